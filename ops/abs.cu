@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+UNARY(abs, fabsf(x))

@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+BINARY(add, x + y)

@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+BINARY(atan2, atan2f(x, y))

@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+BINARY(axpy, fmaf(2.0f, x, y))

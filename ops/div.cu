@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+BINARY(div, x / y)

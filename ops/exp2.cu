@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+UNARY(exp2, exp2f(x))

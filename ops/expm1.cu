@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+UNARY(expm1, expm1f(x))

@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+UNARY(log, logf(x))

@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+UNARY(log1p, log1pf(x))

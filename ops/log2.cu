@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+UNARY(log2, log2f(x))

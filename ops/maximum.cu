@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+BINARY(maximum, max_or_nan(x, y))

@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+BINARY(minimum, min_or_nan(x, y))

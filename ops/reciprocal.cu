@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+UNARY(reciprocal, 1.0f / x)

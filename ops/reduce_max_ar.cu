@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+REDUCE_ROWS(reduce_max_ar, -INFINITY, max_or_nan(x, y))

@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+REDUCE_ROWS(reduce_sum_ar, 0.0f, x + y)

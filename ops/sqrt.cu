@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+UNARY(sqrt, sqrtf(x))

@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+UNARY(tanh, tanhf(x))

@@ -1,0 +1,74 @@
+"""Frozen dataclasses to JSON values and back, by their annotations. Reading checks every type."""
+
+import dataclasses
+import math
+from enum import Enum
+from functools import lru_cache
+from typing import Any, Callable, Type, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+
+T = TypeVar("T")
+Convert = Callable[[Any], Any]
+
+
+def encode(kind: Any, value: Any) -> Any:
+    """Only the fields of `kind` are written, also when `value` is of a subclass."""
+    return _encoder(kind)(value)
+
+
+def decode(kind: Type[T], data: Any) -> T:
+    """Raises ValueError. Unknown fields are ignored, and absent or null ones take their defaults."""
+    try:
+        return _decoder(cast(Any, kind))(data)
+    except (TypeError, AttributeError, OverflowError) as error:
+        raise ValueError(str(error)) from error
+
+
+def json_float(value: float) -> Union[float, str]:
+    return value if math.isfinite(value) else str(value)
+
+
+@lru_cache(maxsize=None)
+def _encoder(kind: Any) -> Convert:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Union:
+        inner = _encoder(arguments[0])
+        return lambda value: None if value is None else inner(value)
+    if origin is tuple:
+        item = _encoder(arguments[0])
+        return lambda values: [item(value) for value in values]
+    if dataclasses.is_dataclass(kind):
+        fields = [(name, _encoder(hint)) for name, hint in get_type_hints(kind).items()]
+        return lambda value: {name: convert(getattr(value, name)) for name, convert in fields}
+    return json_float if kind is float else lambda value: value
+
+
+@lru_cache(maxsize=None)
+def _decoder(kind: Any) -> Convert:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Union:
+        inner = _decoder(arguments[0])
+        return lambda data: None if data is None else inner(data)
+    if origin is tuple:
+        item = _decoder(arguments[0])
+        return lambda data: tuple([item(value) for value in _expect(list, data)])
+    if origin is dict:
+        item = _decoder(arguments[1])
+        return lambda data: {key: item(value) for key, value in data.items()}
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        fields = {name: _decoder(hint) for name, hint in get_type_hints(kind).items()}
+        return lambda data: kind(**{k: fields[k](v) for k, v in data.items() if v is not None and k in fields})
+    if issubclass(kind, Enum):
+        return kind
+    return _decode_float if kind is float else lambda data: _expect(kind, data)
+
+
+def _decode_float(data: Any) -> float:
+    if type(data) is int and abs(data) < 1 << 53:
+        return data
+    return float(data) if data in ("nan", "inf", "-inf") else _expect(float, data)
+
+
+def _expect(kind: type, data: Any) -> Any:
+    if type(data) is not kind:
+        raise ValueError(f"expected {kind.__name__}, found {str(data)[:40]!r}")
+    return data

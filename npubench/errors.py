@@ -1,0 +1,34 @@
+"""The three ways in which work ends early. A message names the cause and the fix."""
+
+
+class UsageError(Exception):
+    """A wrong call or an unreadable input: the program stops with exit code 2."""
+
+
+class SideError(Exception):
+    """One side of one case has no result: its status is ERROR."""
+
+
+class SideTimeout(SideError):
+    """Likewise, with the status TIMEOUT."""
+
+
+class Cancelled(Exception):
+    """The user stopped the work."""
+
+
+def explain(error: OSError) -> str:
+    """An operating system's error as a sentence, with the fix where there is one."""
+    import errno
+
+    fixes = {
+        errno.ENOSPC: "free some disk space, or point TMPDIR or --results elsewhere",
+        errno.EDQUOT: "free some of your quota, or point TMPDIR or --results elsewhere",
+        errno.EFBIG: "raise `ulimit -f`, or use another file",
+        errno.ENOENT: "check the path",
+        errno.EISDIR: "name a file in it",
+        errno.EACCES: "check its permissions, or use another place",
+        errno.EROFS: "use a writable place",
+    }
+    parts = (error.filename, error.strerror or str(error), fixes.get(error.errno or 0))
+    return ": ".join(str(part) for part in parts if part)

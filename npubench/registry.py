@@ -1,0 +1,93 @@
+"""All operators of this run: the catalogue's, and what the user put in ops/ or --ops-dir."""
+
+import os
+from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, Tuple, Union
+
+from npubench import folders
+from npubench.catalogue import OPERATORS
+from npubench.errors import UsageError
+from npubench.operators import NAME, Operator, Span
+
+Registry = Dict[str, Operator]
+
+
+def operator_folders(ops_dir: Optional[str]) -> List[str]:
+    """The folders that hold kernels. The first one that has an operator wins."""
+    return [os.path.abspath(os.path.expanduser(ops_dir)), folders.OPS] if ops_dir else [folders.OPS]
+
+
+def program_names(ops_dir: Optional[str]) -> List[str]:
+    """Operators that have a .cu file or a binary. Links to the project's own builds do not count."""
+    names = set()
+    for folder in filter(os.path.isdir, operator_folders(ops_dir)):
+        for entry in os.scandir(folder):
+            if entry.name.endswith(".cu"):
+                names.add(entry.name[: -len(".cu")])
+            elif entry.name.endswith("_cuda") and not (folder == folders.OPS and entry.is_symlink()):
+                names.add(entry.name[: -len("_cuda")])
+    return sorted(filter(NAME.match, names))
+
+
+def load_registry(ops_dir: Optional[str], far_programs: Iterable[str] = ()) -> Registry:
+    registry = {operator.name: operator for operator in OPERATORS}
+    for name in (*program_names(ops_dir), *far_programs):
+        entries = (os.path.join(folder, name + ".py") for folder in operator_folders(ops_dir))
+        entry = next(filter(os.path.isfile, entries), None)
+        registry[name] = _load_entry(name, entry) if entry else registry.get(name) or Operator(name)
+    return registry
+
+
+def find_operator(registry: Registry, text: str) -> Operator:
+    for name in (text.strip(), text.strip().lower()):
+        if name in registry:
+            return registry[name]
+    import difflib
+
+    close = difflib.get_close_matches(name, registry, n=3, cutoff=0.5)
+    advice = f"did you mean {' or '.join(close)}?" if close else "`list` shows them all"
+    raise UsageError(f"unknown operator {text!r}: {advice}")
+
+
+def _load_entry(name: str, path: str) -> Operator:
+    """Runs the user's few lines of Python, and tries the reference once, so that a slip shows now."""
+    import hashlib
+    import runpy
+
+    import numpy as np
+
+    try:
+        with open(path, "rb") as file:
+            digest = hashlib.sha256(file.read()).hexdigest()
+        facts = runpy.run_path(path)
+        operator = _from_facts(name, facts, digest)
+        samples = [np.linspace(span.low, span.high, 4) for span in operator.domain]
+        with np.errstate(all="ignore"):
+            if np.shape(facts["reference"](*samples)) != (4,):
+                raise ValueError("reference must return one value for each element of its NumPy arrays")
+    except Exception as error:
+        raise UsageError(f"{path}: {type(error).__name__}: {error} (see docs/operators.md)") from error
+    return operator
+
+
+def _from_facts(name: str, facts: Dict[str, Any], digest: str) -> Operator:
+    for required in ("reference", "domain"):
+        if required not in facts:
+            raise NameError(f"it must define `{required}`")
+    reference: Callable[..., Any] = facts["reference"]
+    domain: Sequence[Union[float, Tuple[float, float]]] = facts["domain"]
+    pairs: Any = domain if isinstance(domain[0], (tuple, list)) else [domain]
+    spans = tuple(Span(float(low), float(high)) for low, high in pairs)
+    if len(spans) > 2 or not all(span.low < span.high for span in spans):
+        raise ValueError("domain must be (low, high), or a list of two such pairs for a binary operator")
+    build_folders = facts.get("folders", ())
+    return Operator(
+        name,
+        arity=len(spans),
+        aclnn=facts.get("aclnn", ""),
+        folders=(build_folders,) if isinstance(build_folders, str) else tuple(build_folders),
+        reference=reference,
+        domain=spans,
+        edges=tuple(map(float, facts.get("edges", ()))),
+        exact=bool(facts.get("exact")),
+        source_digest=digest,
+    )

@@ -1,0 +1,5 @@
+import sys
+
+from npubench.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,94 @@
+"""The user's ops-math checkout."""
+
+import contextlib
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator, List, Mapping, Optional
+
+from npubench import children, folders, locks
+from npubench.errors import SideError
+from npubench.jobs import Watch
+from npubench.operators import OperatorSpec
+from npubench.settings import Settings
+
+CLONE = "git clone https://gitcode.com/cann/ops-math.git ~/workspace/ops-math, or pass --ops-math DIR"
+_SHELL_SAFE = re.compile(r"[^\s*?\[\]]*\Z")  # build.sh leaves its paths unquoted
+_NOT_IN_THE_PACKAGE = ("examples", "tests", "docs")
+
+
+def is_shell_safe(path: "str | Path") -> bool:
+    return bool(_SHELL_SAFE.match(str(path)))
+
+
+@dataclass(frozen=True)
+class Checkout:
+    path: Path
+    release: Optional[str]
+    needs_gawk: bool
+
+    def missing_tools(self, environment: Mapping[str, str]) -> List[str]:
+        tools = ["g++", "cmake", "make", *(["gawk"] if self.needs_gawk else [])]
+        return [tool for tool in tools if not shutil.which(tool, path=environment.get("PATH"))]
+
+    def folders_named(self, name: str) -> List[Path]:
+        return [
+            path for path in self.path.glob(f"*/{name}") if path.is_dir() and not path.parent.name.startswith("build")
+        ]
+
+    def lacks_kernel(self, operator: OperatorSpec) -> bool:
+        """For an operator whose Ascend950 kernel came after 9.0: whether this release is too old."""
+        kernels = (
+            path / "op_kernel" / "arch35" for name in operator.build_folders for path in self.folders_named(name)
+        )
+        return operator.first_release != "9.0" and not any(map(Path.is_dir, kernels))
+
+    def newest_source_ns(self, operator: OperatorSpec) -> int:
+        newest = 0
+        for top in (path for name in operator.build_folders for path in self.folders_named(name)):
+            for folder, subfolders, files in os.walk(top):
+                subfolders[:] = [name for name in subfolders if name not in _NOT_IN_THE_PACKAGE]
+                for name in files:
+                    if not name.startswith(".") and not name.endswith((".md", "~")):
+                        with contextlib.suppress(FileNotFoundError):
+                            newest = max(newest, os.stat(os.path.join(folder, name)).st_mtime_ns)
+        return newest
+
+    @contextlib.contextmanager
+    def in_use(self, watch: Watch) -> Iterator[None]:
+        """For running build.sh in the checkout itself, which two runs cannot do at once."""
+        if not is_shell_safe(self.path):
+            raise SideError(
+                f"build.sh cannot run in {self.path}, whose path has a space or wildcard: "
+                "move the checkout, or pass --ops-math a link to it with a plain name"
+            )
+        if not folders.is_writable(self.path):
+            raise SideError(f"build.sh must write to {self.path}, which is read-only: copy it, and pass --ops-math")
+        (self.path / "build").mkdir(exist_ok=True)
+        with locks.held(str(self.path / "build" / ".npu-cuda-bench.lock"), watch, "another run in the checkout"):
+            yield
+
+
+def locate_checkout(settings: Settings) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(settings.ops_math or "~/workspace/ops-math")))
+
+
+def find_checkout(settings: Settings) -> Checkout:
+    path = locate_checkout(settings)
+    if not (path / "build.sh").is_file():
+        raise SideError(f"ops-math has no build.sh in {path}: {CLONE}")
+    return Checkout(path, _release(path), b"gawk" in (path / "build.sh").read_bytes())
+
+
+def _release(path: Path) -> Optional[str]:
+    if (path / ".git").exists() and shutil.which("git"):
+        outcome = children.run(["git", "describe", "--tags", "--always"], timeout_s=10, cwd=str(path))
+        if outcome.code == 0:
+            return outcome.last_line
+    # Second best, because it lags: the tag v9.1.0 says 9.0.0 here.
+    with contextlib.suppress(OSError):
+        stated = re.search(r'VERSION "([^"]+)"', (path / "version.cmake").read_text(errors="replace"))
+        return f"{stated[1]} (by version.cmake)" if stated else None
+    return None

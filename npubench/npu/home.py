@@ -1,0 +1,77 @@
+"""The environment of one build.sh run.
+
+build.sh writes links into the CANN install, which fails if that is read-only and races if two runs
+share it. Then the run gets a private ASCEND_HOME_PATH: links, with real folders only down to the places
+that are written. Huawei advises against changing that variable, so a lone run on a plain install does not.
+"""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import Dict, Iterator, Optional
+
+from npubench import folders, locks
+from npubench.jobs import Watch
+from npubench.npu.cann import Cann
+from npubench.npu.checkout import is_shell_safe
+from npubench.npu.package import CUSTOM_PATH, Package, custom_paths
+from npubench.settings import Settings
+
+_HEADERS = Path("op_api", "include")
+
+
+def install_lock(cann: Cann) -> str:
+    """Runs share it; installing a package takes it whole."""
+    return locks.machine_wide("package", str(cann.home.resolve()))
+
+
+@contextlib.contextmanager
+def run_environment(
+    cann: Cann, package: Optional[Package], settings: Settings, scratch: Path, watch: Watch
+) -> Iterator[Dict[str, str]]:
+    environment = dict(cann.environment)
+    simulator = cann.simulator_folder(settings.soc)
+    # From 9.1, build.sh takes its package from this list if it is set, and fails on an entry without headers.
+    listed = [path for path in custom_paths(cann) if (path / _HEADERS).is_dir()]
+    packages = list(dict.fromkeys([package.path, *listed])) if package else []
+    usual_place = cann.home / "opp" / "vendors" / f"{package.vendor}_math" if package else None
+    written = [simulator, *(path / _HEADERS for path in packages)]
+
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(locks.held(install_lock(cann), watch, "a package that is being installed", shared=True))
+        in_place = (
+            settings.jobs == 1
+            and all(folders.is_writable(path) and is_shell_safe(path) for path in written)
+            and (not package or package.path == usual_place)  # 9.0 looks nowhere else
+            and stack.enter_context(locks.held(locks.machine_wide("links", str(cann.home.resolve())), None))
+        )
+        if not in_place:
+            home = scratch / "home"
+            _mirror(cann.home, home, simulator.relative_to(cann.home))
+            environment["ASCEND_HOME_PATH"] = str(home)
+            if usual_place:
+                _mirror(cann.home, home, Path("opp", "vendors"))
+                private = [home / usual_place.relative_to(cann.home)]
+                private += [scratch / f"package{number}" for number in range(1, len(packages))]
+                for source, copy in zip(packages, private):
+                    _mirror(source, copy, _HEADERS)
+                packages = private
+        if packages:
+            if environment.get(CUSTOM_PATH):
+                environment[CUSTOM_PATH] = ":".join(map(str, packages))
+            libraries = [str(packages[0] / "op_api" / "lib"), environment.get("LD_LIBRARY_PATH")]
+            environment["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))
+        yield environment
+
+
+def _mirror(source: Path, copy: Path, real: Path) -> None:
+    """Makes `copy` look like `source`, with real folders down to `real` and links for the rest."""
+    if copy.is_symlink():
+        copy.unlink()
+    if not copy.exists():
+        copy.mkdir()
+        for entry in os.scandir(source) if source.is_dir() else ():
+            if not (entry.name == "aclnnop" and entry.is_symlink()):  # another run's passing link
+                os.symlink(entry.path, copy / entry.name)
+    if real.parts:
+        _mirror(source / real.parts[0], copy / real.parts[0], Path(*real.parts[1:]))

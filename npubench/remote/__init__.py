@@ -1,0 +1,1 @@
+"""A side on another machine, behind a command prefix such as ssh or srun."""

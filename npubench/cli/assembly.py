@@ -1,0 +1,41 @@
+"""Puts together what a run needs: its sides, its results file and its scheduler."""
+
+import contextlib
+import os
+import shlex
+from argparse import Namespace
+from dataclasses import dataclass
+from typing import Iterator
+
+from npubench.case_run import Bench
+from npubench.errors import UsageError
+from npubench.registry import Registry
+from npubench.remote.client import open_sides
+from npubench.results import ResultsFile, new_run_name, saved_runs
+from npubench.scheduler import Scheduler
+
+
+@dataclass(frozen=True)
+class Assembly:
+    bench: Bench
+    results: ResultsFile
+    scheduler: Scheduler
+
+
+@contextlib.contextmanager
+def assembled(arguments: Namespace, registry: Registry) -> Iterator[Assembly]:
+    chosen = arguments.results
+    if arguments.resume and not chosen:
+        chosen = next(iter(saved_runs()), None)
+        if not chosen:
+            raise UsageError("there is no run to resume: name its file with --results")
+    if arguments.save_outputs:
+        os.makedirs(arguments.save_outputs, exist_ok=True)
+    settings = arguments.settings
+    bench = Bench(
+        settings, open_sides(settings), new_run_name(), shlex.join(arguments.command_line), arguments.save_outputs
+    )
+    with contextlib.closing(ResultsFile(chosen)) as results, contextlib.closing(
+        Scheduler(bench, registry, results)
+    ) as scheduler:
+        yield Assembly(bench, results, scheduler)

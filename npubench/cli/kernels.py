@@ -1,0 +1,74 @@
+"""`kernels`: a race between the user's own Ascend C programs."""
+
+import os
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Optional, Sequence
+
+from npubench import folders, logs
+from npubench.checking.golden import check_against_golden
+from npubench.checking.tensor_files import TensorFile
+from npubench.cli import console
+from npubench.dtypes import parse_dtype
+from npubench.errors import UsageError
+from npubench.jobs import Watch
+from npubench.npu.recordings import Recording, find_recorder, race, record
+from npubench.reports.inspection import place_facts, race_table
+from npubench.reports.tables import render
+from npubench.results import new_run_name
+
+_MOST_KEPT_RACES = 10
+
+
+def main(arguments: Namespace) -> int:
+    golden = _validate(arguments)
+    recorder, watch = find_recorder(arguments.settings), Watch()
+    logs.prune("recordings", _MOST_KEPT_RACES)
+    kept = Path(folders.state("recordings", new_run_name()))
+    console.notice(f"recording {len(arguments.programs)} program(s) in {kept}")
+
+    def run(number: int, program: str) -> Recording:
+        folder = kept / f"{number}-{logs.safe_file_name(Path(program).name).replace(' ', '_')}"
+        recording = record(recorder, program, folder, arguments.settings, watch)
+        if golden and recording.verdict in (None, "passed"):
+            reason = check_against_golden(
+                str(folder / arguments.output), golden, arguments.rtol, arguments.atol, arguments.max_ulp
+            )
+            recording = replace(recording, verdict="failed" if reason else "passed", reason=reason or recording.reason)
+        console.notice(f"[{number}/{len(arguments.programs)}] {program}: {recording.verdict or 'unchecked'}")
+        return recording
+
+    with ThreadPoolExecutor(arguments.settings.jobs) as pool:
+        try:
+            recordings = list(pool.map(run, range(1, len(arguments.programs) + 1), arguments.programs))
+        finally:
+            watch.cancel.set()
+    return show_race(recordings, arguments)
+
+
+def _validate(arguments: Namespace) -> Optional[TensorFile]:
+    if arguments.settings.via("npu"):
+        raise UsageError("kernels does not take --npu-via: run it on the machine that has the programs")
+    for program in arguments.programs:
+        if not (os.path.isfile(program) and os.access(program, os.X_OK)):
+            raise UsageError(f"{program} is no program: build it first, and check its path and mode")
+    if bool(arguments.golden) != bool(arguments.output):
+        raise UsageError("--golden and --output go together: the right values, and the file that each program writes")
+    if arguments.output and (
+        os.path.isabs(arguments.output) or os.path.normpath(arguments.output).split("/")[0] in ("..", "input")
+    ):
+        raise UsageError("--output must lie in each program's own folder: give a path such as output/output.bin")
+    return TensorFile(arguments.golden, parse_dtype(arguments.dtype)) if arguments.golden else None
+
+
+def show_race(recordings: Sequence[Recording], arguments: Namespace) -> int:
+    figure, places = race(recordings)
+    if arguments.format == "jsonl":
+        console.emit_json_lines(map(place_facts, places))
+    else:
+        form = arguments.format or "table"
+        console.emit(render(race_table(places), form), form, arguments.ascii)
+    console.notice(f"Simulated figures, ranked by {figure}; the change is against {recordings[0].name}.")
+    return int(any(recording.verdict not in (None, "passed") for recording in recordings))

@@ -1,0 +1,28 @@
+"""`list`: the operators."""
+
+from argparse import Namespace
+
+from npubench.cli import console
+from npubench.cli.selection import open_registry
+from npubench.operators import Operator
+from npubench.reports.tables import Table, render
+
+
+def _row(operator: Operator) -> "list[str]":
+    if not operator.arity:
+        return [operator.name, "its own program", "not checked", "", ""]
+    kind = "reduction" if operator.axis is not None else ("unary", "binary")[operator.arity - 1]
+    spans = (f"{'±' * span.mirrored}[{span.low:g}, {span.high:g}]" for span in operator.domain)
+    return [operator.name, kind, "exact" if operator.exact else "tolerance", operator.api, " ".join(spans)]
+
+
+def main(arguments: Namespace) -> int:
+    table = Table(
+        ("op", "kind", "check", "aclnn", "inputs"), list(map(_row, open_registry(arguments.settings).values()))
+    )
+    if arguments.format == "jsonl":
+        console.emit_json_lines(dict(zip(table.header, row)) for row in table.rows)
+    else:
+        form = arguments.format or "table"
+        console.emit(render(table, form), form, arguments.ascii)
+    return 0

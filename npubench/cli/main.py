@@ -1,0 +1,51 @@
+"""The entry point: finds the command, and turns every way of ending into an exit code."""
+
+import contextlib
+import importlib
+import os
+import signal
+import sys
+from typing import Optional, Sequence
+
+from npubench.cli import console
+from npubench.cli.arguments import parse
+from npubench.errors import SideError, UsageError, explain
+
+_STOPPING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def _interrupt(number: int, frame: object) -> None:
+    for stopping in _STOPPING_SIGNALS:  # a second one must not cut the clean-up short
+        signal.signal(stopping, lambda number, frame: None)
+    raise KeyboardInterrupt
+
+
+def main(words: Optional[Sequence[str]] = None) -> int:
+    program = "bench.py" if sys.argv[0].endswith("bench.py") else "npu-cuda-bench"
+    # NumPy's BLAS would start a thread a core, and nothing here uses it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for number in _STOPPING_SIGNALS:
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _interrupt)
+    try:
+        arguments = parse(program, list(sys.argv[1:] if words is None else words))
+        arguments.command_line = [program, *(sys.argv[1:] if words is None else words)]
+        return importlib.import_module(f"npubench.cli.{arguments.command}").main(arguments)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 128 + signal.SIGPIPE
+    except (UsageError, SideError, OSError) as error:
+        console.notice(f"error: {explain(error) if isinstance(error, OSError) else error}")
+        return 1 if isinstance(error, SideError) else 2
+    except ModuleNotFoundError as error:
+        console.notice(
+            f"error: Python lacks {error.name}: in a virtual environment, run pip install -r requirements.txt"
+        )
+        return 2
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:  # or Python would complain again as it exits
+            with contextlib.suppress(OSError):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

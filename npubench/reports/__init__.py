@@ -1,0 +1,1 @@
+"""Records as text: figures, tables, CSV, Markdown and HTML."""

@@ -1,0 +1,161 @@
+"""What `inspect` and `kernels` print about logs, traces and recordings."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, Dict, List, Optional, Sequence
+
+from npubench.codec import json_float
+from npubench.records import SHOWN_OUTPUTS
+from npubench.reports import figures
+from npubench.reports.tables import Cell, Table, as_lines
+
+if TYPE_CHECKING:  # these import NumPy, which a plain log does not need
+    from npubench.npu.log import Log, Program
+    from npubench.npu.recordings import Place
+    from npubench.npu.trace import Trace
+
+Facts = Dict[str, Any]  # one line of --format jsonl
+
+_NO_FIGURES: Facts = {"ticks": None, "kernel_ticks": None, "sim_time_ms": None, "launch_ticks": [], "outputs": []}
+_SHADES = " ░▒▓█"
+_MOST_SHOWN = 40
+
+
+def _program_facts(program: "Program") -> Facts:
+    return {
+        "program": program.name,
+        "ticks": program.ticks,
+        "kernel_ticks": program.kernel_ticks,
+        "sim_time_ms": None if program.sim_time_ms is None else json_float(program.sim_time_ms),
+        "launches": program.launches,
+        "launch_ticks": program.launch_ticks,
+        "outputs": [json_float(value) for value in program.outputs],
+        "verdict": program.verdict,
+    }
+
+
+def facts_of(
+    path: str, log: Optional["Log"], main: Optional["Program"], trace: Optional["Trace"], reason: Optional[str]
+) -> Facts:
+    facts: Facts = {"file": path, **_NO_FIGURES, **(_program_facts(main) if main else {}), "reason": reason}
+    if log:
+        facts["other_programs"] = [_program_facts(program) for program in log.programs if program is not main]
+        facts["clocks"] = [{"label": label, "cycles": cycles} for label, cycles in log.clocks]
+        facts["prints"] = [vars(line) for line in log.prints]
+        facts["dumps"] = [
+            {**vars(dump), "values": [json_float(v) if isinstance(v, float) else v for v in dump.values]}
+            for dump in log.dumps
+        ]
+        facts["cut"] = log.is_cut
+    return {**facts, "trace": asdict(trace) if trace else None}
+
+
+def facts_lines(facts: Facts, clock_ghz: float) -> List[str]:
+    ticks, launches, outputs = facts["kernel_ticks"], facts["launch_ticks"], facts["outputs"]
+    pairs = [
+        ("Program", facts.get("program")),
+        ("Total tick", figures.count(facts["ticks"])),
+        (
+            "Kernel ticks",
+            ticks and f"{ticks:,} ({figures.microseconds(ticks / clock_ghz / 1e3)} at {clock_ghz:g} GHz, modelled)",
+        ),
+        ("Launches", launches and f"{facts['launches']:,}, of {_first(launches)} ticks"),
+        ("SimTime", facts["sim_time_ms"] is not None and f"{float(facts['sim_time_ms']):,g} ms (host time)"),
+        ("Outputs", outputs and _first(outputs)),
+        ("Own verdict", facts.get("verdict")),
+        *(
+            ("Also ran", f"{o['program']}: Total tick {o['ticks']}, outputs {_first(o['outputs'])}")
+            for o in facts.get("other_programs", ())
+        ),
+        *(("Clock", f"{clock['label']} {clock['cycles']:,} cycles") for clock in facts.get("clocks", ())[:_MOST_SHOWN]),
+        *(("Dump", _dump(dump)) for dump in facts.get("dumps", ())[:_MOST_SHOWN]),
+        *_prints(facts.get("prints", ())),
+        ("Note", facts.get("cut") and "the log holds more than is kept of it; docs/records.md gives the limits"),
+        ("Reason", facts["reason"]),
+    ]
+    lines = [f"  {label:<12} : {text}" for label, text in pairs if text]
+    lines += ["  " + line for line in _trace_lines(facts["trace"])] if facts["trace"] else []
+    return [facts["file"], *(lines or ["  no simulator figure, result or known failure is in it"])]
+
+
+def _first(values: Sequence[Any]) -> str:
+    shown = ("-" if value is None else f"{float(value):.7g}" for value in values[:SHOWN_OUTPUTS])
+    return ", ".join(shown) + (", …" if len(values) > SHOWN_OUTPUTS else "")
+
+
+def _dump(dump: Facts) -> str:
+    present = sum(value is not None for value in dump["values"])
+    shape = "x".join(map(str, dump["shape"]))
+    where = f"desc {dump['desc']}, {dump['dtype']} in {dump['position']}"
+    return f"{where}, shape {shape}, {present} values: {_first(dump['values'])}"
+
+
+def _prints(prints: Sequence[Facts]) -> List["tuple[str, str]"]:
+    blocks: Dict[str, List[str]] = {}
+    for line in prints:
+        blocks.setdefault(line["block"] or "no block", []).append(line["text"])
+    pairs = []
+    for block, texts in blocks.items():
+        more = [f"… and {len(texts) - _MOST_SHOWN:,} more, in --format jsonl"] if len(texts) > _MOST_SHOWN else []
+        pairs += [(block, text) for text in (*texts[:_MOST_SHOWN], *more)]
+    return pairs
+
+
+def _trace_lines(trace: Facts) -> List[str]:
+    lines = [f"Trace of {trace['producer']}: {trace['events']:,} events over {trace['span_cycles']:,} cycles"]
+    if trace["vf_calls"]:
+        lines.append(
+            f"PUSHQ VF cycles: {trace['vf_cycles']:,} a call (median of {trace['vf_calls']:,}), "
+            f"{trace['vf_total_cycles']:,} in all"
+        )
+
+    def timeline(shares: Sequence[float]) -> str:
+        return "|" + "".join(_SHADES[min(1 + int(share * 3.5), 4) if share > 0 else 0] for share in shares) + "|"
+
+    rows = [
+        [p["name"], f"{p['busy_cycles']:,}", f"{p['busy_share']:.0%}", timeline(p["timeline"])] for p in trace["pipes"]
+    ]
+    return lines + as_lines(Table(("Pipe", "Cycles", "Busy", "Timeline"), rows, right=("Cycles", "Busy")))
+
+
+def facts_table(all_facts: Sequence[Facts]) -> Table:
+    header = ("file", "program", "ticks", "kernel_ticks", "sim_time_ms", "launches", "verdict", "reason")
+    return Table((*header, "outputs"), [[*map(facts.get, header), _first(facts["outputs"])] for facts in all_facts])
+
+
+def place_facts(place: "Place") -> Facts:
+    recording, trace = place.recording, place.recording.trace
+    return {
+        "rank": place.rank,
+        "program": recording.name,
+        "verdict": recording.verdict,
+        "kernel_ticks": recording.kernel_ticks,
+        "vf_cycles": trace and trace.vf_cycles,
+        "vf_calls": trace and trace.vf_calls,
+        "vf_total_cycles": trace and trace.vf_total_cycles,
+        "change": None if place.change is None else round(place.change, 4),
+        "busiest_pipe": trace and trace.pipes[0].name,
+        "busiest_share": trace and trace.pipes[0].busy_share,
+        "reason": recording.reason,
+        "folder": recording.folder,
+    }
+
+
+def race_table(places: Sequence["Place"]) -> Table:
+    def row(facts: Facts) -> List[Cell]:
+        pipe = facts["busiest_pipe"] and f"{facts['busiest_pipe']} {facts['busiest_share']:.0%}"
+        change = None if facts["change"] is None else round(100 * facts["change"], 1)
+        figures_of_it = [facts[name] for name in ("kernel_ticks", "vf_cycles", "vf_calls", "vf_total_cycles")]
+        return [
+            facts["rank"],
+            facts["program"],
+            facts["verdict"] or "unchecked",
+            *figures_of_it,
+            change,
+            pipe,
+            facts["reason"],
+        ]
+
+    right = ("Kernel ticks", "PUSHQ VF cycles", "Calls", "All calls", "Change %")
+    return Table(
+        ("Rank", "Program", "Verdict", *right, "Busiest pipe", "Note"), [row(place_facts(p)) for p in places], right
+    )

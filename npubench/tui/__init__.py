@@ -1,0 +1,1 @@
+"""The screen. Views are pure functions from a snapshot to styled lines; terminal.py calls curses."""

@@ -33,6 +33,11 @@ done
 """
 _GUARD = f"""trap '' HUP INT TERM; read -r nothing; {_KILL_MARKED}
 rm -rf -- "$2" || {{ sleep 1; rm -rf -- "$2"; }}"""
+# Left without an answer, ssh would try three empty passwords, which can lock an account.
+_REFUSE_PASSWORD = """#!/bin/sh
+case $1 in *assword*) echo "Permission denied (a password is needed)" >&2; kill $PPID; sleep 1;; esac
+exit 1
+"""
 _POLL_S = 0.05
 _TAIL_BYTES = 1 << 16
 
@@ -40,10 +45,6 @@ _token = os.urandom(6).hex()
 _numbers = itertools.count()
 _guarding = threading.Lock()
 _scratch_root: Optional[str] = None
-
-
-def _unmarked_environment() -> "dict[str, str]":
-    return {name: value for name, value in os.environ.items() if name != _MARK}
 
 
 def _shell(script: str, *arguments: str) -> "subprocess.Popen[bytes]":
@@ -89,6 +90,7 @@ class Outcome:
     code: Optional[int]  # None if it was stopped: by the timeout, or because its work was done
     timed_out: bool
     text: str  # the end of what it printed
+    wall_s: float
 
     @property
     def ending(self) -> str:
@@ -120,6 +122,7 @@ def run(
     watch.checkpoint()
     mark = f"{_token}.{next(_numbers)}."
     environment = {**(os.environ if env is None else env), _MARK: mark, "TMPDIR": scratch_root()}
+    started = time.monotonic()
     reader, writer = os.openpty() if terminal else os.pipe()
     try:
         if terminal:
@@ -155,7 +158,7 @@ def run(
         watch.output(data)
         return is_open
 
-    deadline = time.monotonic() + timeout_s
+    deadline = started + timeout_s
     try:
         while child.poll() is None and time.monotonic() < deadline and not is_done():
             watch.checkpoint()
@@ -163,8 +166,8 @@ def run(
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     child.wait(_POLL_S)
         code, timed_out = child.returncode, child.returncode is None and time.monotonic() >= deadline
-        drained = time.monotonic() + 0.5
-        while pump(0) and time.monotonic() < drained:
+        ended = time.monotonic()
+        while pump(0) and time.monotonic() < ended + 0.5:
             pass
     finally:
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -173,7 +176,7 @@ def run(
             _shell(_KILL_MARKED, mark).communicate()
         child.wait()
         os.close(reader)
-    return Outcome(code, timed_out, tail.decode(errors="replace"))
+    return Outcome(code, timed_out, tail.decode(errors="replace"), round(ended - started, 4))
 
 
 @contextlib.contextmanager
@@ -181,10 +184,13 @@ def conversation(command: Sequence[str]) -> Iterator["subprocess.Popen[bytes]"]:
     """A child to talk to over pipes, which ends by itself when its standard input closes.
 
     It carries no mark: ssh may leave behind a shared connection that the user's other logins rely on.
-    With no terminal and no askpass program, ssh cannot ask for a password.
+    It has no terminal to ask for a password on.
     """
-    environment = {**_unmarked_environment(), "SSH_ASKPASS_REQUIRE": "never"}
-    environment.pop("DISPLAY", None)
+    askpass = new_scratch_path()
+    with open(askpass, "w", opener=lambda path, flags: os.open(path, flags, 0o700)) as file:
+        file.write(_REFUSE_PASSWORD)
+    environment = {name: value for name, value in os.environ.items() if name not in (_MARK, "DISPLAY")}
+    environment.update(SSH_ASKPASS=askpass, SSH_ASKPASS_REQUIRE="force")
     pipe = subprocess.PIPE
     try:
         child = subprocess.Popen(
@@ -205,5 +211,6 @@ def conversation(command: Sequence[str]) -> Iterator["subprocess.Popen[bytes]"]:
             except subprocess.TimeoutExpired:
                 os.killpg(child.pid, ending)
         child.wait()
+        os.remove(askpass)
         if child.stderr:
             child.stderr.close()

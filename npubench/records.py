@@ -66,6 +66,7 @@ class SideResult:
     device: Optional[str] = None
     host: Optional[str] = None
     wall_s: Optional[float] = None
+    program_s: Optional[float] = None  # the part of wall_s that build.sh or the binary ran
     time_us: Optional[float] = None
     # NPU
     ticks: Optional[int] = None

@@ -48,7 +48,7 @@ def parse_sizes(text: str) -> List[Shape]:
 def whole_number(text: str) -> Optional[int]:
     """An integer as a spreadsheet may show it, or None. Refuses one that may mean something else."""
     text = re.sub(r"[.,]0{1,2}$", "", text)
-    if re.fullmatch(r"[+-]?\d{1,30}", text):
+    if re.fullmatch(r"[+-]?(0|[1-9]\d{0,29})", text):
         return int(text)
     grouped = _GROUPED.fullmatch(text)
     if not grouped:

@@ -70,7 +70,11 @@ class CudaBackend:
             watch.enter("run")
             outcome = children.run(command, timeout_s, Watch(on_output=read, cancel=watch.cancel))
         notes = () if takes_tensors else ("it ran on inputs of its own, so nothing was checked",)
-        result = parser.fill(SideResult(self._name, Status.RAN, notes=notes, title=self.title, device=self.device))
+        result = parser.fill(
+            SideResult(
+                self._name, Status.RAN, notes=notes, title=self.title, device=self.device, program_s=outcome.wall_s
+            )
+        )
         _require_success(program, outcome, result, timeout_s)
         return Measurement(result, takes_tensors)
 

@@ -34,7 +34,7 @@ class Constants:
     spill_us_per_mb: float  # for the writes that L2 cannot keep
 
 
-FITTED = Constants(launch_us=1.84, l2_write_us_per_mb=0.25, spill_us_per_mb=0.81)
+FITTED = Constants(launch_us=1.78, l2_write_us_per_mb=0.24, spill_us_per_mb=0.82)
 
 SMALLEST_MEASURED_BYTES = 4_000_000
 MARGIN = 0.2  # the range around a figure; the worst point left out of the fit lies within it

@@ -123,6 +123,7 @@ class SimulatorBackend:
             flags=tuple(flags),
             title=self._title(package) + (", stock examples" if is_stock and self._name != "stock" else ""),
             device=self.device,
+            program_s=outcome.wall_s,
             time_us=round(cycles / clock_ghz / 1e3, 4) if cycles else None,
             ticks=program.ticks,
             kernel_ticks=cycles,

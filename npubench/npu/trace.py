@@ -25,6 +25,7 @@ class Pipe:
     name: str
     busy_cycles: int  # the union of its events, because instructions overlap
     busy_share: float
+    longest: Tuple[str, int]  # its slowest instruction, and the cycles of that
     timeline: Tuple[float, ...]  # its busy share in each of TIMELINE_BINS stretches
 
 
@@ -69,6 +70,7 @@ def read_trace(path: str) -> Trace:
     spans: DefaultDict[Track, array[float]] = defaultdict(lambda: array("d"))
     vector_calls: DefaultDict[Track, array[float]] = defaultdict(lambda: array("d"))
     names: Dict[Any, str] = {}
+    longest: Dict[Track, Tuple[float, str]] = {}
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             for event in _events(file):
@@ -76,18 +78,23 @@ def read_trace(path: str) -> Trace:
                     track = (event.get("pid"), event.get("tid"), event.get("cat"))
                     duration = float(event["dur"])
                     spans[track].extend((float(event["ts"]), duration))
+                    if track not in longest or duration > longest[track][0]:
+                        longest[track] = duration, str(event.get("name"))[:100]
                     if event.get("name") == "VF":
                         vector_calls[track].append(duration)
                 elif event.get("name") == "process_name":
                     names[event.get("pid")] = str(event["args"]["name"])
-        return _summarise(spans, vector_calls, names)
+        return _summarise(spans, vector_calls, longest, names)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         detail = str(error) if type(error) is ValueError else f"an event is malformed ({error!r})"
         raise UsageError(f"{path} is no whole trace: {detail}; make it again with `npusim report`") from error
 
 
 def _summarise(
-    spans: "Dict[Track, array[float]]", vector_calls: "Dict[Track, array[float]]", names: Dict[Any, str]
+    spans: "Dict[Track, array[float]]",
+    vector_calls: "Dict[Track, array[float]]",
+    longest: Dict[Track, Tuple[float, str]],
+    names: Dict[Any, str],
 ) -> Trace:
     if not spans:
         raise ValueError("it has no timed events")
@@ -113,7 +120,11 @@ def _summarise(
     for name in set(pipe_of.values()):
         own = np.concatenate([values for track, values in pairs.items() if pipe_of[track] == name])
         busy, timeline = _busy(own[:, 0], own.sum(axis=1), first, last)
-        pipes.append(Pipe(name, round(busy * cycles_per_unit), round(busy / ((last - first) or math.inf), 4), timeline))
+        duration, instruction = max(event for track, event in longest.items() if pipe_of[track] == name)
+        share = round(busy / ((last - first) or math.inf), 4)
+        pipes.append(
+            Pipe(name, round(busy * cycles_per_unit), share, (instruction, round(duration * cycles_per_unit)), timeline)
+        )
     calls: List[float] = [
         duration * cycles_per_unit
         for track, durations in vector_calls.items()

@@ -23,9 +23,11 @@ from npubench.sides import LocalSide
 
 SILENCE_S = 30.0  # after its greeting; before that, a worker may wait in a queue for any time
 
+_REFUSED = "the login was refused, and no password can be asked for: set up a key with ssh-copy-id"
 # What a prefix prints when it cannot start the worker.
 _FIXES = (
-    ("Permission denied (", "the login was refused, and no password can be asked for: set up a key with ssh-copy-id"),
+    ("Permission denied (", _REFUSED),
+    ("authentication failures", _REFUSED),
     ("Host key verification", "the host's key is unknown or has changed: log in once by hand"),
     ("Could not resolve", "check the host's name"),
     ("Connection refused", "check the host, the port and its sshd"),

@@ -25,5 +25,5 @@ def elements_table(elements: Sequence[Element], npu_label: str, cuda_label: str)
         for label, output in ((npu_label, element.npu), (cuda_label, element.cuda)):
             if output:
                 verdict = ", ".join(filter(None, ["ok" if output.ok else "WRONG", output.kind]))
-                rows.append(["", label, f"{output.value:.9g}", output.bits, figures.count(output.ulp), verdict])
+                rows.append(["", label, f"{output.value:.9g}", output.bits, figures.ulp(output.ulp), verdict])
     return Table(("Index", "From", "Value", "Bits", "ULP", ""), rows, right=("Index", "Value", "ULP"))

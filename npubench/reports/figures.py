@@ -28,6 +28,11 @@ def count(value: Optional[float]) -> str:
     return "" if value is None else f"{value:,.0f}" if math.isfinite(value) else "inf"
 
 
+def ulp(value: float) -> str:
+    """At most five characters."""
+    return f"{value:.0f}" if value < 1e5 else f"{value:.0e}".replace("e+0", "e").replace("+", "")
+
+
 def values(numbers: Iterable[float]) -> str:
     return ", ".join(f"{number:.5g}" for number in numbers)
 

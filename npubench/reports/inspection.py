@@ -114,7 +114,9 @@ def _trace_lines(trace: Facts) -> List[str]:
     rows = [
         [p["name"], f"{p['busy_cycles']:,}", f"{p['busy_share']:.0%}", timeline(p["timeline"])] for p in trace["pipes"]
     ]
-    return lines + as_lines(Table(("Pipe", "Cycles", "Busy", "Timeline"), rows, right=("Cycles", "Busy")))
+    lines += as_lines(Table(("Pipe", "Cycles", "Busy", "Timeline"), rows, right=("Cycles", "Busy")))
+    name, cycles = max((pipe["longest"] for pipe in trace["pipes"]), key=lambda event: event[1])
+    return [*lines, f"Longest instruction: {name}, {cycles:,} cycles"]
 
 
 def facts_table(all_facts: Sequence[Facts]) -> Table:

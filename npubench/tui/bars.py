@@ -10,7 +10,7 @@ from npubench.reports import figures
 from npubench.tui.lines import SIDE_STYLES, Line, Style, bar, fit, plain, status_style
 from npubench.tui.snapshot import Pane, Row, Snapshot
 
-_STATUS_CELLS, _ULP_CELLS = 8, 4
+_STATUS_CELLS, _ULP_CELLS = 8, 5
 
 
 def bar_rows(snapshot: Snapshot, width: int, chosen: Optional[int], logarithmic: bool) -> Tuple[List[Line], List[Line]]:
@@ -69,7 +69,7 @@ def _half(rows: Sequence[Row], side: str, width: int, logarithmic: bool, with_ul
         return _short_time(result) and _short_time(result) + other_unit
 
     time_cells = max([len(time_text(result)) for result in results] + [len(unit), 4])
-    ulp_cells = _ULP_CELLS + 1 if with_ulp and any(result.max_ulp is not None for result in results) else 0
+    ulp_cells = _ULP_CELLS if with_ulp and any(result.max_ulp is not None for result in results) else 0
     bar_cells = max(width - _STATUS_CELLS - 2 - time_cells - ulp_cells, 1)
 
     def share(value: float) -> float:
@@ -85,15 +85,7 @@ def _half(rows: Sequence[Row], side: str, width: int, logarithmic: bool, with_ul
         value = figures.side_magnitude(result)
         if not value:
             return [(status + " ", status_style(result.status)), (result.reason or "", Style.PLAIN)]
-        ulp = (
-            ""
-            if result.max_ulp is None
-            else f"{result.max_ulp:g}"
-            if result.max_ulp < 1e4
-            else "inf"
-            if result.max_ulp == math.inf
-            else ">1e4"
-        )
+        ulp = "" if result.max_ulp is None else figures.ulp(result.max_ulp)
         drawn = bar(share(_bar_value(result)), bar_cells) if figures.side_unit(result) == unit else ""
         return [
             (status, status_style(result.status)),

@@ -81,8 +81,9 @@ inline void download(void* host, const void* device, size_t bytes) {
   copy_and_wait(host, device, bytes, cudaMemcpyDeviceToHost);
 }
 
+// Room for four blocks allows 64 registers a thread. Left to itself, ptxas spills to save a few.
 template <class Kernel>
-__global__ void __launch_bounds__(kThreads) run_kernel(const Kernel kernel) {
+__global__ void __launch_bounds__(kThreads, 4) run_kernel(const Kernel kernel) {
   __shared__ float shared[Kernel::shared_floats];
   UNROLL
   for (int phase = 0; phase < Kernel::phases; ++phase) {

@@ -26,7 +26,8 @@ def lay_out(root):
         (kernel / f"{folder}.h").write_text("// a kernel\n")
     (checkout / "scripts").mkdir()
     (checkout / "scripts/conf.sh").write_text(
-        f"STANDIN_PYTHON='{sys.executable}' STANDIN_INSTALLER='{HERE / 'packages.py'}'\n: ${{STANDIN_CALLS:=/dev/null}}\n"
+        f"STANDIN_PYTHON='{sys.executable}' STANDIN_INSTALLER='{HERE / 'packages.py'}'\n: "
+        f"${{STANDIN_CALLS:=/dev/null}}\n"
     )
     (checkout / "version.cmake").write_text('set_cann_package(ops_math VERSION "9.1.0")\n')
     shutil.copy(HERE / "build.sh", checkout)

@@ -1,0 +1,85 @@
+"""Every headless command, on small and large inputs."""
+
+import json
+import os
+import random
+import sys
+from pathlib import Path
+
+from benchmarks.world import World, show, show_ratio
+
+BUILT_IN = ("--npu", "estimate", "--cuda", "cpu")
+
+
+def start_up(world: World) -> None:
+    world.cost("list")
+    floor = world.cost_of([sys.executable, "-c", "import curses, wcwidth"], 21).wall_s
+    for word in ("--help", "list"):
+        show_ratio(f"{word} / importing curses and wcwidth", world.cost(word, repeats=21).wall_s, floor)
+    show("doctor", world.cost("doctor", repeats=3))
+
+
+def sweeps(world: World) -> None:
+    world.cost("build", "--cuda", "cpu")
+    one = world.cost("run", "abs", *BUILT_IN, repeats=5)
+    show("run, one case", one)
+    results = world.folder / "sweep.jsonl"
+    sweep = world.cost(
+        "run", "--dtype", "float32,float16,bfloat16", "--size", "3001,5003", *BUILT_IN, "--results", results
+    )
+    records = [json.loads(line) for line in results.read_text().splitlines()]
+    children_s = sum(record["cuda"]["program_s"] for record in records)
+    show(f"run, {len(records)} cases", sweep)
+    show(
+        "our overhead a case, beyond start-up and the children",
+        f"{(sweep.wall_s - one.wall_s - children_s) / len(records) * 1e3:.1f} ms",
+    )
+    for op in ("add", "erf", "reduce_sum_ra"):
+        for size in ("4M", "64M"):
+            show(f"run {op} --size {size}", world.cost("run", op, "--size", size, *BUILT_IN))
+
+
+def saved_records(world: World) -> None:
+    chance = random.Random(3)
+    for count in (1_000, 10_000):
+        table, results = world.folder / "cases.csv", world.folder / f"{count}.jsonl"
+        rows = (f"{chance.choice(['abs', 'exp', 'mul', 'tanh'])},{100 + 7 * row},fp16" for row in range(count))
+        table.write_text("\n".join(["op,shape,dtype", *rows]))
+        words = ("run", "--cases", table, *BUILT_IN, "--results", results)
+        show(f"{count:,} records: run --cases", world.cost(*words))
+        show(f"{count:,} records: --resume", world.cost(*words, "--resume"))
+        show(f"{count:,} records: compare", world.cost("compare", results, results))
+        for form in ("table", "csv", "markdown", "html"):
+            show(f"{count:,} records: report --format {form}", world.cost("report", results, "--format", form))
+    show("run, one case, with those in the history", world.cost("run", "abs", *BUILT_IN, repeats=3))
+
+
+def _fill(path: Path, head: str, piece: str, tail: str, megabytes: int) -> None:
+    with open(path, "w") as file:
+        file.writelines([head, *[piece] * (megabytes * 10**6 // len(piece)), tail])
+
+
+def inspecting(world: World) -> None:
+    path, stamp = world.folder / "big", "[2026-04-12 15:18:42] "
+    noise = f"{stamp}[DRVSTUB_LOG] driver_api.c:556 sendSwapBuf:swapbuf_base_addr:10000000\n" * 8
+    launch = "".join(
+        f"{stamp}[info] [{tick:010}] [block_{end}]  : AIV, task_id=0, core_id=0\n"
+        for tick, end in ((15, "start"), (3000, "end"))
+    )
+    for megabytes in (100, 1000):
+        _fill(path, "", (noise + launch) * 100, "Total tick: 9000\n", megabytes)
+        show(f"inspect, a log of {megabytes:,} MB", world.cost("inspect", path))
+    _fill(path, "", "x" * 10**6, "", 1000)
+    show("inspect, one line of 1,000 MB", world.cost("inspect", path))
+    event = {
+        "args": {"detail": "dtype:B64,XN:X30=0x108338"},
+        "name": "VADD",
+        "ph": "X",
+        "pid": 0,
+        "tid": "RVECEX_SLOT0",
+    }
+    events = "".join(json.dumps({**event, "ts": at / 1650, "dur": 0.002}) + "," for at in range(1000))
+    for megabytes in (20, 200):
+        _fill(path, '{"traceEvents": [', events, "{}]}", megabytes)
+        show(f"inspect, a trace of {megabytes} MB", world.cost("inspect", path))
+    os.remove(path)

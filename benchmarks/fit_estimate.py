@@ -1,0 +1,74 @@
+"""Fits the estimate's three constants, and measures its error on points that were left out of the fit.
+
+    python3 -m benchmarks.fit_estimate TIMES.tsv [OTHER.tsv]
+
+Each file has the columns op, dtype, elements, inputs and time_us. The second is only predicted.
+"""
+
+import csv
+import statistics
+import sys
+from dataclasses import replace
+from typing import List, NamedTuple, Sequence
+
+import numpy as np
+
+from npubench.catalogue import OPERATORS
+from npubench.dtypes import DTYPES
+from npubench.npu.estimate import FITTED, Constants, model
+from npubench.operators import OperatorSpec
+
+
+class Point(NamedTuple):
+    operator: OperatorSpec
+    dtype: str
+    elements: int
+    time_us: float
+
+
+def read_points(path: str) -> List[Point]:
+    """Leaves out mish, which is bound by the vector unit. An operator that we lack gets the cost of exp."""
+    known = {operator.name: operator for operator in OPERATORS}
+    with open(path) as file:
+        rows = list(csv.DictReader((line for line in file if not line.startswith("#")), delimiter="\t"))
+    return [
+        Point(
+            known.get(row["op"]) or replace(known["exp"], arity=int(row["inputs"])),
+            row["dtype"],
+            int(row["elements"]),
+            float(row["time_us"]),
+        )
+        for row in rows
+        if row["op"] != "mish"
+    ]
+
+
+def errors(points: Sequence[Point], constants: Constants) -> List[float]:
+    return [model(p.operator, DTYPES[p.dtype], (p.elements,), constants)[0] / p.time_us - 1 for p in points]
+
+
+def fit(points: Sequence[Point]) -> Constants:
+    """Least squares of the relative error, by Gauss-Newton steps. The model is nearly linear in its constants."""
+    values, nudge = np.ones(3), 1e-6
+    for _ in range(5):
+        here = np.array(errors(points, Constants(*values)))
+        slopes = [(errors(points, Constants(*(values + step))) - here) / nudge for step in np.eye(3) * nudge]
+        values = values - np.linalg.lstsq(np.transpose(slopes), here, rcond=None)[0]
+    return Constants(*values.tolist())
+
+
+def left_out_errors(points: Sequence[Point]) -> List[float]:
+    return [abs(errors([point], fit([p for p in points if p is not point]))[0]) for point in points]
+
+
+def main() -> None:
+    points = read_points(sys.argv[1])
+    print(fit(points))
+    trials = {"each left out in turn": left_out_errors(points)}
+    trials.update({path: [abs(error) for error in errors(read_points(path), FITTED)] for path in sys.argv[2:]})
+    for name, found in trials.items():
+        print(f"{name}: {len(found)} points, median {statistics.median(found):.1%}, worst {max(found):.1%}")
+
+
+if __name__ == "__main__":
+    main()

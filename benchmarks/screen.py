@@ -1,0 +1,83 @@
+"""The screen, timed from outside through a pseudo-terminal."""
+
+import contextlib
+import os
+import select
+import statistics
+import sys
+import time
+from pathlib import Path
+from typing import Any, Iterator, List
+
+from benchmarks.simulator import use_stand_in
+from benchmarks.world import Stopwatch, World, show, show_ratio
+from tests.terminal import Terminal
+
+_VIEWS = ("Overview", "Values", "Scaling", "Log", "Panes")
+
+
+@contextlib.contextmanager
+def _screen(world: World, *words: object, **env: str) -> Iterator[Any]:
+    terminal = Terminal(world.command(*words), world.folder, {**world.env, "TERM": "linux", **env}, 160, 50)
+    with contextlib.closing(terminal):
+        yield terminal
+
+
+def _await_bytes(terminal: Any, wanted: bytes) -> None:
+    """Reads raw, because the emulator is slower than the program."""
+    seen = b""
+    while wanted not in seen:
+        if not select.select([terminal.master], [], [], 30)[0]:
+            raise SystemExit(f"the screen never showed {wanted!r}")
+        seen = seen[-100:] + os.read(terminal.master, 1 << 16)
+
+
+def _key_times(terminal: Any, seconds: float) -> str:
+    """Goes round the views. The tab line is the last thing that a repaint changes."""
+    times_ms: List[float] = []
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        for view in _VIEWS:
+            with Stopwatch() as watch:
+                terminal.press("\t")
+                _await_bytes(terminal, f"[{view}]".encode())
+            times_ms.append(watch.seconds * 1e3)
+            time.sleep(0.03)
+    return f"median {statistics.median(times_ms):.0f} ms, worst {max(times_ms):.0f} ms of {len(times_ms)}"
+
+
+def _processor_s(pid: int) -> float:
+    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+
+
+def screen(world: World) -> None:
+    world.cost("build", "--cuda", "cpu")
+    built_in = ("--npu", "estimate", "--cuda", "cpu")
+    times = []
+    for _ in range(15):
+        with contextlib.ExitStack() as stack, Stopwatch() as watch:
+            _await_bytes(stack.enter_context(_screen(world, *built_in)), b"q quit")
+        times.append(watch.seconds)
+    floor = world.cost_of([sys.executable, "-c", "import curses, wcwidth"], 21).wall_s
+    show_ratio("first frame / importing curses and wcwidth", statistics.median(times), floor)
+
+    with _screen(world, *built_in) as terminal:
+        terminal.wait_for("1 of 45 run")
+        terminal.press("a")
+        terminal.wait_for("45 of 45 run")
+        terminal.read(1)
+        before, sent = _processor_s(terminal.process.pid), len(terminal.raw)
+        terminal.read(10)
+        show(
+            "idle",
+            f"{(_processor_s(terminal.process.pid) - before) / 10:.2%} of a core, "
+            f"{len(terminal.raw) - sent} bytes sent",
+        )
+        show("key to repaint, every view", _key_times(terminal, 2))
+    with _screen(world, "erf", "pow", "--size", "16M", *built_in) as terminal:
+        terminal.wait_for("Running")
+        terminal.press("a")
+        show("the same while 2^24 elements are made, run and checked", _key_times(terminal, 4))
+    with _screen(world, "abs", *use_stand_in(world), STANDIN_FAULT="flood") as terminal:
+        terminal.wait_for("simulate")
+        show("the same while a log floods", _key_times(terminal, 4))

@@ -1,0 +1,3 @@
+#include "harness.cuh"
+
+UNARY(sigmoid, 1.0f / (1.0f + expf(-x)))

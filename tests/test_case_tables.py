@@ -1,0 +1,141 @@
+"""Shapes and case tables, as people write and save them."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from npubench.case_table import read_case_table
+from npubench.cases import CaseOptions
+from npubench.dtypes import FLOAT32
+from npubench.errors import UsageError
+from npubench.registry import load_registry
+from npubench.shapes import MAX_ELEMENTS, as_matrix, parse_shape
+from tests.conftest import ROOT
+
+TABLE = 'casename,op,shape,dtype,rtol\n指数,exp,"1,024",fp16,0.001\nsums,reduce_sum_ar,"[78, 250]",bf16,\n'
+REGISTRY = load_registry(None)
+
+
+def read(folder, data):
+    (folder / "cases.csv").write_bytes(data.encode() if isinstance(data, str) else data)
+    return read_case_table(str(folder / "cases.csv"), REGISTRY, [FLOAT32], [None], CaseOptions())
+
+
+@pytest.mark.parametrize(
+    "shape, texts",
+    [
+        ((1024,), ["1024", "1,024", "1k", "1 K", "1.024", "1\u00a0024", "1024.0", "1,024.00", "[1024]", "(1024,)"]),
+        ((1 << 20,), ["1M", "1,048,576", "1024K"]),
+        (
+            (78, 250),
+            ["78x250", "78 X 250", "78×250", "78*250", "[78, 250]", "[78,250]", "(78, 250)", "[[78, 250]]", "78, 250"],
+        ),
+    ],
+)
+def test_shapes(shape, texts):
+    assert {parse_shape(text) for text in texts} == {shape}
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("78,250", "78250 or 78x250"),
+        ("1.000", "ambiguous"),
+        ("1.05E+06", "rounded"),
+        ("[1,024]", "cannot read"),
+        ("1.5", "cannot read"),
+        ("2G", "limit"),
+    ],
+)
+def test_an_ambiguous_shape_is_not_guessed(text, words):
+    with pytest.raises(UsageError, match=words):
+        parse_shape(text)
+
+
+@given(st.text("0123456789,.x[]() kKMe+-²٣", max_size=14) | st.text())
+def test_any_text_is_a_shape_within_the_limit_or_a_message(text):
+    try:
+        assert 1 <= math.prod(parse_shape(text)) <= MAX_ELEMENTS
+    except UsageError as error:
+        assert "size" in str(error) or "ambiguous" in str(error) or "dimensions" in str(error)
+
+
+@given(st.integers(1, MAX_ELEMENTS))
+def test_a_plain_size_becomes_a_sensible_matrix(count):
+    rows, columns = as_matrix(count)
+    assert count <= rows * columns < count + rows and rows <= columns <= 16 * rows
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        TABLE.encode("utf-8-sig"),
+        TABLE.encode("gbk"),
+        TABLE.replace("\n", "\r\n").encode("utf-16"),
+        TABLE.replace("\n", "\r"),
+        "My cases\n\n" + TABLE.replace("\n", "\n,,,,\n"),
+        "sep=;\nCaseName;OP;Shape;DType;RTOL;Notes\n指数;EXP;1.024;Half;0,001;ok\nsums;Reduce_Sum_AR;[78, 250];BF16;;\n",
+        "op\tcase name\tdtype\tshape\trtol\t\nexp \t指数\ttorch.float16\t１０２４\t1E-03\t\nreduce_sum_ar\tsums\tbfloat16\t78x250\n",
+        TABLE.replace('"[78, 250]"', "[78, 250]"),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, saved):
+    cases = read(tmp_path, saved)
+    assert [(case.name, case.op, case.shape, case.dtype, case.rtol) for case in cases] == [
+        ("指数", "exp", (1024,), "float16", 0.001),
+        ("sums", "reduce_sum_ar", (78, 250), "bfloat16", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        (
+            "op,shape\nabs,8\nsqr,8\nabs,0\n",
+            "row 3, column op: unknown operator 'sqr': did you mean sqrt.*\n.*row 4, column shape",
+        ),
+        ("op,dtype\nabs,int8\n", "row 2, column dtype"),
+        ("op,shape\nabs,1,024\n", "row 2, column 3: it has no header"),
+        ("op,seed,rtol\nabs,1.5,\nabs,1,-1\n", "row 2, column seed.*\n.*row 3, column rtol"),
+        ("op,inputs\nadd,all\n", "row 2, column inputs"),
+        ("casename,op\na,abs\na,neg\n", "row 3, column casename: row 2 has"),
+        ("casename,op\na,\n", "row 2, column op: it is empty"),
+        ("op,shpae\nabs,8\n", "did you mean shape"),
+        ("op\n", "has no case"),
+        ("", "no column `op`"),
+    ],
+)
+def test_an_error_names_the_row_and_the_column(tmp_path, text, words):
+    with pytest.raises(UsageError, match=words):
+        read(tmp_path, text)
+
+
+@given(
+    st.lists(st.sampled_from([*'op,;\t"\n\n[]\0', "op", "shape", "inputs", "seed", "abs", "78", "edge", "nan"])),
+    st.binary(max_size=9),
+)
+def test_no_file_breaks_the_reader(tmp_path_factory, words, noise):
+    try:
+        assert all(
+            case.op in REGISTRY for case in read(tmp_path_factory.getbasetemp(), "".join(words).encode() + noise)
+        )
+    except UsageError as error:
+        assert "cases.csv" in str(error)
+
+
+def test_only_op_is_required_and_files_lie_beside_the_table(tmp_path):
+    np.save(tmp_path / "x.npy", np.ones((2, 3)))
+    cases = read(tmp_path, "op,inputs\nabs,\nabs,\nneg,x.npy\n")
+    assert [case.name for case in cases] == ["abs-float32-4099", "abs-float32-4099-2", "neg-float32-2x3-x"]
+
+
+def test_the_example_table_runs_and_a_bad_one_runs_nothing(bench):
+    assert [record["cuda"]["status"] for record in bench.records("--cases", ROOT / "examples/cases.csv")] == [
+        "PASS"
+    ] * 6
+    (bench.folder / "bad.csv").write_text("op\nabs\nnope\n")
+    assert "row 3" in bench.refusal("run", "--cases", "bad.csv", "--results", "r.jsonl")
+    assert not (bench.folder / "r.jsonl").exists()

@@ -1,0 +1,301 @@
+"""`inspect` and the parsers behind it."""
+
+import json
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from npubench.errors import UsageError
+from npubench.npu.diagnoses import Context
+from npubench.npu.log import LogParser
+from npubench.npu.trace import read_trace
+from tests.conftest import SHARED
+
+LOG = """[2026-01-01 10:00:00] Start to run examples, name:mul mode:eager
+[2026-01-01 10:00:00] [ERROR] Failed to load custom_math library `libcust_opsproto_rt2.0.so` via dlopen.
+[2026-01-01 10:00:00] Error detail: libes_math.so: cannot open shared object file: No such file or directory
+[2026-01-01 10:00:00] --- 第一个测试用例 ---
+[2026-01-01 10:00:01] [info] [0000000015] [block_start]           : AIV, task_id=0, core_id=0, block_id=0
+[2026-01-01 10:00:01] [info] [0000000020] [block_start] : AIV, task_id=0, core_id=1, block_id=1
+[2026-01-01 10:00:09] [info] [0000002000] [block_end]   : AIV, task_id=0, core_id=1, block_id=1
+[2026-01-01 10:00:09] [info] [0000003015] [block_end]             : AIV, task_id=0, core_id=0, block_id=0
+[2026-01-01 10:00:09] [info] [0000003020] [block_start]           : AIV, task_id=0, core_id=0, block_id=0
+[2026-01-01 10:00:14] [info] [0000004820] [block_end]             : AIV, task_id=0, core_id=0, block_id=0
+[2026-01-01 10:00:14] mul input[0] is: 9.000000, result[0] is: -1.500000
+[2026-01-01 10:00:14] mul input[1] is: 9.000000, result[1] is: -inf
+[2026-01-01 10:00:14] inplaceResult[0] is: 7.000000
+[2026-01-01 10:00:14] Model RUN TIME: 1.4e+04 ms
+[2026-01-01 10:00:14] [INFO] Total tick: 4830
+"""
+FIGURES = {
+    "ticks": 4830,
+    "kernel_ticks": 4800,
+    "sim_time_ms": 14000,
+    "launch_ticks": [3000, 1800],
+    "outputs": [-1.5, "-inf"],
+    "reason": None,
+}
+SAVED_FORMS = {
+    "plain": lambda text: text.encode(),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "colour": lambda text: text.replace("] ", "] \x1b[1;32m").replace(": ", ":\x1b[0m ").encode(),
+    "gbk": lambda text: text.encode("gbk", "replace"),
+    "utf-16": lambda text: text.encode("utf-16"),
+}
+
+
+def parse(*pieces):
+    parser = LogParser()
+    for piece in pieces:
+        parser.feed(piece.encode() if isinstance(piece, str) else piece)
+    return parser.finish()
+
+
+def test_a_log_reads_the_same_however_it_was_saved(bench):
+    for name, save in SAVED_FORMS.items():
+        (bench.folder / name).write_bytes(save(LOG))
+    found = bench.jsonl("inspect", *SAVED_FORMS)
+    assert [{key: facts[key] for key in FIGURES} for facts in found] == [FIGURES] * len(SAVED_FORMS)
+    assert "4,800 (2.91 µs at 1.65 GHz, modelled)" in bench("inspect", "gbk").stdout
+    assert ",4830,4800," in bench("inspect", "plain", "--format", "csv").stdout
+
+
+@given(st.lists(st.integers(0, len(LOG.encode()))))
+def test_it_does_not_matter_where_the_stream_is_cut(cuts):
+    data, cuts = LOG.encode(), [0, *sorted(cuts), None]
+    assert parse(*(data[a:b] for a, b in zip(cuts, cuts[1:]))) == parse(data)
+
+
+@given(
+    st.lists(st.floats(), min_size=1, max_size=9),
+    st.sampled_from(["%f", "%e", "%.3g"]),
+    st.sampled_from(
+        ["result[{}] is: {}", "mean result[{}] is: {}", "resultData[{}] = {}", "inplaceResult[{}] is: {} (x)"]
+    ),
+)
+def test_results_in_any_spelling(values, number, line):
+    log = parse("".join(line.format(i, number % value) + "\n" for i, value in enumerate(values)))
+    np.testing.assert_array_equal(log.programs[0].outputs, [float(number % value) for value in values])
+
+
+FRAGMENTS = [
+    *LOG.split(),
+    "\n",
+    "\n",
+    "[",
+    "]",
+    "-",
+    "1e999",
+    "\x00",
+    "[AIV Block 0/8] ",
+    "[simd_vf]",
+    "shape is [2, 0]",
+    "cycle : 5",
+    "DumpTensor: desc=1, addr=0, data_type=int8, position=UB\n",
+    "[[1,-],",
+    "[TASK_DONE]",
+    "Model RUN TIME: nan ms",
+    "{0}",
+    "unparsed param: ",
+    "Start compile and run examples file: ",
+]
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS)), st.binary())
+def test_no_text_breaks_the_log_parser(fragments, noise):
+    log = parse("".join(fragments), noise)
+    assert all(math.prod(dump.shape) == len(dump.values) for dump in log.dumps)
+    assert all(isinstance(log.diagnose(program, Context()) or "", str) for program in log.programs)
+
+
+@pytest.mark.parametrize(
+    "line, words",
+    [
+        ("unparsed param: --vendor_name=x", "right after cust"),
+        ("pkg_mode:cust vendor_name:custom", "missing or the CANN install is read-only"),
+        ("x.cpp:(.text+0x1): undefined reference to `aclnnErfcGetWorkspaceSize'", "needs ops-math 9.2"),
+        ("x.cpp:1:10: fatal error: aclnnop/aclnn_erfc.h: No such file or directory", "--ops=erfc"),
+        ("ERROR: erfc does not have eager examples", "--npu simulator"),
+        ("[ERROR] Simulator lib path not found: /x", "no simulator folder /x"),
+        ("/usr/bin/ld: cannot find -lruntime_camodel: No such file or directory", "libruntime_camodel.so"),
+        ("./test: error while loading shared libraries: libascendcl.so: cannot open", "set_env.sh"),
+        ("build.sh: line 1: gawk: command not found", "apt install gawk"),
+        *(
+            (f"aclnnErfcGetWorkspaceSize failed. ERROR: {code}", "--pkg --soc=ascend950")
+            for code in (561103, 561003, 561112)
+        ),
+        ("aclnnErfcGetWorkspaceSize failed. ERROR: 161001", "match --soc"),
+        ("aclInit failed. ERROR: 500000", "LD_LIBRARY_PATH"),
+        ("build.sh: line 9: 77 Segmentation fault (core dumped) ./test", "unset ASCEND_WORK_PATH"),
+        ("result[0] is: 0.000000\nresult[1] is: 0.000000", "through the host"),
+        ("copy result from device to host failed. ERROR: 507899", "copy between host and device"),
+        ('File "Ascend910_9599_ESL.py", line 3\nIndentationError: unexpected indent', "mend the indentation"),
+        ("libx.so: undefined symbol: aic_reg_read", "--simulator still works"),
+        ("[ERROR] No report backend succeeded.", "pip install plotly"),
+        ("Model RUN TIME: 64 ms\nTotal tick: 8", "no kernel ran"),
+        ("Model RUN TIME: 64 ms", "killed"),
+    ],
+)
+def test_each_known_failure_gives_its_fix(bench, line, words):
+    (bench.folder / "log").write_text(f"Start to run examples, name:erfc mode:eager\n{line}\n")
+    assert words in bench.jsonl("inspect", "log", code=1)[0]["reason"]
+
+
+def test_device_prints_dumps_clocks_and_verdicts(bench):
+    (bench.folder / "k.log").write_text(
+        "host: starting\n[AIV Block 0/2] first\ninside a vf\n[AIV Block 1/2] \nlate text\n"
+        "DumpTensor: desc=1, addr=0x0, data_type=int32, position=GM, dump_size=4\n[1, -2,\n 3, 4]\n"
+        "DumpTensor: desc=2, addr=0x0, data_type=float16, position=UB, dump_size=3\n[[0.5,-1.5],\n[nan,-]]\n"
+        "[Hardware] parallel simulation finish. sim time: 2s, cycle: 248\n"
+        "gather execute cycle : 77\nsum -> PASSED\nhost: done\n"
+    )
+    (facts,) = bench.jsonl("inspect", "k.log", "--save-outputs", "out")
+    assert [tuple(line.values()) for line in facts["prints"]] == [
+        ("AIV 0", "first"),
+        (None, "inside a vf"),
+        ("AIV 1", "late text"),
+    ]
+    assert (facts["clocks"], facts["verdict"]) == ([{"label": "gather execute", "cycles": 77}], "passed")
+    integers, halves = (np.load(bench.folder / f"out/k.desc{desc}.0.npy") for desc in (1, 2))
+    assert (integers.dtype, integers.tolist(), halves.dtype) == (np.int32, [1, -2, 3, 4], np.float16)
+    np.testing.assert_array_equal(halves, [[0.5, -1.5], [np.nan, np.nan]])
+
+
+def test_an_endless_line_and_a_flood_of_launches_take_little_memory(bench):
+    with open(bench.folder / "huge.log", "w") as file:
+        file.writelines(["[info] [1] [block_start]\n[info] [4] [block_end]\n"] * 300_000 + ["x" * 2**20] * 250)
+        file.write("Total tick: 12345")
+    measure = "import os, subprocess, sys; print(os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)[2].ru_maxrss)"
+    command = [sys.executable, "-c", measure, *bench.command("inspect", "huge.log", "--format", "jsonl")]
+    facts, peak_kb = map(json.loads, subprocess.check_output(command, cwd=bench.folder, env=bench.env).splitlines())
+    (bench.folder / "huge.log").unlink()
+    assert (facts["ticks"], facts["kernel_ticks"], facts["cut"]) == (12345, 900_000, True) and peak_kb < 200_000
+
+
+def test_unreadable_files_are_named_and_the_rest_is_read(bench):
+    (bench.folder / "good").write_text(LOG)
+    (bench.folder / "empty").touch()
+    run = bench("inspect", "gone", "empty", "good", code=2)
+    assert "gone: No such file" in run.stderr and "no simulator figure" in run.stdout and "4,830" in run.stdout
+
+
+def trace_of(producer, spans):
+    """Spans are (pipe, name, first cycle, cycles)."""
+    pipes = sorted({span[0] for span in spans})
+    unit, fields = {
+        "cannsim": (None, lambda pipe: {"cat": pipe, "pid": 0, "tid": 1}),
+        "npusim": (1650, lambda pipe: {"cat": "x", "pid": 0, "tid": f"{pipe}_SLOT3"}),
+        "msprof": (1800, lambda pipe: {"pid": pipes.index(pipe), "tid": 1}),
+    }[producer]
+    events = [
+        {
+            "ph": "X",
+            "name": name,
+            "ts": start / unit if unit else start,
+            "dur": cycles / unit if unit else cycles,
+            **fields(pipe),
+        }
+        for pipe, name, start, cycles in spans
+    ]
+    events += [
+        {"ph": "M", "name": "process_name", "pid": pid, "args": {"name": pipe}} for pid, pipe in enumerate(pipes)
+    ]
+    return json.dumps(events if producer == "cannsim" else {"displayTimeUnit": "ns", "traceEvents": events})
+
+
+PRODUCERS = st.sampled_from(["cannsim", "npusim", "msprof"])
+
+
+@given(
+    PRODUCERS,
+    st.lists(
+        st.tuples(
+            st.sampled_from(["MTE2", "PUSHQ"]),
+            st.sampled_from(["VF", "PUSH_PB"]),
+            st.integers(0, 300),
+            st.integers(1, 60),
+        ),
+        min_size=1,
+    ),
+)
+def test_a_pipes_busy_time_is_the_union_of_its_events(tmp_path_factory, producer, spans):
+    path = tmp_path_factory.getbasetemp() / "trace.json"
+    path.write_text(trace_of(producer, spans))
+    trace = read_trace(str(path))
+    calls = sorted(cycles for pipe, name, _, cycles in spans if (pipe, name) == ("PUSHQ", "VF"))
+    assert (trace.producer, trace.vf_calls, trace.vf_cycles) == (
+        producer,
+        len(calls),
+        calls[(len(calls) - 1) // 2] if calls else None,
+    )
+    for pipe in trace.pipes:
+        busy = {
+            cycle for name, _, start, cycles in spans if name == pipe.name for cycle in range(start, start + cycles)
+        }
+        assert pipe.busy_cycles == len(busy) and np.mean(pipe.timeline) == pytest.approx(pipe.busy_share, abs=2e-3)
+
+
+@given(PRODUCERS, st.floats(0, 0.99))
+def test_a_cut_off_trace_is_refused(tmp_path_factory, producer, share):
+    text, path = trace_of(producer, [("MTE2", "MOV", 0, 9)] * 3), tmp_path_factory.getbasetemp() / "cut.json"
+    path.write_text(text[: int(share * (len(text) - 2))])
+    with pytest.raises(UsageError, match="no whole trace"):
+        read_trace(str(path))
+
+
+def test_a_long_trace_is_read_across_buffers_and_drawn(bench):
+    spans = [("RVECEX", "ADD", 10 * i, 5) for i in range(40_000)] + [("MTE2", "MOV", 0, 100_000)]
+    (bench.folder / "trace_core0.json").write_text(trace_of("npusim", spans))
+    out = bench("inspect", "trace_core0.json").stdout
+    assert "40,001 events" in out and "RVECEX  200,000   50%  |▒▒▒" in out and "25%  |████████████    " in out
+
+
+PUBLISHED = {
+    "mul_37_launches": {"ticks": 147902, "sim_time_ms": 506193, "launches": 37, "kernel_ticks": 147664},
+    "add_harmless_error": {
+        "ticks": 193709,
+        "sim_time_ms": 541174,
+        "launch_ticks": [2448, 2549, 2936, 3038, 3059, 3473, 3483, 1822],
+    },
+    "mul_results": {"outputs": [0, 1, 2, 6, 8, 10, 18, 21], "ticks": None},
+    "floor_561103": {"reason": "561103", "outputs": []},
+    "add_161001": {"reason": "161001"},
+    "missing_header": {"reason": "not in the installed package"},
+    "910b_all_zero": {"ticks": 1795, "sim_time_ms": 191.842, "kernel_ticks": None, "reason": "check failed"},
+    "killed_no_tick": {"sim_time_ms": 59774.2, "ticks": None, "reason": "killed"},
+    "no_kernel": {"ticks": 8, "sim_time_ms": 64.1957, "reason": "no kernel ran"},
+    "two_cores": {"launch_ticks": [4388]},
+    "kernel_fault": {"reason": "fault inside the kernel"},
+    "npusim_task_span": {"launch_ticks": [3593], "clocks": []},
+    "npusim_console": {"ticks": None, "verdict": "passed"},
+    "npusim_no_plotly": {"reason": "plotly"},
+    "printf": {},
+    "dump": {},
+    "clock": {"clocks": [{"label": "simt_gather execute", "cycles": 22289}], "verdict": "passed"},
+}
+
+
+@pytest.mark.skipif(not (SHARED / "logs").is_dir(), reason="the published logs are not beside the checkout")
+@pytest.mark.parametrize("form", SAVED_FORMS)
+def test_the_published_logs(bench, form):
+    for name in PUBLISHED:
+        (bench.folder / name).write_bytes(SAVED_FORMS[form]((SHARED / f"logs/{name}.log").read_text(encoding="utf-8")))
+    found = {facts["file"]: facts for facts in bench.jsonl("inspect", *PUBLISHED, code=1)}
+    for name, expected in PUBLISHED.items():
+        figures = {key: value for key, value in expected.items() if key != "reason"}
+        assert {key: found[name][key] for key in figures} == figures, name
+        assert expected["reason"] in found[name]["reason"] if "reason" in expected else found[name]["reason"] is None, (
+            name
+        )
+    launches, (dump,) = found["mul_37_launches"]["launch_ticks"], found["dump"]["dumps"]
+    assert (launches[:3], launches[17]) == ([3519, 3481, 3673], 19527)
+    assert [bool(line["block"]) for line in found["printf"]["prints"]] == [True, True, False, False, False, False, True]
+    assert (dump["desc"], dump["dtype"], dump["position"], dump["shape"]) == (4, "float16", "UB", [9, 8])
+    assert (dump["values"][0], dump["values"][63:65]) == (2.048828, [0.786133, None])
+    trace = read_trace(str(SHARED / "logs/msprof_trace.json"))
+    assert (trace.events, trace.pipes[0].name, trace.pipes[0].longest) == (3, "SCALAR", ("DC_PRELOAD_XN_IMM", 407))

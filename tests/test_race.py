@@ -1,0 +1,71 @@
+"""`kernels`, against a stand-in npusim."""
+
+import numpy as np
+
+from tests.conftest import script
+
+
+def variant(bench, name, text):
+    return script(bench.folder / "build" / name, text).relative_to(bench.folder)
+
+
+def test_variants_are_ranked_and_a_failed_one_never_wins(bench, cann):
+    programs = [
+        variant(bench, "plain", "echo 'standin: 5000 850 792 792 792 790'; echo 'sum -> PASSED'"),
+        variant(bench, "tree $(id)", "echo 'standin: 5200 400 384 384 384 380'; echo 'test pass!'"),
+        variant(bench, "broken", "echo 'standin: 900 9 9 9 9 9'; echo 'test failed!'"),
+        variant(bench, "crashes", "kill -SEGV $$"),
+        variant(bench, "hangs", "sleep 100"),
+    ]
+    places = bench.jsonl("kernels", *programs, "--jobs", 3, "--timeout", 3, code=1)
+    assert [(place["rank"], place["verdict"], place["vf_cycles"]) for place in places] == [
+        (1, "passed", 384),
+        (2, "passed", 792),
+        (None, "failed", 9),
+        (None, "error", None),
+        (None, "timeout", None),
+    ]
+    assert (places[0]["kernel_ticks"], places[0]["change"], places[0]["busiest_pipe"]) == (5200, -0.5152, "MTE2")
+    bench.assert_nothing_left()
+    folders = [place["folder"] for place in (places[1], places[0])]
+    assert [place["vf_cycles"] for place in bench.jsonl("inspect", *folders)] == [384, 792]
+    assert "PUSHQ VF cycles: 792 a call" in bench("inspect", folders[0]).stdout
+
+
+def test_variants_with_different_calls_are_ranked_by_their_sum(bench, cann):
+    (cann.home / "bin/npusim").rename(cann.home / "bin/cannsim")
+    many, one = (
+        variant(bench, "many", "echo 'standin: 5000 70 70 70 70 70 70'"),
+        variant(bench, "one", "echo 'standin: 5000 356'"),
+    )
+    run = bench("kernels", many, one, "--format", "markdown")
+    assert "| 1 | build/one | unchecked |" in run.stdout and "of all calls" in run.stderr
+
+
+def test_programs_find_their_input_and_are_held_to_the_golden_file(bench, cann):
+    (bench.folder / "input").mkdir()
+    values = np.linspace(1, 2, 100, dtype=np.float32)
+    values.tofile(bench.folder / "input/x.bin")
+    values.astype(np.float16).astype(np.float32).tofile(bench.folder / "input/coarse.bin")
+    programs = [
+        variant(bench, name, f"cp input/{name}.bin output/out.bin; echo 'standin: 3000'; echo 'test pass!'")
+        for name in ("coarse", "x", "none")
+    ]
+    check = ("--golden", "input/x.bin", "--output", "output/out.bin")
+    places = bench.jsonl("kernels", *programs, *check, "--jobs", 3, code=1)
+    assert [(place["program"], place["verdict"]) for place in places] == [
+        ("build/x", "passed"),
+        ("build/coarse", "failed"),
+        ("build/none", "failed"),
+    ]
+    assert "worst at index" in places[1]["reason"] and "wrote no" in places[2]["reason"]
+    assert bench.jsonl("kernels", programs[0], *check, "--rtol", "1e-3")[0]["verdict"] == "passed"
+
+
+def test_wrong_calls(bench, cann):
+    program = variant(bench, "a", "true")
+    assert "is no program" in bench.refusal("kernels", "gone")
+    assert "go together" in bench.refusal("kernels", program, "--golden", "g.bin")
+    assert "own folder" in bench.refusal("kernels", program, "--golden", "g.bin", "--output", "../o.bin")
+    (cann.home / "bin/npusim").unlink()
+    assert "neither npusim nor cannsim" in bench("kernels", program, code=1).stderr

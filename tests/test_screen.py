@@ -1,0 +1,243 @@
+"""The screen, in a real pseudo-terminal."""
+
+import os
+import re
+import signal
+import time
+
+import pytest
+
+from tests.conftest import ROOT, wait_until
+from tests.standin.packages import install_package
+from tests.terminal import Terminal
+
+RIGHT, LEFT, DOWN, UP = "\x1bOC", "\x1b[D", "\x1bOB", "\x1bOA"
+
+
+@pytest.fixture
+def screen(bench):
+    terminals = []
+
+    def start(*words, columns=80, rows=24, **env):
+        # The emulator knows the linux console's sequences in full, and not all of xterm's.
+        environment = {**bench.env, "TERM": "linux", **{name: str(value) for name, value in env.items()}}
+        terminals.append(Terminal(bench.command(*words), bench.folder, environment, columns, rows))
+        return terminals[-1]
+
+    yield start
+    for terminal in terminals:
+        terminal.close()
+
+
+def ran(cann):
+    return [call.split()[1] for call in cann.calls()]
+
+
+def test_both_panes_and_the_comparison_fit_80x24(screen, cann):
+    terminal = screen("exp", "log")
+    terminal.wait_for("Agreement    : 4,0", "1 of 2 run")
+    for words in (
+        "exp  float32  4099  random",
+        "[exp] log",
+        "CANN SIM (Ascend950 dav_3510)",
+        "3,095 (kernel 3,064)",
+        "(host time)",
+        "1.86 µs at 1.65 GHz, modelled",
+        "on the CPU",
+        "q quit",
+    ):
+        assert words in terminal.text
+    assert terminal.text.count("Status : PASS") == 2 and "█" not in terminal.text
+    terminal.resize(160, 50)
+    terminal.wait_for("████", "Agreement")
+    terminal.press("q")
+    assert terminal.wait_for_exit() == 0
+
+
+def test_the_estimate_is_labelled_and_an_idle_screen_sends_nothing(screen):
+    terminal = screen("exp", "--npu", "estimate")
+    terminal.wait_for("Ascend950 estimate", "ESTIMATE, nothing ran", " to ", "Expected", "Status : PASS", "1 of 1 run")
+    terminal.read(0.5)
+    sent = len(terminal.raw)
+    terminal.read(1)
+    assert len(terminal.raw) == sent
+
+
+def test_passing_over_starts_nothing_and_holding_r_starts_one_run(screen, cann):
+    terminal = screen()
+    terminal.wait_for("1 of 45 run")
+    terminal.press(RIGHT * 3 + "ll" + LEFT + "h")
+    terminal.wait_for("[asin]", "2 of 45 run")
+    assert ran(cann) == ["abs", "asin"]
+    for _ in range(40):
+        terminal.press("r")
+        terminal.read(0.03)
+    terminal.wait_for("3,064, as last run", gone=["Running"])
+    assert ran(cann) == ["abs", "asin", "asin"]
+
+
+def test_a_simulation_is_kept_the_next_one_queues_and_x_cancels(screen, cann, bench):
+    terminal = screen("abs", "neg", "exp", STANDIN_SLEEP_S=4)
+    terminal.wait_for("⏳ Running...", "simulate, expect about", "Status : PASS")
+    terminal.press("l")
+    terminal.wait_for("Queued behind", "abs-float32-4099", "Status : PASS")
+    assert "Ticks" not in terminal.text
+    terminal.press("l")
+    terminal.wait_for("[exp]", "1 of 3 run", "simulate")
+    wait_until(lambda: ran(cann) == ["abs", "exp"])  # the one on screen went first
+    terminal.press("x")
+    terminal.wait_for("CANCELLED")
+    terminal.press("hh")
+    terminal.wait_for("Before : PASS", " s ago", "Ticks  : 3,095", "(previous run)")
+    terminal.press("\x1b")
+    assert terminal.wait_for_exit() == 0
+    bench.assert_nothing_left()
+
+
+def test_dtype_size_inputs_search_and_help(screen):
+    terminal = screen("--npu", "off")
+    for keys, words in (
+        ("/tanh\r", "tanh  float32  4099  random"),
+        ("d", "tanh  float16  4099"),
+        ("+", "float16  16384"),
+        ("--", "float16  1024"),
+        ("i", "1024  edge"),
+        ("i", "65536  all"),
+        ("/add\r", "cannot cover add"),
+        ("i/zz\r", "no operator is called zz"),
+        ("?", "jump to an operator by name"),
+        ("\x1b", "add  float16  1024  random"),
+    ):
+        terminal.wait_for("CUDA")
+        terminal.press(keys)
+        terminal.wait_for(words)
+    terminal.wait_for("Status : PASS")
+
+
+def test_the_views(screen, cann, bench):
+    terminal = screen("round", "abs", "neg", "--inputs", "edge", STANDIN_FAULT="ties_away")
+    terminal.wait_for("Status : FAIL", "1 of 3 run")
+    terminal.press("\ta")
+    terminal.wait_for("[Overview]", "3 of 3 run", "ticks")
+    assert re.search(r">round +FAIL .*█.* PASS", terminal.text) and re.search(r"neg +PASS +0 +3,000 █", terminal.text)
+    terminal.press("\t")
+    terminal.wait_for("[Values]", "WRONG, tie rounded the other way", "3f800000", "input 0.5")
+    terminal.press("\ts")
+    terminal.wait_for("[Scaling]", "1048576", "19,384")
+    terminal.press("\t")
+    terminal.wait_for("[Log]", "Total tick: 3031", "CUDA_TIME_US")
+    terminal.press("\x1b[H")
+    terminal.wait_for("$ bash build.sh --run_example round", "lines below")
+    terminal.press("\t\t" + DOWN + DOWN + "\r")
+    terminal.wait_for("[Panes]", "[neg]")
+    terminal.press("e")
+    terminal.wait_for("exported bench-")
+    assert "round-float32-53-edge" in next(bench.folder.glob("bench-*.md")).read_text()
+
+
+def test_the_change_is_shown_after_a_restart_and_from_a_baseline(screen, cann, bench):
+    bench("run", "exp", "--results", "base.jsonl", STANDIN_EXTRA_TICKS=3064)
+    bench("run", "exp", STANDIN_EXTRA_TICKS=128)
+    screen("exp").wait_for("3,064, 4% fewer than last run")
+    screen("exp", "--baseline", "base.jsonl").wait_for("3,064, 50% fewer than the baseline")
+
+
+def test_b_rebuilds_the_package_and_reruns(screen, cann):
+    install_package(cann.package, ["abs", "neg"])
+    time.sleep(0.02)
+    (cann.checkout / "math/abs/op_kernel/arch35/abs.h").write_text("// edited\n")
+    terminal = screen("abs")
+    terminal.wait_for("of the old kernel", "1 of 1 run")
+    terminal.press("b")
+    terminal.wait_for("as last run", gone=["old kernel", "Running"])
+    assert "--ops=abs,neg" in cann.calls()[1]
+
+
+def test_a_size_past_the_limit_shows_the_estimate_and_why(screen, cann):
+    screen("abs", "--size", "16M", "--cuda", "off").wait_for("ESTIMATE", "simulating takes 35 min")
+    assert cann.calls() == []
+
+
+def test_a_case_table_gives_the_strip(screen):
+    screen("--cases", ROOT / "examples/cases.csv", "--npu", "off").wait_for("[exp_default] exp_half", "PASS")
+
+
+def test_tiny_sizes_during_a_run(screen, cann):
+    terminal = screen("abs", STANDIN_SLEEP_S=2)
+    terminal.wait_for("Running")
+    terminal.resize(20, 5)
+    terminal.wait_for("too small")
+    terminal.resize(1, 1)
+    terminal.press("\t\t\t\t\t")
+    terminal.read(0.5)
+    terminal.resize(80, 24)
+    terminal.wait_for("Ticks  : 3,095", "q quit")
+
+
+@pytest.mark.parametrize(
+    "words, env",
+    [
+        ((), {"LANG": "C"}),
+        ((), {"LC_ALL": "POSIX", "TERM": "vt100"}),
+        (("--ascii",), {}),
+        ((), {"LANG": "zh_CN.UTF-8"}),
+    ],
+)
+def test_an_ascii_frame(screen, words, env):
+    terminal = screen("abs", "--npu", "estimate", *words, **env)
+    terminal.wait_for("| Status : PASS", "+--", " us")
+    terminal.press("q")
+    assert terminal.wait_for_exit() == 0 and terminal.raw.isascii()
+
+
+def test_no_color(screen):
+    for env, has_colour in (({}, True), ({"NO_COLOR": "1"}, False)):
+        terminal = screen("abs", "--npu", "off", **env)
+        terminal.wait_for("PASS")
+        assert bool(re.search(rb"\[3[1-6]m", terminal.raw)) == has_colour
+
+
+@pytest.mark.parametrize("term", ["dumb", "no-such-terminal", ""])
+def test_a_terminal_without_a_cursor_gets_the_table(screen, term):
+    terminal = screen("abs", "--npu", "off", TERM=term)
+    assert terminal.wait_for_exit() == 0 and b"1 case: NPU 1 SKIPPED; CUDA 1 PASS" in terminal.raw
+
+
+def test_garbage_in_a_log_and_chinese_in_a_path_are_harmless(screen, cann):
+    terminal = screen("abs", STANDIN_FAULT="garbage")
+    terminal.wait_for("1 of 1 run")
+    terminal.press("\x1b[Z")
+    terminal.wait_for("garbage")
+    assert b"\x1b]0;" not in terminal.raw and b"\0" not in terminal.raw
+    terminal = screen("abs", "--ops-math", "/没有/算子库")
+    terminal.wait_for("/没有/算子库", "1 of 1 run")
+    assert {terminal.screen.buffer[row][39].data for row in range(3, 10)} == {"│"}
+
+
+def test_unknown_sequences_never_quit(screen):
+    terminal = screen("abs", "neg", "--npu", "off")
+    terminal.wait_for("PASS")
+    for sequence in ("\x1b[1;5C", "\x1b[15~", "\x1bq", "\x1bOq", "\x1b[<0;1;1M", "\x1b\x1b[A", "\x1b[113;5u", "\x00中"):
+        terminal.press(sequence)
+        terminal.read(0.15)
+    terminal.press(RIGHT)
+    terminal.wait_for("[neg]")
+
+
+@pytest.mark.parametrize("how", ["q", "\x03", signal.SIGTERM, signal.SIGHUP])
+def test_stopping_leaves_a_sane_terminal_and_nothing_else(screen, cann, bench, how):
+    terminal = screen("abs", STANDIN_FAULT="hang")
+    terminal.wait_for("simulate")
+    bench.wait_for_simulator(2)
+    terminal.press(how) if isinstance(how, str) else terminal.process.send_signal(how)
+    assert terminal.wait_for_exit() == (0 if how == "q" else 130)
+    bench.assert_nothing_left()
+
+
+def test_a_dead_terminal_ends_it(screen, cann, bench):
+    terminal = screen("abs", STANDIN_FAULT="flood")
+    terminal.wait_for("simulate")
+    os.close(terminal.master)
+    terminal.master = -1
+    assert terminal.process.wait(30) == 130
+    bench.assert_nothing_left()

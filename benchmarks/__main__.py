@@ -11,6 +11,7 @@ SECTIONS = (
     commands.start_up,
     screen.screen,
     commands.sweeps,
+    plain_way.verified_answers,
     plain_way.checking,
     plain_way.builds,
     simulator.simulator,

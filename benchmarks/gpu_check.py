@@ -37,7 +37,8 @@ from npubench.reports.tables import Cell, Table, render
 from npubench.settings import Settings
 from npubench.shapes import Shape, as_matrix, format_shape, parse_shape
 
-MEMORY_BOUND = ["abs", "neg", "sign", "ceil", "floor", "round", "trunc", "square", "add", "sub", "mul", "maximum", "minimum", "axpy"]
+MEMORY_BOUND: Tuple[str, ...] = ("abs", "neg", "sign", "ceil", "floor", "round", "trunc", "square")
+MEMORY_BOUND += ("add", "sub", "mul", "maximum", "minimum", "axpy")
 # For float32, from the CUDA Programming Guide 13. Every other operator is correctly rounded.
 _BOUNDS = {
     1: "expm1 log log1p log2",
@@ -156,7 +157,7 @@ class GpuCheck:
                     ]
                 )
         header = ("Speed", "dtype", "shape", "µs", "GB/s", "x copy", "x PyTorch", "x one a thread")
-        return Table(header, rows, right=header[3:]), _targets(ratios)
+        return Table(header, rows, right=header[3:]), _targets(ratios) if self.gpu else []
 
 
 def _targets(ratios: Dict[Tuple[str, bool], List[float]]) -> List[str]:

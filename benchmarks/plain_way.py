@@ -24,7 +24,7 @@ __device__ float max_or_nan(float x, float y) { return x > y || x != x ? x : y; 
 __device__ float min_or_nan(float x, float y) { return x < y || x != x ? x : y; }
 __global__ void kernel(const float* xs, const float* ys, float* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) { float x = xs[i], y = ys[i]; (void)y; out[i] = EXPRESSION; }
+  if (i < n) { float x = xs[i], y = ys[i]; out[i] = EXPRESSION; }
 }
 int main() {
   float *data, first;
@@ -46,12 +46,32 @@ def builds(world: World) -> None:
         for name in FIRST_32:
             expression = re.findall(r"ARY\(\w+, (.*)\)", (world.folder / f"ops/{name}.cu").read_text())[0]
             Path(world.folder, "plain.cu").write_text(_MINIMAL.replace("EXPRESSION", expression))
-            subprocess.run(["nvcc", "-O2", "plain.cu", "-o", "plain"], cwd=world.folder, check=True)
+            subprocess.run(["nvcc", "-O2", "-w", "plain.cu", "-o", "plain"], cwd=world.folder, check=True)
     show_ratio("32 operators x 3 dtypes / 32 minimal float32 programs, by nvcc", ours.wall_s, plain.seconds)
     world.forget_builds()
     show("one operator by nvcc", world.cost("build", "--cuda", "gpu", "exp"))
     show("one operator for the CPU", world.cost("build", "--cuda", "cpu", "exp"))
     show("the other 44 for the CPU", world.cost("build", "--cuda", "cpu"))
+
+
+def verified_answers(world: World) -> None:
+    """From nothing built to 32 checked operators, on the CPU back end so that it runs anywhere."""
+    world.forget_builds()
+    ours = world.cost("run", *FIRST_32, "--size", "100003", "--npu", "off", "--cuda", "cpu")
+    with Stopwatch() as plain:
+        for operator in OPERATORS[:32]:
+            source = f"ops/{operator.name}.cu"
+            subprocess.run(["g++", "-O2", "-x", "c++", source, "-o", "plain"], cwd=world.folder, check=True)
+            inputs = [np.random.uniform(span.low, span.high, 100003).astype(np.float32) for span in operator.domain]
+            command = ["./plain", "--columns", "100003", "--output", "out.bin"]
+            for name, values in zip("xy", inputs):
+                values.tofile(world.folder / name)
+                command += [f"--{name}", name]
+            subprocess.run(command, cwd=world.folder, check=True, stdout=subprocess.DEVNULL)
+            assert operator.reference
+            reference = operator.reference(*(values.astype(float) for values in inputs))
+            assert np.allclose(np.fromfile(world.folder / "out.bin", np.float32), reference, 2**-13, ATOL)
+    show_ratio("run, from cold / build, run and check each of 32 by itself", ours.wall_s, plain.seconds)
 
 
 def checking(world: World) -> None:

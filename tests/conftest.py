@@ -1,9 +1,11 @@
 """Fixtures that run the real program in a world of its own: home, state, scratch and toolkits."""
 
+import contextlib
 import fcntl
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -12,7 +14,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from npubench.cuda.toolkit import has_driver
+from npubench.cuda.toolkit import has_driver, locate_nvcc
 from npubench.npu.cann import locate_script
 from npubench.settings import Settings
 from tests.standin.cann import lay_out
@@ -23,6 +25,8 @@ SHARED = ROOT.parent / "shared"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
+NVCC = locate_nvcc(Settings().on_this_machine())
+needs_nvcc = pytest.mark.skipif(not NVCC, reason="nvcc is not installed")
 bare_machine = pytest.mark.skipif(
     has_driver() or bool(locate_script(Settings())), reason="needs a machine without a GPU and CANN"
 )
@@ -33,6 +37,11 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def kill(pid):
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGKILL)
 
 
 class Bench:

@@ -77,8 +77,10 @@ def test_a_plain_size_becomes_a_sensible_matrix(count):
         TABLE.replace("\n", "\r\n").encode("utf-16"),
         TABLE.replace("\n", "\r"),
         "My cases\n\n" + TABLE.replace("\n", "\n,,,,\n"),
-        "sep=;\nCaseName;OP;Shape;DType;RTOL;Notes\n指数;EXP;1.024;Half;0,001;ok\nsums;Reduce_Sum_AR;[78, 250];BF16;;\n",
-        "op\tcase name\tdtype\tshape\trtol\t\nexp \t指数\ttorch.float16\t１０２４\t1E-03\t\nreduce_sum_ar\tsums\tbfloat16\t78x250\n",
+        "sep=;\nCaseName;OP;Shape;DType;RTOL;Notes\n"
+        "指数;EXP;1.024;Half;0,001;ok\nsums;Reduce_Sum_AR;[78, 250];BF16;;\n",
+        "op\tcase name\tdtype\tshape\trtol\t\n"
+        "exp \t指数\ttorch.float16\t１０２４\t1E-03\t\nreduce_sum_ar\tsums\tbfloat16\t78x250\n",
         TABLE.replace('"[78, 250]"', "[78, 250]"),
     ],
 )

@@ -1,21 +1,20 @@
 """The GPU route, built by the real nvcc and run against a stand-in driver and runtime."""
 
 import os
-import shutil
 
 import pytest
 
-from tests.conftest import script
+from tests.conftest import NVCC, needs_nvcc, script
 from tests.standin.packages import HERE, compile_library
 
-pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
+pytestmark = needs_nvcc
 
 
 @pytest.fixture
 def gpu(bench, build_once):
     def make(folder):
         compile_library(folder / "libcuda.so.1", (HERE / "cuda_runtime.cpp").read_text())
-        script(folder / "nvcc", f'exec {shutil.which("nvcc")} "$@" -cudart none -L{folder} -Xlinker -l:libcuda.so.1')
+        script(folder / "nvcc", f'exec {NVCC} "$@" -cudart none -L{folder} -Xlinker -l:libcuda.so.1')
 
     folder = build_once("gpu", make)
     bench.use_own_checkout()

@@ -1,8 +1,8 @@
 """The CUDA sources without a GPU: their index logic under sanitizers, and what nvcc makes of them."""
 
 import re
-import shutil
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -11,15 +11,16 @@ from npubench.cases import CaseOptions, make_case
 from npubench.catalogue import OPERATORS
 from npubench.checking.tensors import Tensors
 from npubench.cuda.backends import harness_arguments
+from npubench.cuda.toolkit import find_nvcc
 from npubench.dtypes import DTYPES
 from npubench.jobs import Job
 from npubench.records import SideResult, Status
-from tests.conftest import ROOT
+from npubench.settings import Settings
+from tests.conftest import NVCC, ROOT, needs_nvcc
 
 OPS = ROOT / "ops"
 BY_NAME = {operator.name: operator for operator in OPERATORS}
 REDUCTIONS = [name for name in BY_NAME if name.startswith("reduce")]
-needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
 
 
 def unit(path, names):
@@ -95,7 +96,9 @@ def test_the_stopping_rule_on_made_up_samples(tmp_path):
 
 @needs_nvcc
 def test_an_operator_builds_alone_and_says_when_there_is_no_driver(tmp_path):
-    subprocess.run(["nvcc", "-O2", "ops/abs.cu", "-o", tmp_path / "abs_cuda"], cwd=ROOT, check=True)
+    subprocess.run(
+        [*find_nvcc(Settings(nvcc=NVCC), None).command, "ops/abs.cu", "-o", tmp_path / "abs_cuda"], cwd=ROOT, check=True
+    )
     run = subprocess.run([tmp_path / "abs_cuda"], capture_output=True, text=True)
     if run.returncode:
         assert "no NVIDIA driver" in run.stderr and "CUDA_TIME_US" not in run.stdout
@@ -106,7 +109,7 @@ def test_an_operator_builds_alone_and_says_when_there_is_no_driver(tmp_path):
 @needs_nvcc
 def test_every_kernel_moves_16_bytes_at_a_time_and_spills_nothing(tmp_path):
     source = unit(tmp_path / "unit.cu", BY_NAME)
-    command = ["nvcc", "-O2", "-arch=sm_80", "-cubin", "--keep", "-Xptxas", "-v", f"-I{OPS}", source]
+    command = [NVCC, "-O2", "-arch=sm_80", "-cubin", "--keep", "-Xptxas", "-v", f"-I{OPS}", source]
     report = subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stderr
     assert "warning" not in report
     assert set(re.findall(r"(\d+) bytes spill", report)) == {"0"}
@@ -121,3 +124,10 @@ def test_every_kernel_moves_16_bytes_at_a_time_and_spills_nothing(tmp_path):
         kernel for kernel in kernels if re.search(r"RowReduction|ColumnPass.*Li[48]E", kernel[:200].partition("(")[0])
     ]
     assert len(wide) == 20 and all(len(re.findall(r"ld\.global\.nc\.v4", kernel)) >= 4 for kernel in wide)
+
+
+def test_the_gpu_check_can_be_rehearsed_on_the_cpu():
+    command = [sys.executable, ROOT / "benchmarks/gpu_check.py", "--cuda", "cpu", "--elements", "4K"]
+    out = subprocess.check_output(command, text=True)
+    assert "CPU rehearsal, no GPU" in out and "0 failed checks" in out and "target" not in out
+    assert all(re.search(rf"^{name} +\d+ +\d+ +\d+ +\d", out, re.M) for name in BY_NAME)

@@ -11,8 +11,8 @@ from tests.conftest import ROOT
 
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    "VERSION errors cells printed dtypes shapes operators catalogue folders registry cases case_table decoding settings "
-    "records codec changes results history progress waits checking jobs logs",
+    "VERSION errors cells printed dtypes shapes operators catalogue folders registry cases case_table "
+    "decoding settings records codec changes results history progress waits checking jobs logs",
     "children locks",
     "npu cuda",
     "sides resume",

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from tests.conftest import script, wait_until
+from tests.conftest import kill, script, wait_until
 
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
 
@@ -38,7 +38,7 @@ def test_a_remote_record_equals_the_local_one(bench, cann):
 
 
 def test_paths_and_auto_are_resolved_on_the_far_end(bench, cann):
-    far = f"env NPUBENCH_CANN_ENV={bench.env.pop('NPUBENCH_CANN_ENV')} NPUBENCH_OPS_MATH={bench.env.pop('NPUBENCH_OPS_MATH')}"
+    far = "env " + " ".join(f"{name}={bench.env.pop(name)}" for name in ("NPUBENCH_CANN_ENV", "NPUBENCH_OPS_MATH"))
     via = ("--npu-via", far, *worker(bench))
     assert bench.record("abs", *via)["npu"]["backend"] == "simulator"
     assert "NPU back end: simulator" in bench("doctor", *via).stdout
@@ -100,7 +100,7 @@ def ssh(bench):
     server = subprocess.Popen([SSHD, "-D", "-f", folder / "config", "-E", folder / "log"])
     wait_until(lambda: (folder / "log").exists() and "listening" in (folder / "log").read_text())
     variables = " ".join(f"-o SendEnv={name}" for name in ("TMPDIR", "TEST_WORLD", "STANDIN_*"))
-    options = f"-F none -p {port} -o UserKnownHostsFile={folder}/known -o IdentitiesOnly=yes -o IdentityAgent=none {variables}"
+    options = f"-F none -p {port} -o UserKnownHostsFile={folder}/known -o IdentityAgent=none {variables}"
     yield lambda key="user": f"ssh {options} -i {folder / key} {getpass.getuser()}@127.0.0.1"
     server.terminate()
     server.wait()
@@ -112,7 +112,7 @@ def test_over_ssh_a_dropped_connection_is_resumed(bench, cann, ssh):
     bench.wait_for_simulator()
     for pid, name in bench.processes().items():
         if name == "ssh":
-            subprocess.run(["kill", "-9", str(pid)], capture_output=True)
+            kill(pid)
     out, _ = process.communicate()
     assert process.returncode == 1 and "dropped" in out
     assert "NPU 2 PASS; CUDA 2 PASS" in bench(*words, "--resume").stdout

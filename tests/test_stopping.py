@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from tests.conftest import wait_until
+from tests.conftest import kill, wait_until
 
 # A longer soak: KILL_ROUNDS=100 pytest tests/test_stopping.py
 KILL_ROUNDS = int(os.environ.get("KILL_ROUNDS", "10"))
@@ -34,7 +34,7 @@ def test_kills_at_random_moments_lose_nothing_and_resume_finishes(bench, cann):
         time.sleep(chance.uniform(0, 1.2))
         children = sorted(set(bench.processes()) - {process.pid})
         if turn % 2 and children:
-            subprocess.run(["kill", "-9", str(chance.choice(children))], capture_output=True)
+            kill(chance.choice(children))
         else:
             process.send_signal(chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGTERM]))
         out, errors = process.communicate(timeout=120)

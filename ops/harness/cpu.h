@@ -15,7 +15,13 @@
 namespace harness {
 
 inline void open_device() { puts("CUDA_BACKEND=cpu"); }
-inline void* allocate(size_t bytes) { return allocate_on_host(bytes); }
+
+inline void* allocate(size_t bytes) {
+  void* memory = nullptr;
+  if (posix_memalign(&memory, 16, bytes)) fail("out of memory for %zu MB: pass a smaller --size", bytes / 1000000);
+  return memory;
+}
+
 inline void release(void* memory) { free(memory); }
 inline void upload(void* device, const void* host, size_t bytes) { memcpy(device, host, bytes); }
 inline void download(void* host, const void* device, size_t bytes) { memcpy(host, device, bytes); }

@@ -30,14 +30,6 @@ constexpr int kTimedLaunches = 100;
   exit(1);
 }
 
-inline void* allocate_on_host(size_t bytes) {
-  void* memory = nullptr;
-  if (posix_memalign(&memory, 16, bytes)) {
-    fail("out of host memory for %zu MB: pass a smaller --size", bytes / 1000000);
-  }
-  return memory;
-}
-
 inline size_t divide_up(size_t count, size_t step) { return (count + step - 1) / step; }
 
 }  // namespace harness

@@ -7,7 +7,6 @@
 namespace harness {
 
 constexpr size_t kShownResults = 8;
-constexpr size_t kStagingBytes = 1 << 22;
 constexpr char kUsage[] =
     "[--op NAME] [--dtype float32|float16|bfloat16] [--rows N] [--columns N] "
     "[--x FILE] [--y FILE] [--output FILE] [--marker HEX] [--timed 0|1]";
@@ -75,76 +74,92 @@ inline const Operator& find_operator(const Arguments& arguments) {
   fail("this binary has no operator %s: name each operator as its .cu file", asked ? asked : program);
 }
 
-// Calls visit(host buffer, first element, count) piece by piece, so the host holds no whole tensor.
-template <class Element, class Visit>
-void in_pieces(size_t count, Visit visit) {
-  const size_t piece = kStagingBytes / sizeof(Element);
-  Element* staging = (Element*)allocate_on_host(kStagingBytes);
-  for (size_t at = 0; at < count; at += piece) visit(staging, at, count - at < piece ? count - at : piece);
-  free(staging);
+// A dtype at run time. Were this code a template, compiling one operator would take a second more.
+struct DType {
+  const char* name;
+  size_t bytes;
+  float (*widen)(const void* element);
+  void (*narrow)(float value, void* element);
+  Launcher Operator::*launcher;
+
+  template <class Type, class Element = typename Type::Element>
+  static DType of(const char* name, Launcher Operator::*launcher) {
+    return {name, sizeof(Element), [](const void* element) { return Type::widen(*(const Element*)element); },
+            [](float value, void* element) { *(Element*)element = Type::narrow(value); }, launcher};
+  }
+};
+
+inline DType find_dtype(const char* name) {
+  const DType dtypes[] = {DType::of<Float32>("float32", &Operator::float32),
+                          DType::of<Float16>("float16", &Operator::float16),
+                          DType::of<BFloat16>("bfloat16", &Operator::bfloat16)};
+  for (const DType& dtype : dtypes)
+    if (!strcmp(dtype.name, name)) return dtype;
+  fail("--dtype takes float32, float16 or bfloat16");
 }
 
-template <class Element, class Value>
-Element* filled_tensor(size_t count, Value value_at) {
-  Element* device = (Element*)allocate(count * sizeof(Element));
-  in_pieces<Element>(count, [&](Element* host, size_t at, size_t length) {
-    for (size_t i = 0; i < length; ++i) host[i] = value_at(at + i);
-    upload(device + at, host, length * sizeof(Element));
-  });
+// Tensors pass through here piece by piece, so the host holds no whole one.
+alignas(16) static char staging[1 << 22];
+
+inline size_t piece_at(size_t at, size_t bytes) { return bytes - at < sizeof staging ? bytes - at : sizeof staging; }
+
+// Fills a new tensor from a file or, without one, by repeating the first `period` bytes of `staging`.
+inline char* new_tensor(size_t bytes, const char* path, size_t period) {
+  char* device = (char*)allocate(bytes);
+  FILE* file = path ? fopen(path, "rb") : nullptr;
+  for (; !path && period < piece_at(0, bytes); period *= 2) memcpy(staging + period, staging, period);
+  for (size_t at = 0; at < bytes; at += sizeof staging) {
+    if (path && !(file && fread(staging, piece_at(at, bytes), 1, file))) fail("cannot read %zu bytes from %s", bytes, path);
+    upload(device + at, staging, piece_at(at, bytes));
+  }
+  if (file) fclose(file);
   return device;
 }
 
-// Without a file, an input repeats eight sample values.
-template <class Type, class Element = typename Type::Element>
-Element* input_tensor(const char* path, size_t count, int operand) {
-  static const float samples[] = {1, 0.5f, 2, -0.25f, 3, -1.5f, 0.75f, 2.5f};
-  if (!path)
-    return filled_tensor<Element>(count, [&](size_t i) { return Type::narrow(samples[(i + 2 * operand) % 8]); });
-  Element* device = (Element*)allocate(count * sizeof(Element));
-  FILE* file = fopen(path, "rb");
-  in_pieces<Element>(count, [&](Element* host, size_t at, size_t length) {
-    if (!file || fread(host, sizeof(Element), length, file) != length)
-      fail("cannot read %zu elements from %s", count, path);
-    upload(device + at, host, length * sizeof(Element));
-  });
-  fclose(file);
-  return device;
+inline char* input_tensor(const DType& dtype, size_t count, const char* path, int operand) {
+  const float samples[] = {1, 0.5f, 2, -0.25f, 3, -1.5f, 0.75f, 2.5f};
+  for (int i = 0; i < 8; ++i) dtype.narrow(samples[(i + 2 * operand) % 8], staging + i * dtype.bytes);
+  return new_tensor(count * dtype.bytes, path, 8 * dtype.bytes);
 }
 
-template <class Type, class Element = typename Type::Element>
-void report_output(const Element* device, size_t count, const char* path) {
+// An element that the kernel never writes keeps this NaN. On x86 and Arm, the low bytes come first.
+inline char* marked_output(const DType& dtype, size_t count, const char* marker_hex) {
+  const unsigned long marker = strtoul(marker_hex, nullptr, 16);
+  memcpy(staging, &marker, dtype.bytes);
+  return new_tensor(count * dtype.bytes, nullptr, dtype.bytes);
+}
+
+inline void report_output(const DType& dtype, const char* device, size_t count, const char* path) {
+  const size_t bytes = count * dtype.bytes;
   FILE* file = path ? fopen(path, "wb") : nullptr;
   bool written = file != nullptr;
-  in_pieces<Element>(count, [&](Element* host, size_t at, size_t length) {
-    download(host, device + at, length * sizeof(Element));
-    for (size_t i = at; i < count && i < kShownResults; ++i)
-      printf("result[%zu] = %f\n", i, Type::widen(host[i]));
-    written = written && fwrite(host, sizeof(Element), length, file) == length;
-  });
+  for (size_t at = 0; at < bytes && (written || at == 0); at += sizeof staging) {
+    download(staging, device + at, piece_at(at, bytes));
+    for (size_t i = 0; at == 0 && i < count && i < kShownResults; ++i)
+      printf("result[%zu] = %f\n", i, dtype.widen(staging + i * dtype.bytes));
+    written = written && fwrite(staging, piece_at(at, bytes), 1, file);
+  }
   if (file && fclose(file)) written = false;
   if (path && !written) fail("cannot write %s: free some disk space, or set TMPDIR", path);
 }
 
-template <class Type, class Element = typename Type::Element>
-void run_operator(const Operator& op, Launcher launcher, const Arguments& arguments) {
+inline void run_operator(const Operator& op, const DType& dtype, const Arguments& arguments) {
   Tensors tensors = {};
   tensors.rows = arguments.size("--rows", op.axis < 0 ? "1" : "78");
   tensors.columns = arguments.size("--columns", op.axis < 0 ? "4099" : "250");
   if (tensors.rows > (1ull << 36) / tensors.columns) fail("a tensor may have 2^36 elements at most");
   const size_t count = tensors.rows * tensors.columns;
   const size_t output_count = op.axis < 0 ? count : op.axis == 1 ? tensors.rows : tensors.columns;
-  const size_t traffic_bytes = (op.arity * count + output_count) * sizeof(Element);
+  const size_t traffic_bytes = (op.arity * count + output_count) * dtype.bytes;
   const bool timed = strcmp(arguments.text("--timed", "1"), "0") != 0;
-  // An element that the kernel never writes keeps this NaN. On x86 and Arm, the low bytes come first.
-  const Element marker = same_bits<Element>(strtoul(arguments.text("--marker", "ffffffff"), nullptr, 16));
 
   open_device();
   for (int operand = 0; operand < op.arity; ++operand)
-    tensors.inputs[operand] = input_tensor<Type>(arguments.text(operand ? "--y" : "--x"), count, operand);
-  Element* output = filled_tensor<Element>(output_count, [&](size_t) { return marker; });
+    tensors.inputs[operand] = input_tensor(dtype, count, arguments.text(operand ? "--y" : "--x"), operand);
+  char* output = marked_output(dtype, output_count, arguments.text("--marker", "ffffffff"));
   tensors.output = output;
-  run_and_time([&] { launcher(tensors); },
-               [&] { report_output<Type>(output, output_count, arguments.text("--output")); }, timed);
+  run_and_time([&] { (op.*dtype.launcher)(tensors); },
+               [&] { report_output(dtype, output, output_count, arguments.text("--output")); }, timed);
   tensors.release_all();
   printf("TRAFFIC_BYTES=%zu\n", traffic_bytes);
   if (timed) time_yardsticks(traffic_bytes);
@@ -156,10 +171,5 @@ int main(int count, char** words) {
   using namespace harness;
   const Arguments arguments = {count, words};
   arguments.check();
-  const Operator& op = find_operator(arguments);
-  const char* dtype = arguments.text("--dtype", "float32");
-  if (!strcmp(dtype, "float32")) run_operator<Float32>(op, op.float32, arguments);
-  else if (!strcmp(dtype, "float16")) run_operator<Float16>(op, op.float16, arguments);
-  else if (!strcmp(dtype, "bfloat16")) run_operator<BFloat16>(op, op.bfloat16, arguments);
-  else fail("--dtype takes float32, float16 or bfloat16");
+  run_operator(find_operator(arguments), find_dtype(arguments.text("--dtype", "float32")), arguments);
 }

@@ -189,7 +189,7 @@ class LogParser:
         return self._programs[-1].ticks is not None
 
     def feed(self, data: bytes) -> None:
-        text = self._rest + self._decoder.decode(data).replace("\r", "\n")
+        text = self._rest + self._decoder.decode(data).replace("\r", "\n").replace("\xa0", " ")
         end = text.rfind("\n") + 1
         if len(text) - end > _LONGEST_LINE:
             end = len(text) - 1000  # what is held back keeps a last short message whole

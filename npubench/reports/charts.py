@@ -104,12 +104,13 @@ def _by_operator(axes: Any, points: List[Point], operators: List[str]) -> None:
             if result.estimate and result.estimate.high_us:
                 axes.plot([result.estimate.low_us, result.estimate.high_us], [row, row], color=colour, linewidth=0.8)
             elif result.estimate or value == math.inf:
-                axes.text(
-                    min(value, top), row, "  ≥" if result.estimate else "  ∞", va="center", color=colour, fontsize=7
-                )
+                sign = "≥" if result.estimate else "∞"
+                axes.annotate(sign, (min(value, top), row), (5, 0), textcoords="offset points", va="center", color=colour)
     if top > 1000 and any(value < top / 1000 for _, value in largest.values()):
         axes.set_xscale("symlog", linthresh=1)
-    axes.set_xlim(left=0)
+    elif all(isinstance(value, int) for _, value in largest.values()):
+        axes.xaxis.get_major_locator().set_params(integer=True)
+    axes.set_xlim(0, 1.08 * top)
     axes.set_yticks(range(len(operators)), [text_of(name).replace("$", "") for name in operators])
     axes.set_ylim(len(operators) - 0.4, -0.6)
     axes.legend(

@@ -3,7 +3,7 @@
     python3 benchmarks/gpu_check.py
 
 PyTorch and compute-sanitizer are used where they are installed. `--cuda cpu --elements 64K` rehearses
-the script without a GPU; its figures then say nothing about one. Exits 1 if any check fails.
+the script without a GPU; its figures then say nothing about one. Exits 1 on a failed check or a missed target.
 """
 
 import argparse
@@ -73,8 +73,11 @@ class GpuCheck:
         with children.scratch_folder() as folder:
             tensors = Tensors(case, operator, folder)
             job = Job(operator, dtype.name, case.shape, tensors.inputs(lambda: None), tensors.output("cuda"))
-            ran = self._run([*under, self._binaries[operator.name], *harness_arguments(job), "--timed", "0"])
-            result = tensors.check("cuda", ran, lambda: None)
+            try:
+                ran = self._run([*under, self._binaries[operator.name], *harness_arguments(job), "--timed", "0"])
+                result = tensors.check("cuda", ran, lambda: None)
+            except SideError as error:
+                result = SideResult(self._backend, Status.ERROR, str(error), max_ulp=math.inf)
         if result.status is not Status.PASS:
             self.failures.append(f"{case.name}: {result.reason}")
         return result.max_ulp or 0
@@ -87,22 +90,30 @@ class GpuCheck:
                 for d in DTYPES.values()
             ]
             bound = DOCUMENTED_ULP.get(operator.name, 0)
-            return [operator.name, *errors, bound, "past the bound" if errors[0] > bound else ""]
+            if self.gpu and errors[0] > bound:
+                self.failures.append(f"{operator.name} is {errors[0]} ULP off, past CUDA's bound of {bound}")
+            return [operator.name, *errors, bound]
 
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            header = ("Largest ULP error", *DTYPES, "CUDA's bound", "")
+            header = ("Largest ULP error", *DTYPES, "CUDA's bound")
             return Table(header, list(pool.map(row, OPERATORS)), right=header[1:])
 
     def _shapes(self, operator: Operator) -> List[Shape]:
         if operator.axis is None:
             return [(self._elements,)]
-        return [(self._elements // 256, 256), (256, self._elements // 256), as_matrix(self._elements)]
+        side = math.isqrt(self._elements)
+        return [
+            (self._elements // 256, 256),
+            (256, self._elements // 256),
+            as_matrix(self._elements),
+            (side - 1, side + 1),
+        ]
 
     def verify_large_and_sanitized(self) -> str:
         sanitizer = shutil.which("compute-sanitizer") or shutil.which("/usr/local/cuda/bin/compute-sanitizer")
         jobs: List[Tuple[Operator, DType, Shape, str, Sequence[str]]] = []
         for operator in (o for o in OPERATORS if o.name in ("add", "reduce_sum_ar", "reduce_sum_ra")):
-            jobs += [(operator, FLOAT16, shape, "random", ()) for shape in self._shapes(operator)]
+            jobs += [(operator, d, shape, "random", ()) for shape in self._shapes(operator) for d in (FLOAT32, FLOAT16)]
             for tool in ("memcheck", "racecheck") if sanitizer and self.gpu else ():
                 under = [str(sanitizer), "--tool", tool, "--error-exitcode", "9"]
                 jobs += [
@@ -111,13 +122,20 @@ class GpuCheck:
                 ]
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda job: self.verify(*job), jobs))
-        return "compute-sanitizer: " + ("memcheck and racecheck are clean" if sanitizer and self.gpu else "not run")
+        return "compute-sanitizer: " + ("memcheck and racecheck ran" if sanitizer and self.gpu else "not run")
 
     def _time(self, binary: str, name: str, dtype: DType, shape: Shape) -> SideResult:
         rows = shape[0] if len(shape) == 2 else 1
         return self._run(
             [binary, "--op", name, "--dtype", dtype.name, "--rows", str(rows), "--columns", str(shape[-1])]
         )
+
+    def _torch_time_us(self, operator: Operator, dtype: DType, shape: Shape) -> Optional[float]:
+        try:
+            return torch_time_us(operator.name, dtype.name, shape)
+        except RuntimeError as error:
+            self.failures.append(f"PyTorch could not time {operator.name} in {dtype.name}: {error}")
+            return None
 
     def _build_plain(self) -> str:
         source = Path(children.new_scratch_path() + ".cu")
@@ -135,7 +153,7 @@ class GpuCheck:
             for dtype, shape in ((dtype, shape) for dtype in DTYPES.values() for shape in self._shapes(operator)):
                 ours = self._time(self._binaries[operator.name], operator.name, dtype, shape)
                 time_us = ours.time_us or math.nan
-                torch_us = torch_time_us(operator.name, dtype.name, shape) if self.gpu else None
+                torch_us = self._torch_time_us(operator, dtype, shape) if self.gpu else None
                 has_plain = dtype is FLOAT16 and operator.axis is None
                 plain_us = self._time(plain, f"plain_{operator.name}", dtype, shape).time_us if has_plain else None
                 found = {
@@ -189,16 +207,15 @@ def main() -> int:
         check = GpuCheck(arguments.cuda, math.prod(parse_shape(arguments.elements)))
         print(f"{check.gpu.name if check.gpu else 'CPU rehearsal, no GPU'}, {check.compiler.version}\n", flush=True)
         with locks.held(locks.machine_wide(check.gpu.uuid if check.gpu else "rehearsal"), Watch()):
-            print(
-                render(check.accuracy(), "table"), check.verify_large_and_sanitized(), sep="\n", end="\n\n", flush=True
-            )
+            print(render(check.accuracy(), "table"), flush=True)
+            print(check.verify_large_and_sanitized(), end="\n\n", flush=True)
             table, targets = check.speed()
     except SideError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     print(render(table, "table"), *targets, *(f"FAIL {failure}" for failure in check.failures), sep="\n")
     print(f"{len(check.failures)} failed checks, in {time.monotonic() - started:.0f} s")
-    return int(bool(check.failures))
+    return int(bool(check.failures) or any("MISSED" in line for line in targets))
 
 
 if __name__ == "__main__":

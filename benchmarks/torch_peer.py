@@ -1,10 +1,12 @@
 """PyTorch's eager kernels, timed as ours are: the median of graph replays, each behind an untimed one."""
 
 import importlib.util
+import math
 import statistics
 from typing import Optional, Sequence
 
 _LAUNCHES, _SAMPLES = 4, 15
+_SAMPLE_VALUES = [1, 0.5, 2, -0.25, 3, -1.5, 0.75, 2.5]  # those that our kernels are timed on
 
 
 def torch_time_us(op: str, dtype: str, shape: Sequence[int]) -> Optional[float]:
@@ -14,7 +16,8 @@ def torch_time_us(op: str, dtype: str, shape: Sequence[int]) -> Optional[float]:
 
     if not torch.cuda.is_available():
         return None
-    x, y = (torch.randn(*shape, device="cuda", dtype=getattr(torch, dtype)) for _ in range(2))
+    count, samples = math.prod(shape), torch.tensor(_SAMPLE_VALUES, device="cuda", dtype=getattr(torch, dtype))
+    x, y = (samples.roll(-shift).repeat(count // 8 + 1)[:count].reshape(*shape) for shift in (0, 2))
     if op.startswith("reduce"):
         function, operands, options = torch.sum if "sum" in op else torch.amax, [x], {"dim": int(op.endswith("ar"))}
     elif op == "axpy":

@@ -1,5 +1,6 @@
 """The one path of a case: inputs, a side's run, the check, and at last the record."""
 
+import contextlib
 import os
 import platform
 import threading
@@ -11,11 +12,12 @@ from npubench import VERSION, children, waits
 from npubench.cases import Case
 from npubench.checking.tensors import Tensors
 from npubench.errors import Cancelled
+from npubench.file_names import output_path
 from npubench.jobs import COMPUTING_BACKENDS, Job, Plan, Side, Watch, digest
-from npubench.logs import KeptLog, safe_file_name
-from npubench.operators import Operator
+from npubench.logs import KeptLog
 from npubench.progress import CaseProgress, SideProgress
 from npubench.records import SIDES, Element, Record, SideResult, Status
+from npubench.registry import Registry
 from npubench.resume import case_digest
 from npubench.settings import Settings
 from npubench.sides import failure
@@ -26,6 +28,7 @@ class Bench:
     """What all cases of one run share."""
 
     settings: Settings
+    registry: Registry
     sides: Mapping[str, Side]
     name: str
     command: str
@@ -37,7 +40,8 @@ def is_too_slow(case: Case, settings: Settings, npu: Plan) -> bool:
 
 
 class CaseRun:
-    def __init__(self, bench: Bench, case: Case, operator: Operator, also_build: Tuple[str, ...]) -> None:
+    def __init__(self, bench: Bench, case: Case, also_build: Tuple[str, ...]) -> None:
+        operator = bench.registry[case.op]
         self.case, self.cancel = case, threading.Event()
         self._bench, self._operator, self._also_build = bench, operator, also_build
         self._tensors = Tensors(case, operator, children.new_scratch_path())
@@ -66,6 +70,7 @@ class CaseRun:
         watch = Watch(lambda stage, detail: update(stage=stage, detail=detail), on_output, self.cancel)
         update(stage=watch.stage, started=time.monotonic())
         result = SideResult(self._bench.settings.choice(side), Status.ERROR)
+        saved = self._bench.save_outputs and output_path(self._bench.save_outputs, self.case.name, side)
         try:
             plan = self._bench.sides[side].plan(watch)
             update(title=plan.title)
@@ -81,10 +86,15 @@ class CaseRun:
             if measurement.has_output:
                 watch.enter("check", f"{self.case.elements:,} elements")
                 result = self._tensors.check(side, result, watch.checkpoint)
-                self._save(side, watch)
+                if saved:
+                    watch.enter("save")
+                    self._tensors.save(side, saved)
                 self._worst = self._tensors.worst()
         except Exception as error:  # whatever it is, it ends this side of this case and nothing else
             result = failure(result, error, watch.stage)
+        if saved and result.status in (Status.ERROR, Status.TIMEOUT):
+            with contextlib.suppress(OSError):  # an earlier run's output must not pass for this one's
+                os.remove(saved)
         update(result=replace(result, log=log.close()))
 
     def _job(self, side: str, plan: Plan, watch: Watch) -> Job:
@@ -98,13 +108,6 @@ class CaseRun:
         job = replace(job, inputs=self._tensors.inputs(watch.checkpoint), output=self._tensors.output(side))
         watch.enter("setup")
         return job
-
-    def _save(self, side: str, watch: Watch) -> None:
-        if self._bench.save_outputs:
-            watch.enter("save")
-            self._tensors.save(
-                side, os.path.join(self._bench.save_outputs, f"{safe_file_name(self.case.name)}.{side}.npy")
-            )
 
     def finish(self) -> CaseProgress:
         npu, cuda = (self._progress[side].result for side in SIDES)

@@ -7,6 +7,7 @@ import os
 import re
 import unicodedata
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
 
 from npubench.cases import GENERATED_INPUTS, MAX_CASES, Case, CaseOptions, make_case, with_unique_names
@@ -17,12 +18,13 @@ from npubench.registry import Registry, find_operator
 from npubench.shapes import Shape, parse_shape, whole_number
 
 MAX_BYTES = 16 << 20
-COLUMNS = ("casename", "op", "shape", "dtype", "inputs", "seed", "rtol", "atol")
+COLUMNS = ("casename", "op", "shape", "dtype", "inputs", "seed", "rtol", "atol", "maxulp")
 _SYNONYMS = {
     "name": "casename",
     "case": "casename",
     "operator": "op",
     "size": "shape",
+    "inputshape": "shape",
     "input": "inputs",
     "datatype": "dtype",
     "type": "dtype",
@@ -78,6 +80,11 @@ def _split(path: str) -> Tuple[List[str], List[Tuple[int, List[str]]]]:
             header = [_column(cell) for cell in row]
             if "op" in header:
                 _check_header(path, index + 1, header)
+                last = rows[-1][-1] if rows[-1] else ""
+                if "\n" in last.strip() and not text.rstrip().endswith('"'):
+                    raise UsageError(
+                        f"{path}: row {len(rows)}, column {len(rows[-1])}: its quote is never closed; add one"
+                    )
                 body = enumerate(rows[index + 1 :], index + 2)
                 return header, [(n, cells) for n, cells in body if _holds_a_case(header, cells)]
     raise UsageError(f"{path} has no column `op`: save it as CSV, with the header {','.join(COLUMNS[:4])}")
@@ -109,8 +116,13 @@ def _cells(header: List[str], row: List[str]) -> Dict[str, str]:
             cells[-1] += "," + cell
         else:
             cells.append(cell)
-    if any(cell.strip() for cell in cells[len(header) :]):
-        raise UsageError(f"column {len(header) + 1}: it has no header; put quotes around a cell with a comma")
+    for index, (title, before, cell) in enumerate(zip_longest(header, ["", *cells], cells, fillvalue="")):
+        # 1,024 and 0,001 without quotes arrive as two cells.
+        is_cut_number = before.strip().isdigit() and re.fullmatch(r"0\d+", cell) and title != "casename"
+        if is_cut_number and header[index - 1 : index] != ["casename"]:
+            raise UsageError(f"column {index}: {before},{cell} is two cells; put quotes around a cell with a comma")
+        if cell.strip() and not title and "op" in header[:index]:
+            raise UsageError(f"column {index + 1}: it has no header; name it, or put quotes around a cell with a comma")
     return {title: cell.strip() for title, cell in zip(header, cells) if cell.strip()}
 
 
@@ -139,9 +151,10 @@ def _cases_of_row(
     options = replace(
         flags,
         inputs=read("inputs", lambda text: _inputs(text, folder), flags.inputs),
-        seed=read("seed", _seed, flags.seed),
+        seed=read("seed", _whole, flags.seed),
         rtol=read("rtol", _tolerance, flags.rtol),
         atol=read("atol", _tolerance, flags.atol),
+        max_ulp=read("maxulp", _whole, flags.max_ulp),
     )
     try:
         cases = [make_case(operator, dtype, shape, options) for dtype in dtypes for shape in shapes]
@@ -157,11 +170,11 @@ def _inputs(text: str, folder: str) -> str:
     return ",".join(os.path.join(folder, os.path.expanduser(part.strip())) for part in re.split("[,;]", text))
 
 
-def _seed(text: str) -> int:
-    seed = whole_number(text.replace(" ", "_") if " " in text else re.sub(r",(?=\d{3})", "_", text))
-    if seed is None or seed < 0:
-        raise UsageError(f"{text!r} is no seed: give a whole number from 0")
-    return seed
+def _whole(text: str) -> int:
+    number = whole_number(text.replace(" ", "_") if " " in text else re.sub(r",(?=\d{3})", "_", text))
+    if number is None or number < 0:
+        raise UsageError(f"{text!r} is not a whole number from 0: give one")
+    return number
 
 
 def _tolerance(text: str) -> float:

@@ -107,7 +107,8 @@ OPERATORS = (
     _entry("atanh", lambda x: np.arctanh(x), Span(-0.99, 0.99), first_release="9.1"),
     _entry("log2", lambda x: np.log2(x), POSITIVE, folders=("log",), vector_cycles=SPECIAL + 0.5),
     _entry("log10", lambda x: np.log10(x), POSITIVE, folders=("log",), vector_cycles=SPECIAL + 0.5),
-    _entry("exp2", lambda x: np.exp2(x), Span(-6, 14), edges=(16.0, 127.5, 128.0, -149.0), folders=("pow",)),
+    _entry("exp2", lambda x: np.exp2(x), Span(-6, 14), edges=(16.0, 127.5, 128.0, -149.0),
+           folders=("pow", "cast")),  # its bfloat16 goes through Cast
     _entry("square", lambda x: x * x, Span(0.125, 100, mirrored=True), edges=(256.0,), vector_cycles=SIMPLE),
     _entry("atan2", lambda x, y: np.arctan2(x, y), WIDE, WIDE, first_release="9.1"),
     _entry("axpy", lambda x, y: 2 * x + y, WIDE, WIDE, aclnn="aclnnAdd", alpha=2.0, swapped=True,

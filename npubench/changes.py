@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Optional, Tuple
 
-from npubench.records import Flag, SideResult, Status
+from npubench.records import Flag, SideResult
 
 DEFAULT_THRESHOLD = 0.05
 # A host's time moves between two processes by far more than the spread within one shows.
@@ -45,7 +45,7 @@ def are_comparable(old: SideResult, new: SideResult) -> bool:
 def change_of(old: SideResult, new: SideResult, threshold: float = DEFAULT_THRESHOLD) -> Change:
     if not are_comparable(old, new):
         return Change(Speed.OTHER_BACKEND)
-    if not all(result.status.is_checked or result.status is Status.RAN for result in (old, new)):
+    if not (old.status.is_timed and new.status.is_timed):
         return Change(Speed.UNMEASURED)
     pairs = ((name, getattr(old, name), getattr(new, name)) for name in _FIGURES)
     usable = [pair for pair in pairs if all(value and 0 < value < math.inf for value in pair[1:])]

@@ -65,6 +65,7 @@ def scratch_root() -> str:
     with _guarding:
         if _scratch_root is None:
             root = os.path.join(tempfile.gettempdir(), f"npubench-{_token}")
+            atexit.register(shutil.rmtree, root, ignore_errors=True)  # in case the guardian was killed
             atexit.register(_shell(_GUARD, _token, root).communicate)
             os.mkdir(root, 0o700)
             _scratch_root = root

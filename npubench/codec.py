@@ -69,6 +69,7 @@ def _decode_float(data: Any) -> float:
 
 
 def _expect(kind: type, data: Any) -> Any:
-    if type(data) is not kind:
+    is_absurd = isinstance(data, int) and abs(data) > 1 << 100
+    if is_absurd or type(data) is not kind:
         raise ValueError(f"expected {kind.__name__}, found {str(data)[:40]!r}")
     return data

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from typing import Dict, Iterator, List, Optional, Sequence
+from typing import Dict, Iterator, List, Optional, Sequence, Tuple
 
 from npubench.cases import Case
 from npubench.changes import are_comparable
@@ -12,22 +12,25 @@ from npubench.records import Record, SideResult
 from npubench.results import from_json, read_lines, read_results, saved_runs
 
 MOST_RECORDS = 20_000
-_OP_AND_DTYPE = re.compile(rb'"op": ?"(\w+)", ?"dtype": ?"(\w+)", ?"shape": ?\[([\d, ]*)\]')
-_MOST_OF_ONE_SHAPE = 50
+_MOST_SHAPES = 64
+_CASE = re.compile(
+    rb'"op": ?"(\w+)", ?"dtype": ?"(\w+)", ?"shape": ?\[([\d, ]*)\], ?"inputs": ?(".*?"), ?"seed": ?(\d+)'
+)
 
 
 class History:
     """Holds lines, newest first, and parses only those that are asked for."""
 
     def __init__(self, paths: Sequence[str]) -> None:
-        self._lines: Dict[bytes, Dict[bytes, List[bytes]]] = {}
+        self._lines: Dict[Tuple[bytes, bytes], Dict[Tuple[bytes, bytes, bytes], List[bytes]]] = {}
         room = MOST_RECORDS
         for path in paths:
             with contextlib.suppress(OSError):
                 for line in reversed(list(read_lines(path))):
-                    if match := _OP_AND_DTYPE.search(line):
-                        shapes = self._lines.setdefault(match[1] + b" " + match[2], {})
-                        shapes.setdefault(match[3].replace(b" ", b""), []).append(line)
+                    if match := _CASE.search(line):
+                        op, dtype, shape, inputs, seed = match.groups()
+                        works = self._lines.setdefault((op, dtype), {})
+                        works.setdefault((shape.replace(b" ", b""), inputs, seed), []).append(line)
                         room -= 1
             if room <= 0:
                 break
@@ -44,23 +47,19 @@ class History:
 
     def previous(self, case: Case, side: str, now: SideResult) -> Optional[SideResult]:
         """The newest result of the same work on the same back end and device."""
-        shapes = self._lines.get(f"{case.op} {case.dtype}".encode(), {})
-        for record in _parsed(shapes.get(",".join(map(str, case.shape)).encode(), [])):
-            earlier = record.side(side)
-            if record.case.work == case.work and earlier.status.has_result and are_comparable(earlier, now):
-                return earlier
-        return None
+        work = (",".join(map(str, case.shape)).encode(), json.dumps(case.inputs).encode(), str(case.seed).encode())
+        lines = self._lines.get((case.op.encode(), case.dtype.encode()), {}).get(work, [])
+        results = (record.side(side) for record in _parsed(lines))
+        return next((earlier for earlier in results if earlier.status.is_timed and are_comparable(earlier, now)), None)
 
     def sizes(self, op: str, dtype: str) -> List[Record]:
         """The newest record with default inputs of each shape."""
-        newest = (
-            next((record for record in _parsed(lines) if record.case.inputs == "random"), None)
-            for lines in self._lines.get(f"{op} {dtype}".encode(), {}).values()
-        )
-        return [record for record in newest if record]
+        works = self._lines.get((op.encode(), dtype.encode()), {})
+        shapes = {shape: lines for (shape, inputs, _), lines in reversed(works.items()) if inputs == b'"random"'}
+        return [record for lines in list(shapes.values())[:_MOST_SHAPES] for record in _parsed(lines[:1])]
 
 
 def _parsed(lines: List[bytes]) -> Iterator[Record]:
-    for line in lines[:_MOST_OF_ONE_SHAPE]:
+    for line in lines:
         with contextlib.suppress(ValueError, UsageError):  # a cut line, or a newer format
             yield from_json(json.loads(line), "")

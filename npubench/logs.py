@@ -2,23 +2,16 @@
 
 import contextlib
 import os
-import re
 import shutil
 from typing import BinaryIO, Optional
 
 from npubench import folders
 from npubench.errors import UsageError
-from npubench.jobs import digest
+from npubench.file_names import safe_file_name
 
 MOST_BYTES_A_LOG = 16 << 20
 TAIL_BYTES = 256 << 10
 MOST_RUNS, MOST_BYTES = 100, 1 << 30
-
-
-def safe_file_name(name: str) -> str:
-    """A case's name as one harmless file name. Two names never become the same one."""
-    safe = re.sub(r"[^\w.=+,@ -]|^[.-]", "_", name).encode(errors="replace")[:150].decode(errors="ignore")
-    return name if safe == name else f"{safe}-{digest(name)[:8]}"
 
 
 def prune(kind: str, most_runs: int = MOST_RUNS) -> None:

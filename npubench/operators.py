@@ -64,4 +64,5 @@ class Operator(OperatorSpec):
     exact: bool = False  # must equal the rounded reference
     zero_sign: bool = True  # whether +0 and -0 differ
     halves_are_ties: bool = False  # it rounds to the nearest integer
-    source_digest: str = ""  # of a user's entry, so that --resume notices an edit
+    source: str = ""  # the path of a user's entry
+    source_digest: str = ""  # of that file, so that an edit is noticed

@@ -32,6 +32,11 @@ class Status(str, Enum):
         return self in (Status.PASS, Status.FAIL)
 
     @property
+    def is_timed(self) -> bool:
+        """A wrong kernel's time is nothing to compare with."""
+        return self in (Status.PASS, Status.RAN)
+
+    @property
     def has_result(self) -> bool:
         return self not in (Status.ERROR, Status.TIMEOUT, Status.CANCELLED)
 

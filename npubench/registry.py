@@ -1,6 +1,9 @@
 """All operators of this run: the catalogue's, and what the user put in ops/ or --ops-dir."""
 
+import contextlib
 import os
+import sys
+from dataclasses import replace
 from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, Tuple, Union
 
 from npubench import folders
@@ -48,28 +51,43 @@ def find_operator(registry: Registry, text: str) -> Operator:
     raise UsageError(f"unknown operator {text!r}: {advice}")
 
 
+def reload_entries(registry: Registry) -> None:
+    """Takes in edits of the user's .py files."""
+    for name, operator in registry.items():
+        if operator.source and (
+            not os.path.isfile(operator.source) or _digest_of(operator.source) != operator.source_digest
+        ):
+            registry[name] = _load_entry(name, operator.source)
+
+
+def _digest_of(path: str) -> str:
+    import hashlib
+
+    with open(path, "rb") as file:
+        return hashlib.sha256(file.read()).hexdigest()
+
+
 def _load_entry(name: str, path: str) -> Operator:
     """Runs the user's few lines of Python, and tries the reference once, so that a slip shows now."""
-    import hashlib
     import runpy
 
     import numpy as np
 
     try:
-        with open(path, "rb") as file:
-            digest = hashlib.sha256(file.read()).hexdigest()
-        facts = runpy.run_path(path)
-        operator = _from_facts(name, facts, digest)
+        digest = _digest_of(path)
+        with contextlib.redirect_stdout(sys.stderr):
+            facts = runpy.run_path(path)
+        operator = replace(_from_facts(name, facts), source=path, source_digest=digest)
         samples = [np.linspace(span.low, span.high, 4) for span in operator.domain]
         with np.errstate(all="ignore"):
             if np.shape(facts["reference"](*samples)) != (4,):
                 raise ValueError("reference must return one value for each element of its NumPy arrays")
-    except Exception as error:
-        raise UsageError(f"{path}: {type(error).__name__}: {error} (see docs/operators.md)") from error
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"{os.path.relpath(path)}: {type(error).__name__}: {error} (see docs/operators.md)") from error
     return operator
 
 
-def _from_facts(name: str, facts: Dict[str, Any], digest: str) -> Operator:
+def _from_facts(name: str, facts: Dict[str, Any]) -> Operator:
     for required in ("reference", "domain"):
         if required not in facts:
             raise NameError(f"it must define `{required}`")
@@ -89,5 +107,4 @@ def _from_facts(name: str, facts: Dict[str, Any], digest: str) -> Operator:
         domain=spans,
         edges=tuple(map(float, facts.get("edges", ()))),
         exact=bool(facts.get("exact")),
-        source_digest=digest,
     )

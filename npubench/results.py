@@ -4,14 +4,14 @@ import contextlib
 import fcntl
 import json
 import os
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Dict, Iterable, Iterator, List, Optional, Tuple
 
 from npubench import codec, folders
 from npubench.dtypes import DTYPES
 from npubench.errors import UsageError, explain
-from npubench.records import FORMAT, Record, Status
+from npubench.file_names import new_run_name
+from npubench.records import FORMAT, SIDES, Element, Record, Status
 
 MAX_LINE_BYTES = 1 << 20
 _START = b'{"format": '
@@ -62,17 +62,26 @@ def read_results(path: str) -> Results:
 def read_lines(path: str) -> Iterator[bytes]:
     with open(path, "rb") as file:
         while line := file.readline(MAX_LINE_BYTES):
-            yield line.rstrip(b"\r\n")
+            yield line.strip(b"\r\n\0")  # a power cut may leave NUL bytes
 
 
 def newest_of_each(records: Iterable[Record]) -> Tuple[Record, ...]:
-    """A rerun replaces the earlier record of its case, unless the user cancelled it."""
     newest: Dict[Any, Record] = {}
     for record in records:
         key = (record.case.name, record.case.work)
-        if key not in newest or Status.CANCELLED not in (record.npu.status, record.cuda.status):
-            newest[key] = record
+        newest[key] = _rerun(newest[key], record) if key in newest else record
     return tuple(newest.values())
+
+
+def _rerun(old: Record, new: Record) -> Record:
+    """A side that was cancelled or off in a rerun keeps its earlier result."""
+    for side in SIDES:
+        if new.side(side).status is Status.CANCELLED or new.side(side).backend == "off":
+            kept: Dict[str, Any] = {side: old.side(side)}
+            own = (Element(e.index, e.inputs, e.reference, e.bits, **{side: getattr(e, side)}) for e in old.worst)
+            worst = (*new.worst, *(element for element in own if getattr(element, side)))
+            new = replace(new, worst=worst, environment={**old.environment, **new.environment}, **kept)
+    return new
 
 
 def saved_runs() -> List[str]:
@@ -86,10 +95,6 @@ def saved_runs() -> List[str]:
             if status.st_size and name.endswith(".jsonl"):
                 found[path] = status.st_mtime_ns
     return sorted(found, key=lambda path: found[path], reverse=True)
-
-
-def new_run_name() -> str:
-    return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
 
 
 class ResultsFile:

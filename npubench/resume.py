@@ -2,15 +2,17 @@
 
 import hashlib
 import os
+from dataclasses import replace
 from functools import lru_cache
-from typing import Dict, List, Mapping, Sequence
+from typing import Any, Dict, List, Mapping, Optional, Sequence
 
 from npubench import VERSION
 from npubench.cases import Case, input_files
 from npubench.errors import SideError
+from npubench.file_names import output_path
 from npubench.jobs import Side, Watch, digest
 from npubench.operators import Operator
-from npubench.records import SIDES, Record
+from npubench.records import SIDES, Record, SideResult, Status
 from npubench.registry import Registry
 
 
@@ -30,7 +32,11 @@ def _file_digest(path: str, changed_ns: int) -> str:
 
 
 def still_standing(
-    cases: Sequence[Case], saved: Sequence[Record], registry: Registry, sides: Mapping[str, Side]
+    cases: Sequence[Case],
+    saved: Sequence[Record],
+    registry: Registry,
+    sides: Mapping[str, Side],
+    save_outputs: Optional[str],
 ) -> List[Record]:
     by_case = {record.case: record for record in saved}
     records = [by_case[case] for case in cases if case in by_case]
@@ -43,10 +49,17 @@ def still_standing(
             except SideError:  # each case will report it
                 return []
 
-    def stands(record: Record) -> bool:
-        case = case_digest(record.case, registry[record.case.op])
-        return all(record.side(side).status.has_result for side in SIDES) and all(
-            record.side(side).fingerprint == digest(case, kernel[record.case.op]) for side, kernel in kernels.items()
+    def stands(record: Record, side: str) -> bool:
+        result, operator = record.side(side), registry[record.case.op]
+        fingerprint = digest(case_digest(record.case, operator), kernels[side][operator.name])
+        lacks_output = bool(save_outputs) and not os.path.exists(output_path(str(save_outputs), record.case.name, side))
+        return (
+            result.status.has_result
+            and result.fingerprint == fingerprint
+            and not (lacks_output and result.status.is_checked)
         )
 
-    return list(filter(stands, records))
+    # Nobody has looked whether the result of a side that is now off still stands, so it is not reported.
+    off: Dict[str, Any] = {side: SideResult("off", Status.SKIPPED) for side in SIDES if side not in kernels}
+    standing = [record for record in records if all(stands(record, side) for side in kernels)]
+    return [replace(record, agreement=None, worst=(), **off) for record in standing] if off else standing

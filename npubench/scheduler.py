@@ -11,7 +11,6 @@ from npubench.case_run import Bench, CaseRun
 from npubench.cases import Case
 from npubench.progress import CaseProgress, SideProgress
 from npubench.records import SIDES, Status
-from npubench.registry import Registry
 from npubench.results import ResultsFile
 from npubench.sides import reason_of
 
@@ -30,8 +29,8 @@ class _Entry:
 
 
 class Scheduler:
-    def __init__(self, bench: Bench, registry: Registry, results: ResultsFile) -> None:
-        self._bench, self._registry, self._results = bench, registry, results
+    def __init__(self, bench: Bench, results: ResultsFile) -> None:
+        self._bench, self._results = bench, results
         self._changed = threading.Condition()
         self._entries: Dict[Case, _Entry] = {}
         self._ended: List[CaseProgress] = []
@@ -125,7 +124,7 @@ class Scheduler:
                 return None
             entry = self._waiting[side].popleft()
             if not entry.run:
-                entry.run = CaseRun(self._bench, entry.case, self._registry[entry.case.op], entry.also_build)
+                entry.run = CaseRun(self._bench, entry.case, entry.also_build)
                 self._open.append(entry)
             return entry
 

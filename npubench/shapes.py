@@ -42,6 +42,8 @@ def parse_shape(text: str) -> Shape:
 
 def parse_sizes(text: str) -> List[Shape]:
     """Reads --size, where a comma outside brackets separates two sizes."""
+    if re.search(r"\d,0\d\d", text):
+        raise UsageError(f"cannot read size {text!r}: a comma separates two sizes, so write numbers without one")
     return [parse_shape(part) for part in re.split(r",(?![^\[(]*[\])])", text)]
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from npubench.cuda.toolkit import has_driver, locate_nvcc
+from npubench.cuda.toolkit import has_driver, locate_nvccs
 from npubench.npu.cann import locate_script
 from npubench.settings import Settings
 from tests.standin.cann import lay_out
@@ -25,7 +25,7 @@ SHARED = ROOT.parent / "shared"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
-NVCC = locate_nvcc(Settings().on_this_machine())
+NVCC = next(iter(locate_nvccs(Settings().on_this_machine())), None)
 needs_nvcc = pytest.mark.skipif(not NVCC, reason="nvcc is not installed")
 bare_machine = pytest.mark.skipif(
     has_driver() or bool(locate_script(Settings())), reason="needs a machine without a GPU and CANN"

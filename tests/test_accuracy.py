@@ -194,7 +194,7 @@ def test_the_tolerance_is_the_documented_formula(dtype, reference, tolerances):
 
 
 def test_special_values():
-    close, exact = Rule(FLOAT16, False, FLOAT16.rtol, ATOL), Rule(FLOAT16, True, FLOAT16.rtol, ATOL)
+    close, exact = Rule(FLOAT16, False, FLOAT16.rtol, ATOL), Rule(FLOAT16, True, 0, 0)
     assert passes(exact, 0xFE01, math.nan) and not passes(close, 0.0, math.nan) and not passes(close, math.nan, 0.0)
     assert not any(passes(close, FLOAT16.marker | extra, math.nan) for extra in (0, 0x8000, 0x200))
     assert (
@@ -209,11 +209,20 @@ def test_special_values():
 
 
 def test_only_the_npu_may_flush_and_only_subnormals():
-    cuda = Rule(FLOAT32, True, FLOAT32.rtol, ATOL)
+    cuda = Rule(FLOAT32, True, 0, 0)
     npu = replace(cuda, may_flush=True)
     assert passes(npu, 0.0, 1e-40) and not passes(cuda, 0.0, 1e-40) and not passes(npu, 0.0, 2e-38)
+    assert passes(npu, -0.0, -1e-40) and passes(npu, 0.0, -1e-40) and not passes(npu, -0.0, 1e-40)
     ceil_of_zero = {"flushed": lambda at: np.zeros(len(at))}
     assert passes(npu, 0.0, 1.0, **ceil_of_zero) and not passes(npu, 2.0, 1.0, **ceil_of_zero)
+
+
+def test_a_tolerance_allows_an_exact_operator_only_what_it_says():
+    def rule(**tolerances):
+        return rule_for(make_case(BY_NAME["add"], FLOAT32, None, CaseOptions(**tolerances)), BY_NAME["add"], "cuda")
+
+    assert passes(rule(atol=0.0), 0.1, 0.1) and not passes(rule(atol=0.0), 0.1000001, 0.1)
+    assert passes(rule(rtol=1e-3), 0.10001, 0.1) and not passes(rule(rtol=1e-3), 1e-6, 0.0)
 
 
 def test_one_wrong_element_is_found_in_any_chunk():

@@ -12,7 +12,7 @@ from tests.conftest import ROOT
 # A module may import from its own layer and from those before it.
 LAYERS = [
     "VERSION errors cells printed dtypes shapes operators catalogue folders registry cases case_table "
-    "decoding settings records codec changes results history progress waits checking jobs logs",
+    "decoding settings records codec changes results history progress waits checking jobs logs file_names",
     "children locks",
     "npu cuda",
     "sides resume",

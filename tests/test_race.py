@@ -14,7 +14,7 @@ def test_variants_are_ranked_and_a_failed_one_never_wins(bench, cann):
         variant(bench, "plain", "echo 'standin: 5000 850 792 792 792 790'; echo 'sum -> PASSED'"),
         variant(bench, "tree $(id)", "echo 'standin: 5200 400 384 384 384 380'; echo 'test pass!'"),
         variant(bench, "broken", "echo 'standin: 900 9 9 9 9 9'; echo 'test failed!'"),
-        variant(bench, "crashes", "kill -SEGV $$"),
+        variant(bench, "crashes", "echo 'standin: 800 8 8 8 8 8'; echo 'test pass!'; kill -SEGV $$"),
         variant(bench, "hangs", "sleep 100"),
     ]
     places = bench.jsonl("kernels", *programs, "--jobs", 3, "--timeout", 3, code=1)
@@ -22,7 +22,7 @@ def test_variants_are_ranked_and_a_failed_one_never_wins(bench, cann):
         (1, "passed", 384),
         (2, "passed", 792),
         (None, "failed", 9),
-        (None, "error", None),
+        (None, "error", 8),
         (None, "timeout", None),
     ]
     assert (places[0]["kernel_ticks"], places[0]["change"], places[0]["busiest_pipe"]) == (5200, -0.5152, "MTE2")

@@ -86,6 +86,30 @@ def test_a_cut_off_record_is_left_out_and_other_files_are_refused(bench):
         assert path.read_text() == text
 
 
+def test_a_side_that_was_cancelled_or_off_keeps_its_result_and_hides_nothing(bench):
+    for absent in ({"status": "CANCELLED"}, {"status": "SKIPPED", "backend": "off"}):
+        path = save(bench.folder / "r.jsonl", record(), record(npu=absent, cuda={"status": "FAIL"}))
+        path.write_bytes(path.read_bytes() + b"\0" * 300)
+        (merged,) = bench.jsonl("report", path)
+        assert (merged["npu"]["status"], merged["cuda"]["status"]) == ("PASS", "FAIL")
+
+
+def test_resume_reports_no_side_that_is_off_and_saves_missing_outputs(bench, cann):
+    words = ("abs", "--results", "r.jsonl", "--resume")
+    bench.record(*words)
+    assert bench.record(*words, "--npu", "off")["npu"]["status"] == "SKIPPED" and len(cann.calls()) == 1
+    bench.record(*words, "--save-outputs", "out")
+    assert len(list((bench.folder / "out").iterdir())) == 2
+    bench.record("abs", "--save-outputs", "out", code=1, STANDIN_FAULT="crash")
+    assert [path.name for path in (bench.folder / "out").iterdir()] == ["abs-float32-4099.cuda.npy"]
+
+
+def test_mending_a_wrong_but_quick_kernel_is_no_regression(bench, cann):
+    broken = bench("run", "abs", "--cuda", "off", code=1, STANDIN_FAULT="zeros", STANDIN_EXTRA_TICKS=-2000)
+    mended = bench("run", "abs", "--cuda", "off")
+    assert "last run" not in broken.stderr + mended.stderr and "FAIL -> PASS" in bench("compare").stdout
+
+
 def test_resume_runs_only_what_is_missing_failed_to_run_or_changed(bench, cann):
     bench.use_own_checkout()
     np.save(bench.folder / "x.npy", np.ones(5))
@@ -115,7 +139,7 @@ def test_resume_runs_only_what_is_missing_failed_to_run_or_changed(bench, cann):
         ("npu", {"kernel_ticks": 3300}, "slower", 1),
         ("npu", {"kernel_ticks": 2000}, "faster", 0),
         ("npu", {"kernel_ticks": 3010, "ticks": 9000, "max_ulp": 2}, "the same", 0),
-        ("npu", {"status": "FAIL"}, "the same", 1),
+        ("npu", {"status": "FAIL"}, "not measured", 1),
         ("npu", {"status": "ERROR", "kernel_ticks": None}, "not measured", 1),
         ("npu", {"backend": "estimate", "status": "ESTIMATE"}, "not comparable", 0),
         ("npu", {"flags": ["built-in kernels"], "kernel_ticks": 9000}, "not comparable", 0),

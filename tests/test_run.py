@@ -195,6 +195,13 @@ def test_an_unusable_home_is_refused_unless_results_go_elsewhere(bench):
     assert bench.record("abs", "--results", "r.jsonl", HOME="/dev/null")["cuda"]["status"] == "PASS"
 
 
+@pytest.mark.parametrize("closing", [">&-", "2>&-", "<&-"])
+def test_a_closed_stream_costs_no_result(bench, closing):
+    command = ["sh", "-c", f'exec "$@" {closing}', "-", *bench.command("abs", "--results", "r.jsonl")]
+    assert subprocess.run(command, cwd=bench.folder, env=bench.env, capture_output=True).returncode == 0
+    assert bench.jsonl("report", "r.jsonl")[0]["cuda"]["status"] == "PASS"
+
+
 def test_a_closed_pipe_ends_quietly(bench):
     process = bench.start("run", "--format", "jsonl")
     process.stdout.readline()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import time
 
@@ -151,6 +152,24 @@ def test_b_rebuilds_the_package_and_reruns(screen, cann):
     terminal.press("b")
     terminal.wait_for("as last run", gone=["old kernel", "Running"])
     assert "--ops=abs,neg" in cann.calls()[1]
+
+
+def test_a_failed_rebuild_shows_the_compilers_error(screen, cann):
+    terminal = screen("abs", STANDIN_FAULT="package")
+    terminal.wait_for("1 of 1 run")
+    terminal.press("b")
+    terminal.wait_for("Status : ERROR", "kernel.cpp:1:1")
+    terminal.press("\x1b[Z")
+    terminal.wait_for("[Log]", "error: expected a declaration")
+
+
+def test_r_takes_in_an_edit_of_the_users_reference(screen, bench):
+    entry = shutil.copytree(ROOT / "examples/my_ops", bench.folder / "mine") / "sigmoid.py"
+    terminal = screen("sigmoid", "--ops-dir", "mine", "--npu", "off")
+    terminal.wait_for("Status : PASS", "1 of 1 run")
+    entry.write_text(entry.read_text().replace("1 / ", "2 / "))
+    terminal.press("r")
+    terminal.wait_for("Status : FAIL")
 
 
 def test_a_size_past_the_limit_shows_the_estimate_and_why(screen, cann):

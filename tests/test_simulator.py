@@ -1,6 +1,7 @@
 """Our real example program, compiled and run against the stand-in CANN."""
 
 import os
+import re
 import shutil
 import time
 from pathlib import Path
@@ -136,7 +137,9 @@ def test_another_vendor_is_found_or_chosen(bench, cann):
     assert bench.record("abs")["environment"]["vendor"] == "acme"
     shutil.copytree(cann.package.with_name("acme_math"), cann.package.with_name("zeta_math"))
     assert "pick one with --vendor" in npu(bench, "abs", code=1)["reason"]
-    assert npu(bench, "abs", "--vendor", "zeta")["status"] == "PASS" and "--vendor_name=zeta" in cann.calls()[-1]
+    chosen = npu(bench, "abs", "--vendor", "zeta")
+    assert chosen["status"] == "PASS" and "--vendor_name=zeta" in cann.calls()[-1]
+    assert re.search("kernels come first from: [^:]*/zeta_math", Path(chosen["log"]).read_text())
 
 
 def test_a_package_on_the_custom_path_wins_and_is_not_written_to(bench, cann):

@@ -54,14 +54,16 @@ def _terms(line: Array, place: Array, length: int, seed: int) -> Array:
     """Small non-zero integers whose sum stays small however many there are.
 
     Each is the step between two levels, so a line's sum is its last level less its first: exact in
-    every dtype and order. Those two lie beyond all others, so a dropped head or tail changes the sum.
+    every dtype and order. Those two lie beyond all others, so a dropped head or tail changes the sum,
+    and the levels climb slowly, so a long stretch dropped from the middle does too.
     """
 
     def level(at: Array) -> Array:
         bits = _hashed(line * np.uint32(length + 1) + at, seed, 0)
         odd = (at & 1).view(np.int32)  # neighbours differ in parity, so no step is zero
         pick = (((bits >> 16) * (17 - odd).view(np.uint32)) >> 16).view(np.int32)
-        return np.where(at == 0, -17 - pick, np.where(at == length, 17 + pick, 2 * pick - 16 + odd))
+        climb = 2 * (at // np.uint32(length // 64 + 1)).view(np.int32)
+        return climb + np.where(at == 0, -17 - pick, np.where(at == length, 17 + pick, 2 * pick - 16 + odd))
 
     sign = 1 - 2 * (_hashed(line, seed, 1) & 1).view(np.int32)
     return (sign * (level(place + np.uint32(1)) - level(place))).astype(np.float64)
@@ -71,7 +73,8 @@ def _contenders(line: Array, place: Array, length: int, seed: int) -> Array:
     """Each line's maximum is last, first or anywhere, in turn; every second line is all negative."""
     values = _within(Span(-64, -16), _hashed(line * np.uint32(length) + place, seed, 0))
     own = _hashed(line, seed, 1)
-    winner = np.where(line % 3 == 0, length - 1, np.where(line % 3 == 1, 0, own % np.uint32(length)))
+    turn = (line + np.uint32(seed % 3)) % 3
+    winner = np.where(turn == 0, length - 1, np.where(turn == 1, 0, own % np.uint32(length)))
     return np.where(place == winner, -1.0 - (own >> 29), values) + 40.0 * (line % 2 == 0)
 
 

@@ -37,7 +37,7 @@ def _evaluate(operator: Operator, *arguments: Array) -> Array:
     assert operator.reference
     try:
         return np.asarray(operator.reference(*arguments), np.float64)
-    except Exception as error:  # it may be the user's own code
+    except (Exception, SystemExit) as error:  # it may be the user's own code
         raise SideError(f"the reference of {operator.name} raised {error!r}: mend {operator.name}.py") from error
 
 

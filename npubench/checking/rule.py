@@ -35,14 +35,14 @@ KINDS = (None, *Kind)
 @dataclass(frozen=True)
 class Rule:
     dtype: DType
-    exact: bool
+    exact: bool  # the rounded reference passes, and other values only within tolerances that are not 0
     rtol: float
     atol: float
     max_ulp: Optional[int] = None
     zero_sign: bool = True
     halves_are_ties: bool = False
     may_flush: bool = False
-    bounded_sum: bool = False  # the block's slack and one ULP replace the tolerances
+    bounded_sum: bool = False  # the block's slack and one ULP are allowed too
 
     @property
     def safe_ulps(self) -> int:
@@ -57,17 +57,17 @@ class Rule:
 
 def rule_for(case: Case, operator: Operator, side: str) -> Rule:
     dtype = DTYPES[case.dtype]
-    exact = operator.exact and case.rtol is None and case.atol is None
+    rtol, atol = (0.0, 0.0) if operator.exact else (dtype.rtol, ATOL)
     return Rule(
         dtype,
-        exact,
-        rtol=dtype.rtol if case.rtol is None else case.rtol,
-        atol=ATOL if case.atol is None else case.atol,
+        operator.exact,
+        rtol=rtol if case.rtol is None else case.rtol,
+        atol=atol if case.atol is None else case.atol,
         max_ulp=case.max_ulp,
         zero_sign=operator.zero_sign,
         halves_are_ties=operator.halves_are_ties,
         may_flush=side == "npu",
-        bounded_sum=exact and operator.summed and case.inputs != "random",
+        bounded_sum=operator.summed and case.inputs != "random",
     )
 
 
@@ -90,8 +90,9 @@ def judge(rule: Rule, block: Block, at: Array, got_bits: Array) -> Judgement:
     unwritten = is_marker(got_bits, dtype)
     ulp[unwritten] = np.inf
 
+    # A zero in place of a subnormal may be within the tolerance, and is still counted as flushed.
+    doubt = np.flatnonzero(~unwritten & (~ok | ((got == 0) & (ulp > 0))))
     flushed = np.zeros(len(at), bool)
-    doubt = np.flatnonzero((ulp > 0) & ~unwritten & (~ok | (got == 0)) | (~ok & (got == 0)))
     if len(doubt):
         plain = reference[doubt]
         without = block.flushed(at[doubt]) if block.flushed else plain
@@ -99,7 +100,8 @@ def judge(rule: Rule, block: Block, at: Array, got_bits: Array) -> Judgement:
         flushed[doubt] = changed & _meets(rule, got_bits[doubt], without, None if slack is None else slack[doubt])
         for value in (plain, without):
             is_subnormal = (abs(value) < dtype.min_normal) & (abs(value) > dtype.min_subnormal / 2)
-            flushed[doubt] |= is_subnormal & (got[doubt] == 0)
+            # A flush may drop the sign, but cannot make one.
+            flushed[doubt] |= is_subnormal & (got[doubt] == 0) & ((got_bits[doubt] == 0) | (value < 0))
     if rule.may_flush:
         ok |= flushed
         ulp[flushed] = 0
@@ -126,26 +128,24 @@ def _meets(rule: Rule, got_bits: Array, reference: Array, slack: Optional[Array]
     dtype = rule.dtype
     want_bits = round_to(reference, dtype)
     got, want = values_of(got_bits, dtype), values_of(want_bits, dtype)
-    if rule.exact and slack is None:
-        ok = got_bits == want_bits if rule.zero_sign else got == want
-    else:
-        size = abs(reference)
-        if slack is None:
-            allowed = rule.atol + rule.rtol * size
-        else:
-            one_ulp = np.ldexp(dtype.epsilon, np.frexp(np.maximum(size, dtype.min_normal))[1] - 1)
-            allowed = slack + one_ulp
-        close = abs(got - reference) <= allowed
-        overflow = dtype.max_finite + 2.0**dtype.max_exponent * dtype.epsilon / 2
-        borderline = np.isfinite(reference) & (
-            abs(size - overflow) <= (rule.rtol * overflow if slack is None else allowed)
-        )
-        ok = np.where(
-            np.isinf(got),
-            (got == want) | (borderline & (np.sign(got) == np.sign(reference))),
-            close & (np.isfinite(want) | borderline),
-        )
-    ok |= np.isnan(got) & np.isnan(want) & ~is_marker(got_bits, dtype)
+    ok = np.isnan(got) & np.isnan(want) & ~is_marker(got_bits, dtype)
+    if rule.exact:
+        ok |= got_bits == want_bits if rule.zero_sign else got == want
+    if rule.rtol or rule.atol or not rule.exact:
+        ok |= _is_within(dtype, got, want, reference, rule.atol + rule.rtol * abs(reference))
+    if slack is not None:
+        one_ulp = np.ldexp(dtype.epsilon, np.frexp(np.maximum(abs(reference), dtype.min_normal))[1] - 1)
+        ok |= _is_within(dtype, got, want, reference, slack + one_ulp)
     if rule.max_ulp is not None:
         ok &= ulp_distance(got_bits, want_bits, dtype) <= rule.max_ulp
     return ok
+
+
+def _is_within(dtype: DType, got: Array, want: Array, reference: Array, allowed: Array) -> Array:
+    overflow = dtype.max_finite + 2.0**dtype.max_exponent * dtype.epsilon / 2
+    is_borderline = np.isfinite(reference) & (abs(abs(reference) - overflow) <= allowed)
+    return np.where(
+        np.isinf(got),
+        (got == want) | (is_borderline & (np.sign(got) == np.sign(reference))),
+        (abs(got - reference) <= allowed) & (np.isfinite(want) | is_borderline),
+    )

@@ -24,8 +24,8 @@ class Finding:
     output: Output
 
     @property
-    def severity(self) -> Tuple[bool, float, int]:
-        return not self.output.ok, self.output.ulp, -self.block.start
+    def severity(self) -> Tuple[bool, bool, float, int]:
+        return not self.output.ok, bool(self.output.kind), self.output.ulp, -self.block.start
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def check(rule: Rule, pairs: Iterable[Tuple[Block, Array]]) -> Verdict:
             counts[kind] += len(of_kind)
             if kind not in examples:
                 examples[kind] = _findings(rule, block, got, at[of_kind[:1]])[0]
-        severity = np.minimum(judged.ulp, 2.0**33) + 2.0**34 * ~judged.ok
+        severity = np.minimum(judged.ulp, 2.0**33) + 2.0**34 * (judged.kind > 0) + 2.0**35 * ~judged.ok
         worst += _findings(rule, block, got, at[np.argsort(-severity, kind="stable")[:KEPT]])
         worst = sorted(worst, key=lambda finding: finding.severity, reverse=True)[:KEPT]
     shown = {finding.block.start: finding for finding in (*worst, *examples.values())}

@@ -49,8 +49,8 @@ def _command_line(text: str) -> str:
     return text
 
 
-_TOLERANCE = _number(float, 0, 1e300, "a number from 0")
-_WHOLE = _number(int, 0, 2**63, "a whole number from 0")
+_TOLERANCE = _number(float, 0, 1e30, "a number from 0 to 1e30")
+_WHOLE = _number(int, 0, 2**63, "a whole number from 0 to 2^63")
 _PERCENT = _number(lambda text: float(text.rstrip("%")) / 100, 0, math.inf, "a percentage, such as 5")
 
 SETTINGS: Flags = {
@@ -69,7 +69,7 @@ SETTINGS: Flags = {
     "--ops-dir": {"metavar": "DIR", "help": "your own .cu files, their .py entries, and *_cuda binaries"},
     "--timeout": {
         "metavar": "SECONDS",
-        "type": _number(float, 1e-3, 1e9, "a positive number"),
+        "type": _number(float, 1e-3, 1e9, "a time from 0.001 to 1e9 s"),
         "help": "of one side of one case (grows with the size)",
     },
     "--jobs": {

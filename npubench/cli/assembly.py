@@ -9,9 +9,10 @@ from typing import Iterator
 
 from npubench.case_run import Bench
 from npubench.errors import UsageError
+from npubench.file_names import new_run_name
 from npubench.registry import Registry
 from npubench.remote.client import open_sides
-from npubench.results import ResultsFile, new_run_name, saved_runs
+from npubench.results import ResultsFile, saved_runs
 from npubench.scheduler import Scheduler
 
 
@@ -29,13 +30,18 @@ def assembled(arguments: Namespace, registry: Registry) -> Iterator[Assembly]:
         chosen = next(iter(saved_runs()), None)
         if not chosen:
             raise UsageError("there is no run to resume: name its file with --results")
+    if arguments.settings.npu == arguments.settings.cuda == "off":
+        raise UsageError("both sides are off, so there is nothing to run: leave out --npu off or --cuda off")
     if arguments.save_outputs:
         os.makedirs(arguments.save_outputs, exist_ok=True)
     settings = arguments.settings
     bench = Bench(
-        settings, open_sides(settings), new_run_name(), shlex.join(arguments.command_line), arguments.save_outputs
+        settings,
+        registry,
+        open_sides(settings),
+        new_run_name(),
+        shlex.join(arguments.command_line),
+        arguments.save_outputs,
     )
-    with contextlib.closing(ResultsFile(chosen)) as results, contextlib.closing(
-        Scheduler(bench, registry, results)
-    ) as scheduler:
+    with contextlib.closing(ResultsFile(chosen)) as results, contextlib.closing(Scheduler(bench, results)) as scheduler:
         yield Assembly(bench, results, scheduler)

@@ -6,10 +6,10 @@ from npubench.cli import console
 from npubench.cli.arguments import parse
 from npubench.cli.selection import chosen_operators, open_registry
 from npubench.errors import SideError
+from npubench.file_names import new_run_name
 from npubench.jobs import Watch
 from npubench.logs import KeptLog
 from npubench.remote.client import open_sides
-from npubench.results import new_run_name
 
 
 def main(arguments: Namespace) -> int:

@@ -29,6 +29,8 @@ def _python() -> Checkup:
 def main(arguments: Namespace) -> int:
     settings, watch = arguments.settings, Watch()
     sides = open_sides(settings)
+    for prefix in filter(None, map(settings.via, SIDES)):
+        console.notice(f"waiting for `{prefix}`")
 
     def examine(side: str) -> Tuple[List[Checkup], Plan]:
         return sides[side].checkups(watch), sides[side].plan(watch)

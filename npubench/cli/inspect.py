@@ -11,7 +11,7 @@ from npubench.catalogue import OPERATORS
 from npubench.cells import printable
 from npubench.cli import console
 from npubench.errors import UsageError, explain
-from npubench.logs import safe_file_name
+from npubench.file_names import safe_file_name
 from npubench.npu.diagnoses import Context
 from npubench.npu.log import Log, read_log
 from npubench.npu.package import DEFAULT_VENDOR

@@ -13,11 +13,12 @@ from npubench.checking.tensor_files import TensorFile
 from npubench.cli import console
 from npubench.dtypes import parse_dtype
 from npubench.errors import UsageError
+from npubench.file_names import new_run_name, safe_file_name
 from npubench.jobs import Watch
-from npubench.npu.recordings import Recording, find_recorder, race, record
+from npubench.npu.race import race
+from npubench.npu.recordings import Recording, find_recorder, record
 from npubench.reports.inspection import place_facts, race_table
 from npubench.reports.tables import render
-from npubench.results import new_run_name
 
 _MOST_KEPT_RACES = 10
 
@@ -30,7 +31,7 @@ def main(arguments: Namespace) -> int:
     console.notice(f"recording {len(arguments.programs)} program(s) in {kept}")
 
     def run(number: int, program: str) -> Recording:
-        folder = kept / f"{number}-{logs.safe_file_name(Path(program).name).replace(' ', '_')}"
+        folder = kept / f"{number}-{safe_file_name(Path(program).name).replace(' ', '_')}"
         recording = record(recorder, program, folder, arguments.settings, watch)
         if golden and recording.verdict in (None, "passed"):
             reason = check_against_golden(

@@ -5,7 +5,8 @@ import importlib
 import os
 import signal
 import sys
-from typing import Optional, Sequence
+import time
+from typing import List, Optional, Sequence
 
 from npubench.cli import console
 from npubench.cli.arguments import parse
@@ -14,16 +15,24 @@ from npubench.errors import SideError, UsageError, explain
 _STOPPING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
+_CLEAN_UP_S = 10
+_interrupted_at: List[float] = []
+
+
 def _interrupt(number: int, frame: object) -> None:
-    for stopping in _STOPPING_SIGNALS:  # a second one must not cut the clean-up short
-        signal.signal(stopping, lambda number, frame: None)
-    raise KeyboardInterrupt
+    """A second signal must not cut the clean-up short, unless that hangs."""
+    if not _interrupted_at or time.monotonic() - _interrupted_at[-1] > _CLEAN_UP_S:
+        _interrupted_at.append(time.monotonic())
+        raise KeyboardInterrupt
 
 
 def main(words: Optional[Sequence[str]] = None) -> int:
     program = "bench.py" if sys.argv[0].endswith("bench.py") else "npu-cuda-bench"
     # NumPy's BLAS would start a thread a core, and nothing here uses it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in ("stdin", "stdout", "stderr"):
+        if getattr(sys, stream) is None:  # it was closed, and a results file must not get its descriptor
+            setattr(sys, stream, open(os.devnull, "r+"))  # noqa: SIM115
     for number in _STOPPING_SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, _interrupt)
@@ -43,6 +52,10 @@ def main(words: Optional[Sequence[str]] = None) -> int:
             f"error: Python lacks {error.name}: in a virtual environment, run pip install -r requirements.txt"
         )
         return 2
+    except Exception:
+        if _interrupted_at:  # a library that is interrupted midway may raise something else
+            return 130
+        raise
     finally:
         try:
             sys.stdout.flush()

@@ -31,7 +31,7 @@ def main(arguments: Namespace) -> int:
     with assembled(arguments, registry) as run:
         sweep = _Sweep(run.scheduler, history, "the baseline" if arguments.baseline else "last run", form, done)
         if arguments.resume:
-            kept = still_standing(cases, run.results.earlier.records, registry, run.bench.sides)
+            kept = still_standing(cases, run.results.earlier.records, registry, run.bench.sides, arguments.save_outputs)
             console.notice(f"{len(kept):,} of {len(cases):,} cases in {run.results.path} still stand")
             sweep.keep(kept)
         pending = [case for case in cases if case not in done]

@@ -3,18 +3,22 @@
 import contextlib
 import math
 import os
-from typing import Callable, Dict, List, Optional, Sequence
+import re
+from typing import Dict, List, Optional, Sequence
 
 from npubench import children, locks
 from npubench.cuda import toolkit
 from npubench.cuda.build import Builder, Program, find_program
+from npubench.cuda.checkups import checkups
 from npubench.cuda.output import OutputParser
 from npubench.dtypes import DTYPES
 from npubench.errors import SideError, SideTimeout
-from npubench.jobs import Checkup, Health, Job, Measurement, Plan, Watch, digest
+from npubench.jobs import Job, Measurement, Plan, Watch, digest
 from npubench.operators import OperatorSpec
 from npubench.records import SideResult, Status
 from npubench.settings import Settings
+
+__all__ = ["build", "checkups", "choose", "open_backend"]
 
 
 def choose(settings: Settings) -> Plan:
@@ -93,8 +97,8 @@ def _require_success(program: Program, outcome: children.Outcome, result: SideRe
     name = f"{program.name}_cuda"
     if outcome.timed_out:
         raise SideTimeout(f"{name} did not end within {timeout_s:g} s: raise --timeout, or pass a smaller --size")
-    if outcome.last_line.startswith("ERROR: "):
-        raise SideError(outcome.last_line[len("ERROR: ") :])
+    if outcome.code != 0 and (said := re.search("^ERROR: (.{1,500})", outcome.text, re.M)):
+        raise SideError(said[1])
     if outcome.code != 0:
         raise SideError(f"{name} {outcome.ending}: see its log")
     if result.latency_us is None:
@@ -123,28 +127,3 @@ def build(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -
     for program in programs:
         builder.binary(program, programs, watch)
     watch.enter("build", f"{len(programs)} operator(s) ready in {builder.links}, by {compiler.version}")
-
-
-def checkups(settings: Settings) -> List[Checkup]:
-    def examine(subject: str, present: object, fix: str, describe: Callable[[], str]) -> Checkup:
-        if not present:
-            return Checkup(subject, Health.MISSING, "not found", fix)
-        try:
-            return Checkup(subject, Health.OK, describe())
-        except SideError as error:
-            return Checkup(subject, Health.BROKEN, str(error))
-
-    def describe_nvcc() -> str:
-        nvcc = toolkit.find_nvcc(settings, None)
-        return f"{nvcc.version} at {nvcc.command[0]}"
-
-    def describe_gpu() -> str:
-        gpu = toolkit.find_gpu()
-        return f"{gpu.name} ({gpu.architecture}), driver for CUDA {gpu.driver_cuda}"
-
-    install_driver = "sudo apt install nvidia-driver (Ubuntu: sudo ubuntu-drivers install), or use --cuda-via"
-    return [
-        examine("C++ compiler", toolkit.locate_cxx(), toolkit.INSTALL_CXX, lambda: toolkit.find_cxx().version),
-        examine("nvcc", toolkit.locate_nvcc(settings), toolkit.INSTALL_NVCC, describe_nvcc),
-        examine("driver and GPU", toolkit.has_driver(), install_driver, describe_gpu),
-    ]

@@ -6,8 +6,8 @@ The driver itself applies CUDA_VISIBLE_DEVICES.
 
 import ctypes
 import json
-import sys
 
+ANSWER = "npubench gpu: "
 _LIBRARY = "libcuda.so.1"
 _COMPUTE_CAPABILITY = (75, 76)  # CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR
 
@@ -44,4 +44,4 @@ def _ask() -> "dict[str, object]":
 
 
 if __name__ == "__main__":
-    json.dump(_ask(), sys.stdout)
+    print(f"\n{ANSWER}{json.dumps(_ask())}", flush=True)  # a driver may print lines of its own

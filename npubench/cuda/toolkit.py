@@ -8,7 +8,7 @@ import shlex
 import shutil
 import sys
 from dataclasses import dataclass
-from typing import Optional, Tuple
+from typing import List, Optional, Tuple
 
 from npubench import children
 from npubench.cuda import driver
@@ -48,7 +48,8 @@ def find_gpu() -> Gpu:
             "the NVIDIA driver has no libcuda.so.1: reinstall it, give the container --gpus all, or pass --cuda cpu"
         )
     outcome = children.run([sys.executable, "-I", "-S", driver.__file__], timeout_s=60)
-    answer = json.loads(outcome.last_line) if outcome.code == 0 else {"error": f"its query {outcome.ending}"}
+    line = re.search(f"^{driver.ANSWER}(.*)", outcome.text, re.M)
+    answer = json.loads(line[1]) if line else {"error": f"its query {outcome.ending}"}
     if answer.get("error") in _NO_DEVICE:
         visible = os.environ.get("CUDA_VISIBLE_DEVICES")
         cause = "the driver sees no GPU" if visible is None else f"CUDA_VISIBLE_DEVICES={visible!r} leaves no GPU"
@@ -61,20 +62,28 @@ def find_gpu() -> Gpu:
     return Gpu(**answer)
 
 
-def locate_nvcc(settings: Settings) -> Optional[str]:
+def locate_nvccs(settings: Settings) -> List[str]:
     if settings.nvcc:
-        return os.path.expanduser(settings.nvcc)
+        return [os.path.abspath(shutil.which(settings.nvcc) or os.path.expanduser(settings.nvcc))]
     homes = [os.environ[name] for name in ("CUDA_HOME", "CUDA_PATH") if os.environ.get(name)]
     # The pip extra comes first: whoever installed it into this environment means to use it.
     wheels = [path for folder in sys.path for path in glob.glob(f"{glob.escape(folder or '.')}/nvidia/cu*/bin/nvcc")]
     candidates = [*wheels, *(f"{home}/bin/nvcc" for home in homes), "nvcc", "/usr/local/cuda/bin/nvcc"]
-    return next(filter(None, map(shutil.which, candidates)), None)
+    return [os.path.abspath(path) for path in map(shutil.which, candidates) if path]
 
 
 def find_nvcc(settings: Settings, gpu: Optional[Gpu]) -> Compiler:
-    path = locate_nvcc(settings)
-    if not path:
-        raise SideError(f"nvcc is not installed: {INSTALL_NVCC}")
+    """The first one whose code the driver can run."""
+    errors = []
+    for path in locate_nvccs(settings):
+        try:
+            return _nvcc_at(path, gpu)
+        except SideError as error:
+            errors.append(error)
+    raise errors[0] if errors else SideError(f"nvcc is not installed: {INSTALL_NVCC}")
+
+
+def _nvcc_at(path: str, gpu: Optional[Gpu]) -> Compiler:
     release = re.search(r"V(\d+)\.[\d.]+", _version_text((path,)))
     if not release:
         raise SideError(f"{path} does not say its version, so it is no nvcc: {INSTALL_NVCC}")

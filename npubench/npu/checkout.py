@@ -16,7 +16,6 @@ from npubench.settings import Settings
 
 CLONE = "git clone https://gitcode.com/cann/ops-math.git ~/workspace/ops-math, or pass --ops-math DIR"
 _SHELL_SAFE = re.compile(r"[^\s*?\[\]]*\Z")  # build.sh leaves its paths unquoted
-_NOT_IN_THE_PACKAGE = ("examples", "tests", "docs")
 
 
 def is_shell_safe(path: "str | Path") -> bool:
@@ -45,11 +44,13 @@ class Checkout:
         )
         return operator.first_release != "9.0" and not any(map(Path.is_dir, kernels))
 
-    def newest_source_ns(self, operator: OperatorSpec) -> int:
-        newest = 0
-        for top in (path for name in operator.build_folders for path in self.folders_named(name)):
+    def newest_source_ns(self, operator: OperatorSpec, with_examples: bool = False) -> int:
+        """Of the operator's folders, and of the code that all operators share."""
+        newest, skipped = 0, ("tests", "docs") if with_examples else ("tests", "docs", "examples")
+        own = [path for name in operator.build_folders for path in self.folders_named(name)]
+        for top in (*own, self.path / "common"):
             for folder, subfolders, files in os.walk(top):
-                subfolders[:] = [name for name in subfolders if name not in _NOT_IN_THE_PACKAGE]
+                subfolders[:] = [name for name in subfolders if name not in skipped]
                 for name in files:
                     if not name.startswith(".") and not name.endswith((".md", "~")):
                         with contextlib.suppress(FileNotFoundError):

@@ -131,6 +131,9 @@ SIGNS = (
     Sign("-> FAILED", "-> FAILED", _OWN_CHECK),
 )
 
+# These come after the program has ended, and say nothing against it.
+REPORT_FAILURES = tuple(sign.reason for sign in SIGNS if sign.keyword in ("aic_reg_read", "No report backend"))
+
 # Failures that print nothing of their own.
 SILENT_EXIT = (
     "build.sh stopped without a message, so the custom package is missing or the CANN install is read-only: "

@@ -14,15 +14,21 @@ from npubench import folders, locks
 from npubench.jobs import Watch
 from npubench.npu.cann import Cann
 from npubench.npu.checkout import is_shell_safe
-from npubench.npu.package import CUSTOM_PATH, Package, custom_paths
+from npubench.npu.package import CUSTOM_PATH, Package, custom_paths, vendors_folder
 from npubench.settings import Settings
 
 _HEADERS = Path("op_api", "include")
 
 
-def install_lock(cann: Cann) -> str:
-    """Runs share it; installing a package takes it whole."""
-    return locks.machine_wide("package", str(cann.home.resolve()))
+@contextlib.contextmanager
+def package_held(cann: Cann, watch: Watch, to_install: bool) -> Iterator[None]:
+    """Runs share the package, and an install has it alone. All pass one gate, so new runs queue behind an install."""
+    waiting_for = "simulations that use the package" if to_install else "a package that is being installed"
+    gate, package = (locks.machine_wide(name, str(cann.home.resolve())) for name in ("gate", "package"))
+    with contextlib.ExitStack() as stack:
+        with locks.held(gate, watch, waiting_for):
+            stack.enter_context(locks.held(package, watch, waiting_for, shared=not to_install))
+        yield
 
 
 @contextlib.contextmanager
@@ -34,11 +40,11 @@ def run_environment(
     # From 9.1, build.sh takes its package from this list if it is set, and fails on an entry without headers.
     listed = [path for path in custom_paths(cann) if (path / _HEADERS).is_dir()]
     packages = list(dict.fromkeys([package.path, *listed])) if package else []
-    usual_place = cann.home / "opp" / "vendors" / f"{package.vendor}_math" if package else None
+    usual_place = vendors_folder(cann) / f"{package.vendor}_math" if package else None
     written = [simulator, *(path / _HEADERS for path in packages)]
 
     with contextlib.ExitStack() as stack:
-        stack.enter_context(locks.held(install_lock(cann), watch, "a package that is being installed", shared=True))
+        stack.enter_context(package_held(cann, watch, to_install=False))
         in_place = (
             settings.jobs == 1
             and all(folders.is_writable(path) and is_shell_safe(path) for path in written)
@@ -50,14 +56,16 @@ def run_environment(
             _mirror(cann.home, home, simulator.relative_to(cann.home))
             environment["ASCEND_HOME_PATH"] = str(home)
             if usual_place:
-                _mirror(cann.home, home, Path("opp", "vendors"))
+                _mirror(cann.home, home, usual_place.parent.relative_to(cann.home))
                 private = [home / usual_place.relative_to(cann.home)]
                 private += [scratch / f"package{number}" for number in range(1, len(packages))]
                 for source, copy in zip(packages, private):
                     _mirror(source, copy, _HEADERS)
                 packages = private
         if packages:
-            if environment.get(CUSTOM_PATH):
+            # --vendor_name picks only the library to link. The runtime takes kernels from this list
+            # first, and then from whichever vendor was installed last.
+            if environment.get(CUSTOM_PATH) or sum(map(Path.is_dir, vendors_folder(cann).glob("*"))) > 1:
                 environment[CUSTOM_PATH] = ":".join(map(str, packages))
             libraries = [str(packages[0] / "op_api" / "lib"), environment.get("LD_LIBRARY_PATH")]
             environment["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))

@@ -27,6 +27,9 @@ class Package:
     def installed_ns(self) -> int:
         return (self.path / _LIBRARY).stat().st_mtime_ns
 
+    def date_back_to(self, time_ns: int) -> None:
+        os.utime(self.path / _LIBRARY, ns=(time_ns, time_ns))
+
     def fingerprint(self) -> str:
         files = []
         for folder, _, names in os.walk(self.path):
@@ -53,13 +56,17 @@ class Package:
         return sorted(filter(NAME.match, held))
 
 
+def vendors_folder(cann: Cann) -> Path:
+    return cann.home / "opp" / "vendors"
+
+
 def custom_paths(cann: Cann) -> List[Path]:
     return [Path(os.path.abspath(entry)) for entry in cann.environment.get(CUSTOM_PATH, "").split(":") if entry]
 
 
 def installed_packages(cann: Cann) -> List[Package]:
     """Those of ASCEND_CUSTOM_OPP_PATH first, as build.sh has it from 9.1."""
-    places = [*custom_paths(cann), *sorted((cann.home / "opp" / "vendors").glob("*_math"))]
+    places = [*custom_paths(cann), *sorted(vendors_folder(cann).glob("*_math"))]
     packages = (Package(place, re.sub("_math$", "", place.name)) for place in places if (place / _LIBRARY).exists())
     return [package for package in packages if NAME.match(package.vendor.replace("-", "_"))]
 

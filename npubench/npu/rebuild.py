@@ -1,15 +1,26 @@
 """Rebuilds the custom package with the documented commands, and installs it."""
 
+import contextlib
+import signal
 import time
-from typing import Dict, Optional, Sequence
+from dataclasses import replace
+from typing import Dict, Iterator, Optional, Sequence
 
-from npubench import children, folders, locks
+from npubench import children, folders
 from npubench.errors import SideError
 from npubench.jobs import Watch
 from npubench.npu.cann import Cann, find_cann
 from npubench.npu.checkout import find_checkout
-from npubench.npu.home import install_lock
-from npubench.npu.package import CUSTOM_PATH, DEFAULT_VENDOR, Package, build_arguments, find_package, installed_packages
+from npubench.npu.home import package_held
+from npubench.npu.package import (
+    CUSTOM_PATH,
+    DEFAULT_VENDOR,
+    Package,
+    build_arguments,
+    find_package,
+    installed_packages,
+    vendors_folder,
+)
 from npubench.operators import OperatorSpec
 from npubench.settings import Settings
 
@@ -30,23 +41,35 @@ def rebuild(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch)
     environment["PWD"] = str(checkout.path)
 
     with checkout.in_use(watch):
-        # Installing replaces the package, so whatever it holds is built again.
+        # Installing replaces the package's library, so whatever it holds is built again.
         command = build_arguments(settings.soc, [*wanted, *(package.held_folders(checkout) if package else ())], vendor)
-        started = time.time()
+        started_ns = time.time_ns()
         _step("build", command, str(checkout.path), environment, watch)
         built = checkout.path.glob(f"build_out/cann-ops-math-{vendor}[-_]linux*.run")
-        installer = next((path for path in built if path.stat().st_mtime >= started - 2), None)
+        installer = next((path for path in built if path.stat().st_mtime_ns >= started_ns - 2e9), None)
         if not installer:
             raise SideError(f"`{' '.join(command)}` left no new .run file in build_out: see its output")
-        with locks.held(install_lock(cann), watch, "simulations that use the package"):
+        with package_held(cann, watch, to_install=True):
             watch.checkpoint()
-            # Half a package is worse than either whole one, so this step cannot be cancelled.
-            steady = Watch(watch.enter, watch.output)
-            _step("install", [str(installer), "--quiet", *install_flags], str(checkout.path), environment, steady)
+            with _uninterrupted():  # half a package is worse than either whole one
+                steady = Watch(watch.enter, watch.output)
+                _step("install", [str(installer), "--quiet", *install_flags], str(checkout.path), environment, steady)
+            installed = find_package(cann, replace(settings, vendor=vendor))
+            assert installed
+            installed.date_back_to(started_ns)  # so that an edit made during the build counts as newer
+
+
+@contextlib.contextmanager
+def _uninterrupted() -> Iterator[None]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _install_flags(cann: Cann, package: Optional[Package]) -> Sequence[str]:
-    usual = cann.home / "opp"
+    usual = vendors_folder(cann).parent
     root = package.path.parent.parent if package else usual
     if package and package.path != root / "vendors" / f"{package.vendor}_math":
         raise SideError(
@@ -62,7 +85,8 @@ def _install_flags(cann: Cann, package: Optional[Package]) -> Sequence[str]:
 
 def _step(stage: str, command: Sequence[str], folder: str, environment: Dict[str, str], watch: Watch) -> None:
     watch.enter(stage, " ".join(command))
+    watch.output(f"$ {' '.join(command)}\n".encode())
     outcome = children.run(command, BUILD_TIMEOUT_S, watch, cwd=folder, env=environment, terminal=True)
     if outcome.code != 0:
         errors = (line.strip() for line in outcome.text.splitlines() if "error" in line.lower())
-        raise SideError(f"`{' '.join(command)}` {outcome.ending}: {next(errors, outcome.last_line)[:300]}")
+        raise SideError(f"the package's {stage} {outcome.ending}: {next(errors, outcome.last_line)[:300]}")

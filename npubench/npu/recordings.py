@@ -4,13 +4,13 @@ import os
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import List, Mapping, Optional, Sequence, Tuple
+from typing import Mapping, Optional
 
 from npubench import children
 from npubench.errors import SideError, UsageError
 from npubench.jobs import Watch
 from npubench.npu.cann import find_cann, locate_script
-from npubench.npu.diagnoses import FAULTS, Context
+from npubench.npu.diagnoses import FAULTS, REPORT_FAILURES, Context
 from npubench.npu.log import Log, read_log
 from npubench.npu.trace import Trace, read_trace
 from npubench.settings import Settings
@@ -70,9 +70,9 @@ def record(recorder: Recorder, program: str, folder: Path, settings: Settings, w
     recording = replace(read_recording(folder), name=program)
     if outcome.timed_out:
         return replace(recording, verdict="timeout", reason=f"no end within {timeout_s:g} s: raise --timeout")
-    if outcome.code != 0 and recording.verdict is None:
-        reason = recording.reason or f"{os.path.basename(recorder.path)} {outcome.ending}: {outcome.last_line}"
-        return replace(recording, verdict="error", reason=reason)
+    if outcome.code != 0 and recording.verdict != "failed" and recording.reason not in REPORT_FAILURES:
+        said = f": {recording.reason or outcome.last_line}".rstrip(": ")
+        return replace(recording, verdict="error", reason=f"it {outcome.ending}{said}")
     return recording
 
 
@@ -94,6 +94,8 @@ def read_recording(folder: Path) -> Recording:
         trace = read_trace(str(traces[0])) if traces else None
     except UsageError as error:
         reasons.append(str(error))
+    if not traces and not any(program.launches for _, program in programs):
+        reasons.append("its log has no kernel launch, and there is no trace")
     if len(traces) > 1:
         reasons.append(f"of {len(traces)} traces, only {traces[0].relative_to(folder)} was read")
     return Recording(
@@ -105,36 +107,3 @@ def read_recording(folder: Path) -> Recording:
         trace=trace,
         log=logs[0] if logs else None,
     )
-
-
-@dataclass(frozen=True)
-class Place:
-    recording: Recording
-    rank: Optional[int]  # None for one that failed, or has no figure
-    change: Optional[float]  # of the ranked figure, against the first program
-
-
-def race(recordings: Sequence[Recording]) -> Tuple[str, List[Place]]:
-    """Ranks by the finest figure that all sound variants have. Returns its name, and the places in order."""
-    sound = [recording for recording in recordings if recording.verdict in (None, "passed")]
-    timed = [recording for recording in sound if recording.kernel_ticks or recording.trace]
-    calls = {recording.trace.vf_calls if recording.trace else 0 for recording in timed}
-
-    # One call stands for a variant only if all of them make as many.
-    by_ticks, by_call = 0 in calls or not calls, len(calls) == 1
-    name = "kernel ticks" if by_ticks else "PUSHQ VF cycles" if by_call else "PUSHQ VF cycles of all calls"
-
-    def figure(recording: Recording) -> Optional[int]:
-        trace = recording.trace
-        if by_ticks or not trace:
-            return recording.kernel_ticks if by_ticks else None
-        return trace.vf_cycles if by_call else trace.vf_total_cycles
-
-    ranked = sorted(filter(figure, sound), key=lambda r: (r.verdict is None, figure(r)))
-    first = figure(recordings[0])
-    places: List[Place] = []
-    for recording in (*ranked, *(r for r in recordings if r not in ranked)):
-        own = figure(recording)
-        rank = len(places) + 1 if len(places) < len(ranked) else None
-        places.append(Place(recording, rank, own / first - 1 if own and first else None))
-    return name, places

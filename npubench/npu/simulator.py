@@ -97,15 +97,14 @@ class SimulatorBackend:
 
     def fingerprint(self, operator: OperatorSpec) -> str:
         package = self._package()
-        kernels = (package.fingerprint(), self._checkout.newest_source_ns(operator)) if package else None
-        return digest(self._cann.version, kernels, self._settings.npu_clock_ghz)
+        sources_ns = self._checkout.newest_source_ns(operator, self._name == "stock" or not operator.arity)
+        return digest(self._cann.version, package and package.fingerprint(), sources_ns, self._settings.npu_clock_ghz)
 
     def run(self, job: Job, watch: Watch) -> Measurement:
         if job.estimate_because:
             return estimate(job, job.estimate_because)
         is_stock = self._name == "stock" or not job.inputs
         package, listener = self._package(), _Listener(job, watch)
-        flags, notes = self._provenance(package, job.operator)
         timeout_s = self._settings.timeout or waits.default_timeout_s(1 << 20 if is_stock else math.prod(job.shape))
         outcome = self._run_build_sh(job, is_stock, package, listener, timeout_s, watch)
 
@@ -114,6 +113,7 @@ class SimulatorBackend:
         has_result = self._stock_ran(log, program, outcome) if is_stock else listener.has_output()
         if not has_result or program.ran_no_kernel or any(fault in program.signs for fault in diagnoses.FAULTS):
             raise self._failure(job.operator, package, log, program, outcome, timeout_s)
+        flags, notes = self._provenance(package, job.operator)
         notes += _gaps(log, program, outcome, is_stock)
         cycles, clock_ghz = program.kernel_ticks, self._settings.npu_clock_ghz
         result = SideResult(

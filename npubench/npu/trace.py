@@ -99,8 +99,8 @@ def _summarise(
     if not spans:
         raise ValueError("it has no timed events")
     pairs = {track: np.frombuffer(values).reshape(-1, 2) for track, values in spans.items()}
-    if not all(np.isfinite(values).all() and values[:, 1].min() >= 0 for values in pairs.values()):
-        raise ValueError("it has times that are negative or not numbers")
+    if not all((abs(values) < 1e15).all() and values[:, 1].min() >= 0 for values in pairs.values()):
+        raise ValueError("it has times that are negative, absurd or not numbers")
     # Each producer has its own unit, whatever the file claims.
     if any("_SLOT" in str(tid) for _, tid, _ in spans):
         producer, cycles_per_unit = "npusim", 1650

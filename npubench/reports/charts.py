@@ -105,7 +105,9 @@ def _by_operator(axes: Any, points: List[Point], operators: List[str]) -> None:
                 axes.plot([result.estimate.low_us, result.estimate.high_us], [row, row], color=colour, linewidth=0.8)
             elif result.estimate or value == math.inf:
                 sign = "≥" if result.estimate else "∞"
-                axes.annotate(sign, (min(value, top), row), (5, 0), textcoords="offset points", va="center", color=colour)
+                axes.annotate(
+                    sign, (min(value, top), row), (5, 0), textcoords="offset points", va="center", color=colour
+                )
     if top > 1000 and any(value < top / 1000 for _, value in largest.values()):
         axes.set_xscale("symlog", linthresh=1)
     elif all(isinstance(value, int) for _, value in largest.values()):

@@ -1,6 +1,6 @@
 """Two runs, case by case and side by side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Dict, List, Optional, Sequence, Tuple
 
 from npubench.changes import Change, Speed, change_of
@@ -16,6 +16,7 @@ class Row:
     old: SideResult
     new: SideResult
     change: Change
+    has_other_rule: bool
 
     @property
     def lost_pass(self) -> bool:
@@ -49,10 +50,13 @@ def compare(old: Sequence[Record], new: Sequence[Record], threshold: float) -> C
         if not earlier:
             only_new.append(record.case.name)
             continue
+        has_other_rule = replace(earlier.case, name="") != replace(record.case, name="")
         for side in SIDES:
             before, after = earlier.side(side), record.side(side)
             if {before.backend, after.backend} != {"off"}:
-                rows.append(Row(record.case.name, side, before, after, change_of(before, after, threshold)))
+                rows.append(
+                    Row(record.case.name, side, before, after, change_of(before, after, threshold), has_other_rule)
+                )
     speeds = list(Speed)
     rows.sort(key=lambda row: (not row.lost_pass, speeds.index(row.change.speed), -abs(row.change.share)))
     return Comparison(tuple(rows), tuple(name for names in unpaired.values() for name in names), tuple(only_new))
@@ -85,7 +89,7 @@ def comparison_table(comparison: Comparison) -> Table:
                 round(100 * change.share, 1) if times else None,
                 moved(old.status.value, new.status.value),
                 moved(figures.count(old.max_ulp), figures.count(new.max_ulp)),
-                "REGRESSION" if row.is_regression else "",
+                ", ".join(["REGRESSION"] * row.is_regression + ["other tolerances"] * row.has_other_rule),
             ]
         )
     for names, where in ((comparison.only_old, "only in OLD"), (comparison.only_new, "only in NEW")):

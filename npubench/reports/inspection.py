@@ -10,7 +10,7 @@ from npubench.reports.tables import Cell, Table, as_lines
 
 if TYPE_CHECKING:  # these import NumPy, which a plain log does not need
     from npubench.npu.log import Log, Program
-    from npubench.npu.recordings import Place
+    from npubench.npu.race import Place
     from npubench.npu.trace import Trace
 
 Facts = Dict[str, Any]  # one line of --format jsonl
@@ -46,6 +46,9 @@ def facts_of(
             for dump in log.dumps
         ]
         facts["cut"] = log.is_cut
+        found = [facts[name] for name in (*_NO_FIGURES, "clocks", "prints", "dumps")]
+        if not (reason or trace or any(found) or facts.get("verdict")):
+            facts["reason"] = "no simulator figure, result or known failure is in it: check that it is the right file"
     return {**facts, "trace": asdict(trace) if trace else None}
 
 
@@ -70,11 +73,12 @@ def facts_lines(facts: Facts, clock_ghz: float) -> List[str]:
         *(("Dump", _dump(dump)) for dump in facts.get("dumps", ())[:_MOST_SHOWN]),
         *_prints(facts.get("prints", ())),
         ("Note", facts.get("cut") and "the log holds more than is kept of it; docs/records.md gives the limits"),
+        ("Note", ticks and not facts["ticks"] and "there is no Total tick: if the log is cut off, so are the ticks"),
         ("Reason", facts["reason"]),
     ]
     lines = [f"  {label:<12} : {text}" for label, text in pairs if text]
     lines += ["  " + line for line in _trace_lines(facts["trace"])] if facts["trace"] else []
-    return [facts["file"], *(lines or ["  no simulator figure, result or known failure is in it"])]
+    return [facts["file"], *lines]
 
 
 def _first(values: Sequence[Any]) -> str:

@@ -22,7 +22,7 @@ class _Entry:
     result: SideResult
     at: float
     log: bytes
-    earlier: Optional[SideResult]  # this session's last real result before it
+    earlier: Optional[SideResult]  # this session's last timed result before it
 
 
 class Board:
@@ -45,7 +45,7 @@ class Board:
             if result and result.status is Status.CANCELLED:
                 self._cancelled[key] = progress.log
             elif result and not (last and last.result is result):
-                earlier = None if not last else last.result if last.result.status.has_result else last.earlier
+                earlier = None if not last else last.result if last.result.status.is_timed else last.earlier
                 self._entries[key] = _Entry(result, time.monotonic(), progress.log, earlier)
                 self._cancelled.pop(key, None)
                 self._changes.pop(key, None)

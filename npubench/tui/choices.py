@@ -32,11 +32,15 @@ class Choices:
     shape: Optional[Shape] = None
     inputs: Optional[str] = None
 
+    @property
+    def changes_items(self) -> bool:
+        return bool(self.dtype or self.shape or self.inputs)
+
     @lru_cache(maxsize=4096)  # noqa: B019  (there is one session, and an item's case is asked for at each repaint)
     def case_of(self, item: Item) -> Union[Case, str]:
         """The case, or why there is none."""
         given = item.case
-        if not (self.dtype or self.shape or self.inputs):
+        if not self.changes_items:
             return given
         options = CaseOptions(self.inputs or given.inputs, given.seed, given.rtol, given.atol, given.max_ulp)
         try:

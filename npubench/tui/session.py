@@ -2,11 +2,13 @@
 
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING, Dict, List, Optional, Sequence, Tuple
+from typing import TYPE_CHECKING, Dict, Iterable, List, Optional, Sequence, Tuple
 
 from npubench.cases import Case
+from npubench.errors import UsageError
 from npubench.progress import CaseProgress
-from npubench.records import SIDES
+from npubench.records import SIDES, SideResult, Status
+from npubench.registry import reload_entries
 from npubench.tui.board import Board
 from npubench.tui.choices import SCALING_SHAPES, Choices, Item
 from npubench.tui.frame import TABS
@@ -33,7 +35,6 @@ class Session:
         self.scroll_limit = 0
         self.shows_an_age = False
         self._items, self._choices, self._board = items, choices, board
-        self._labels = tuple(item.label for item in items)
         self._selected = self._scroll = self._before_search = 0
         self._view = self._before_help = TABS[0]
         self._search: Optional[str] = None
@@ -51,6 +52,11 @@ class Session:
     def close(self) -> None:
         for chore in self._chores.values():
             chore.stop()
+
+    @property
+    def _labels(self) -> Tuple[str, ...]:
+        """A row of a case table keeps its name only while it is that row's case."""
+        return tuple(item.operator.name if self._choices.changes_items else item.label for item in self._items)
 
     @property
     def _item(self) -> Item:
@@ -73,7 +79,7 @@ class Session:
         case = self._case()
         if self._may_start and not self.wait_s():
             self._due_at = None
-            self._scheduler.submit([case] if case else [], urgent=True)
+            self._submit([case], urgent=True)
             was_busy = True
         ended, live = self._scheduler.poll()
         for state in (*ended, *live.values()):
@@ -83,18 +89,35 @@ class Session:
         for name, chore in list(self._chores.items()):
             if chore.message:
                 self._message = self._chores.pop(name).message
-                self._again = self._rebuilt if name == "build" and chore.has_succeeded else self._again
+                if name == "build" and self._rebuilt:
+                    self._after_rebuild(self._rebuilt, chore)
         if self._again and self._again not in live:
             self._start(self._again)
         return was_busy or bool(live or ended)
+
+    def _after_rebuild(self, case: Case, chore: "Chore") -> None:
+        if chore.has_succeeded:
+            self._again = case
+        elif chore.progress.log and not chore.watch.cancel.is_set():
+            failed = SideResult("simulator", Status.ERROR, chore.message, "build")
+            self._board.absorb(CaseProgress(case, npu=replace(chore.progress, result=failed)))
 
     def _start(self, case: Case) -> None:
         self._again = None
         if not self._board.live:  # the user may have mended an install meanwhile
             for side in self._bench.sides.values():
                 side.forget()
-        self._scheduler.submit([case], urgent=True)
-        self._board.live = {**self._board.live, case: CaseProgress(case)}
+        if self._submit([case], urgent=True):
+            self._board.live = {**self._board.live, case: CaseProgress(case)}
+
+    def _submit(self, cases: Iterable[Optional[Case]], urgent: bool = False) -> bool:
+        try:
+            reload_entries(self._bench.registry)
+        except UsageError as error:
+            self._message = str(error)
+            return False
+        self._scheduler.submit(list(filter(None, cases)), urgent)
+        return True
 
     def snapshot(self) -> Snapshot:
         case, board = self._case(), self._board
@@ -107,12 +130,12 @@ class Session:
         is_half_new = bool(state and any(state.side(side).result for side in SIDES))
         first_row = max(self._selected - _ROWS_AROUND, 0)
         rows: Tuple[Row, ...] = board.size_rows(case) if case and self._view == "Scaling" else ()
+        labels = self._labels
         if self._view == "Overview":
-            rows = tuple(
-                Row(i.label, board.panes(self._case(i))) for i in self._items[first_row : self._selected + _ROWS_AROUND]
-            )
+            near = range(first_row, min(self._selected + _ROWS_AROUND, len(labels)))
+            rows = tuple(Row(labels[index], board.panes(self._case(self._items[index]))) for index in near)
         return Snapshot(
-            labels=self._labels,
+            labels=labels,
             selected=self._selected,
             case=case,
             panes=panes,
@@ -165,10 +188,9 @@ class Session:
         )
 
     def _matches(self, text: str) -> List[int]:
-        found = [index for index, label in enumerate(self._labels) if text.lower() in label.lower()]
-        return sorted(
-            found, key=lambda index: (self._labels[index].lower().find(text.lower()), len(self._labels[index]))
-        )
+        labels, text = [label.lower() for label in self._labels], text.lower()
+        found = [index for index, label in enumerate(labels) if text in label]
+        return sorted(found, key=lambda index: (labels[index].find(text), len(labels[index])))
 
     def move(self, step: int) -> None:
         self._choose((self._selected + step) % len(self._items), self._choices)
@@ -223,11 +245,11 @@ class Session:
             self._scheduler.cancel(case if case in live and self._view != "Overview" else None)
 
     def run_all(self) -> None:
-        self._scheduler.submit(list(filter(None, map(self._case, self._items))))
+        self._submit(map(self._case, self._items))
 
     def run_sizes(self) -> None:
         sized = (replace(self._choices, shape=shape, inputs="random") for shape in SCALING_SHAPES)
-        self._scheduler.submit(list(filter(None, (self._case(choices=choices) for choices in sized))))
+        self._submit(self._case(choices=choices) for choices in sized)
 
     def rebuild(self) -> None:
         from npubench.logs import KeptLog
@@ -239,7 +261,7 @@ class Session:
             self._chores["build"] = chores.Chore("build", lambda watch: chores.rebuild(side, operator, watch), log)
 
     def export(self) -> None:
-        from npubench.results import new_run_name
+        from npubench.file_names import new_run_name
         from npubench.tui import chores
 
         records = list(self._board.records.values())

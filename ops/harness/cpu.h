@@ -9,7 +9,6 @@
 #define __device__
 #define __forceinline__ inline
 #define UNROLL
-#define UNROLL_BY_FOUR
 #define rsqrtf(x) ((float)(1.0 / sqrt((double)(x))))
 
 namespace harness {

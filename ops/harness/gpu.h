@@ -8,7 +8,6 @@
 #include "sampling.h"
 
 #define UNROLL _Pragma("unroll")
-#define UNROLL_BY_FOUR _Pragma("unroll 4")
 #define CHECK_CUDA(call) harness::check((call), #call)
 
 namespace harness {

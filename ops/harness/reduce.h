@@ -20,6 +20,7 @@ inline int floor_log2(size_t value) { return value < 2 ? 0 : 1 + floor_log2(valu
 
 // Into how many segments to cut `loads` loads a thread, when there are `blocks` blocks without.
 inline size_t count_segments(size_t loads, size_t blocks) {
+  if (blocks >= kBlocksWanted / 4) return 1;  // one full wave costs less than a second pass
   return clamped(loads / kLoadsPerSegment, 1, divide_up(kBlocksWanted, blocks));
 }
 
@@ -167,8 +168,16 @@ struct ColumnPass {
   __device__ __forceinline__ void accumulate(size_t first, size_t stride, size_t end,
                                              float* totals) const {
     if (kWidth == 1) {
-      UNROLL_BY_FOUR
-      for (size_t at = first; at < end; at += stride) *totals = Op::apply(*totals, In::widen(input[at]));
+      constexpr int kLoads = 2 * kLoadsInFlight;  // more of them, because each is small
+      for (size_t at = first; at < end; at += kLoads * stride) {
+        typename In::Element elements[kLoads] = {};
+        UNROLL
+        for (int i = 0; i < kLoads; ++i)
+          if (at + i * stride < end) elements[i] = input[at + i * stride];
+        UNROLL
+        for (int i = 0; i < kLoads; ++i)
+          if (at + i * stride < end) *totals = Op::apply(*totals, In::widen(elements[i]));
+      }
       return;
     }
     const size_t whole = end / kWidth * kWidth;

@@ -29,6 +29,7 @@ run_example() {
     g++ $file $flags -I $ASCEND_HOME_PATH/include -L $ASCEND_HOME_PATH/lib64 -lascendcl -lnnopbase \
       -L $sim -lruntime_camodel -lnpu_drv_camodel -o test_aclnn_$op -Wl,-rpath=$sim
     [ -z "$vendor" ] || rm $cust/include/aclnnop
+    echo "kernels come first from: ${ASCEND_CUSTOM_OPP_PATH:-the vendor installed last}"
     ./test_aclnn_$op
     echo "run test_aclnn_$op, execute samples success"
   done

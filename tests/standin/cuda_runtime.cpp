@@ -26,6 +26,7 @@ static int launch_kernel() {
 #define RETURN return status(__func__)
 extern "C" {
 int cuInit(int) {
+  atexit([] { fputs("a shim says goodbye\n", stderr); });
   const char* visible = getenv("CUDA_VISIBLE_DEVICES");
   if (visible && !*visible) return 100;
   RETURN;

@@ -43,8 +43,8 @@ def saved_records(world: World) -> None:
     chance = random.Random(3)
     for count in (1_000, 10_000):
         table, results = world.folder / "cases.csv", world.folder / f"{count}.jsonl"
-        rows = (f"{chance.choice(['abs', 'exp', 'mul', 'tanh'])},{100 + 7 * row},fp16" for row in range(count))
-        table.write_text("\n".join(["op,shape,dtype", *rows]))
+        rows = (f"{chance.choice(['abs', 'exp', 'mul', 'tanh'])},{chance.randrange(100, 9000)},fp16,{row}" for row in range(count))
+        table.write_text("\n".join(["op,shape,dtype,seed", *rows]))
         words = ("run", "--cases", table, *BUILT_IN, "--results", results)
         show(f"{count:,} records: run --cases", world.cost(*words))
         show(f"{count:,} records: --resume", world.cost(*words, "--resume"))

@@ -1,4 +1,7 @@
-"""Our own cost around the simulator, measured with the tests' stand-in for CANN."""
+"""Our own cost around the simulator, measured with the tests' stand-in for CANN.
+
+BENCH_VIA names the prefix to time, such as `ssh localhost`. Its far end must see this machine's files.
+"""
 
 import json
 import shlex

@@ -71,8 +71,9 @@ def find_cann(settings: Settings) -> Cann:
     with children.scratch_folder() as folder:
         dump = Path(folder, "environment")
         # `set --` hides our arguments from the script, which has options of its own.
+        # Under sshd, bash would read ~/.bashrc again without --norc.
         source = 'script=$1 dump=$2; set --; source "$script"; env -0 > "$dump"'
-        outcome = children.run(["bash", "-c", source, "bash", script, str(dump)], timeout_s=60)
+        outcome = children.run(["bash", "--norc", "-c", source, "bash", script, str(dump)], timeout_s=60)
         pairs = os.fsdecode(dump.read_bytes()).split("\0") if dump.exists() else []
     environment = {name: value for name, _, value in (pair.partition("=") for pair in pairs) if name}
     home = environment.get("ASCEND_HOME_PATH", "")

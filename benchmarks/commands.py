@@ -43,7 +43,10 @@ def saved_records(world: World) -> None:
     chance = random.Random(3)
     for count in (1_000, 10_000):
         table, results = world.folder / "cases.csv", world.folder / f"{count}.jsonl"
-        rows = (f"{chance.choice(['abs', 'exp', 'mul', 'tanh'])},{chance.randrange(100, 9000)},fp16,{row}" for row in range(count))
+        rows = (
+            f"{chance.choice(['abs', 'exp', 'mul', 'tanh'])},{chance.randrange(100, 9000)},fp16,{row}"
+            for row in range(count)
+        )
         table.write_text("\n".join(["op,shape,dtype,seed", *rows]))
         words = ("run", "--cases", table, *BUILT_IN, "--results", results)
         show(f"{count:,} records: run --cases", world.cost(*words))
@@ -69,7 +72,7 @@ def inspecting(world: World) -> None:
     for megabytes in (100, 1000):
         _fill(path, "", (noise + launch) * 100, "Total tick: 9000\n", megabytes)
         show(f"inspect, a log of {megabytes:,} MB", world.cost("inspect", path))
-    _fill(path, "", "x" * 10**6, "", 1000)
+    _fill(path, "", "x" * 10**6, "Total tick: 9000", 1000)
     show("inspect, one line of 1,000 MB", world.cost("inspect", path))
     event = {
         "args": {"detail": "dtype:B64,XN:X30=0x108338"},

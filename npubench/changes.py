@@ -8,8 +8,8 @@ from typing import Optional, Tuple
 from npubench.records import Flag, SideResult
 
 DEFAULT_THRESHOLD = 0.05
-# A host's time moves between two processes by far more than the spread within one shows.
-CPU_NOISE = 0.75
+# On shared cores, one binary's time moved 2.5 times between processes, while each showed a small spread.
+CPU_NOISE = 2.0
 _SPREADS_OF_NOISE = 2
 _FIGURES = {"kernel_ticks": "ticks", "ticks": "ticks", "time_us": "µs", "latency_us": "µs"}  # the finest first
 

@@ -154,6 +154,12 @@ def test_compare(bench, side, change, time, code):
     assert (rows[side]["time"], rows[side]["regression"]) == (time, bool(code))
 
 
+def test_a_cpu_time_must_move_far_to_count(bench):
+    files = [save(bench.folder / str(t), record(cuda={"backend": "cpu", "time_us": t})) for t in (10.0, 24.0, 35.0)]
+    assert "too noisy to tell" in bench("compare", *files[:2]).stdout
+    assert "slower" in bench("compare", files[0], files[2], code=1).stdout
+
+
 def test_compare_lists_lone_cases_and_takes_a_threshold(bench):
     old = save(bench.folder / "old", record(), record("gone", "abs"))
     new = save(bench.folder / "new", record(npu={"kernel_ticks": 3300, "max_ulp": 4}), record("fresh", "neg"))

@@ -41,6 +41,10 @@ def test_sizes_from_one_element_and_shapes(bench):
     assert [record["cuda"]["status"] for record in records] == ["PASS"] * 15
 
 
+def test_a_sweep_over_all_operators_leaves_out_those_that_cannot_take_the_shape(bench):
+    assert len(bench.records("--size", "2x3x4", "--cuda", "off")) == 41
+
+
 @bare_machine
 def test_the_table_names_the_back_ends_and_counts_real_checks(bench):
     out = bench("exp").stdout  # without a terminal, the screen becomes `run`

@@ -47,6 +47,8 @@ def chosen_cases(arguments: Namespace, registry: Registry) -> List[Case]:
             raise UsageError(f"{arguments.cases} has no row for those operators: name others, or none")
         return cases
     operators = named or [operator for operator in registry.values() if takes_inputs(operator, options.inputs)]
+    if not named and any(shape and len(shape) > 2 for shape in shapes):
+        operators = [operator for operator in operators if operator.axis is None]  # a reduction takes a matrix
     if not operators:
         raise UsageError(f"no operator takes the inputs {options.inputs}: give one file or two")
     if len(operators) * len(dtypes) * len(shapes) > MAX_CASES:

@@ -86,7 +86,7 @@ def _fields(result: SideResult) -> List[Field]:
         "Bound": estimate
         and estimate.bound + ("" if estimate.high_us else ", or the vector unit, whose cost is unknown"),
         "Basis": estimate and estimate.range_only and "no card was measured below 4 MB",
-        "Wall": not estimate and result.wall_s is not None and f"{result.wall_s:.1f} s",
+        "Wall": not estimate and result.wall_s is not None and f"{result.wall_s:.{1 + (result.wall_s < 1)}f} s",
         "Ticks": (result.ticks or kernel) and f"{figures.count(result.ticks) or 'no total'}{kernel}",
         "SimTime": result.sim_time_ms and f"{result.sim_time_ms:,.0f} ms (host time)",
         "Latency": result.latency_us

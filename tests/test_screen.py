@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import signal
 import time
@@ -175,6 +176,13 @@ def test_r_takes_in_an_edit_of_the_users_reference(screen, bench):
 def test_a_size_past_the_limit_shows_the_estimate_and_why(screen, cann):
     screen("abs", "--size", "16M", "--cuda", "off").wait_for("ESTIMATE", "simulating takes 35 min")
     assert cann.calls() == []
+
+
+def test_both_sides_may_run_behind_a_prefix(screen, cann, bench):
+    terminal = screen("abs", "--npu-via", "env", "--cuda-via", "env", "--worker-command", shlex.join(bench.command()))
+    terminal.wait_for("CANN SIM", "all 4,099 identical")
+    terminal.press("\x1b[Z")
+    terminal.wait_for("Total tick: 3095")
 
 
 def test_a_case_table_gives_the_strip(screen):

@@ -1,5 +1,6 @@
 """`run`: a sweep without the screen."""
 
+import os
 import time
 from argparse import Namespace
 from typing import Dict, Iterable, List, Optional, Sequence
@@ -45,7 +46,9 @@ def main(arguments: Namespace) -> int:
     if form != "jsonl" and records:
         console.emit(FORMATS[form](records), form, arguments.ascii)
     if records:
-        console.notice(f"results: {run.results.path}" + (f"\n{summary.totals(records)}" if form != "table" else ""))
+        logs = [os.path.dirname(log) for record in records for log in (record.npu.log, record.cuda.log) if log]
+        places = [f"results: {run.results.path}", *(f"logs: {folder}" for folder in sorted(set(logs))[-1:])]
+        console.notice("\n".join(places if form == "table" else [*places, summary.totals(records)]))
     return 130 if is_interrupted else int(any(record.status.is_bad for record in records))
 
 

@@ -12,7 +12,7 @@ _LIBRARY = "libcuda.so.1"
 _COMPUTE_CAPABILITY = (75, 76)  # CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR
 
 
-def library_loads() -> bool:
+def can_load() -> bool:
     try:
         ctypes.CDLL(_LIBRARY)
     except OSError:

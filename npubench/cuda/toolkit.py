@@ -37,13 +37,13 @@ class Compiler:
 
 def has_driver() -> bool:
     """Any part of one counts: half a driver is an error to report, not a reason to use the CPU."""
-    return driver.library_loads() or os.path.exists("/dev/nvidiactl") or bool(shutil.which("nvidia-smi"))
+    return driver.can_load() or os.path.exists("/dev/nvidiactl") or bool(shutil.which("nvidia-smi"))
 
 
 def find_gpu() -> Gpu:
     if not has_driver():
         raise SideError("no NVIDIA driver is installed, so there is no GPU: install one, or pass --cuda cpu")
-    if not driver.library_loads():
+    if not driver.can_load():
         raise SideError(
             "the NVIDIA driver has no libcuda.so.1: reinstall it, give the container --gpus all, or pass --cuda cpu"
         )

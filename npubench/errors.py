@@ -1,5 +1,7 @@
 """The three ways in which work ends early. A message names the cause and the fix."""
 
+import errno
+
 
 class UsageError(Exception):
     """A wrong call or an unreadable input: the program stops with exit code 2."""
@@ -17,10 +19,10 @@ class Cancelled(Exception):
     """The user stopped the work."""
 
 
-def explain(error: OSError) -> str:
-    """An operating system's error as a sentence, with the fix where there is one."""
-    import errno
-
+def explain(error: BaseException) -> str:
+    """Ours say it all. An operating system's error gets the fix, where there is one."""
+    if not isinstance(error, OSError):
+        return str(error)
     fixes = {
         errno.ENOSPC: "free some disk space, or point TMPDIR or --results elsewhere",
         errno.EDQUOT: "free some of your quota, or point TMPDIR or --results elsewhere",

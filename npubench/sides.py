@@ -25,11 +25,9 @@ def failure(result: SideResult, error: BaseException, stage: str) -> SideResult:
 
 
 def reason_of(error: BaseException) -> str:
-    if isinstance(error, OSError):
-        return explain(error)
     if isinstance(error, MemoryError):
         return "out of memory: pass a smaller --size or fewer --jobs"
-    return str(error) if isinstance(error, FAILURES) else f"internal error, please report it: {error!r}"
+    return explain(error) if isinstance(error, FAILURES) else f"internal error, please report it: {error!r}"
 
 
 class LocalSide:

@@ -254,6 +254,7 @@ def test_an_edited_kernel_is_called_old_until_the_package_is_rebuilt(bench, cann
     assert npu(bench, "neg")["flags"] == []
 
     bench("build", "abs")
+    bench("build", "abs", "--npu", "stock")
     assert not any("--pkg" in call for call in cann.calls())
     assert (
         "expected a declaration" in bench("build", "--npu", "simulator", "abs", code=1, STANDIN_FAULT="package").stderr

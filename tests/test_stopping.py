@@ -46,6 +46,15 @@ def test_kills_at_random_moments_lose_nothing_and_resume_finishes(bench, cann):
             assert [(record["npu"]["status"], record["cuda"]["status"]) for record in saved] == [("PASS", "PASS")] * 8
 
 
+def test_an_interrupted_run_still_shows_the_side_that_failed(bench, cann):
+    (bench.folder / "mine").mkdir()
+    (bench.folder / "mine/abs.cu").write_text('#include "harness.cuh"\nUNARY(abs, x)\n')
+    process = bench.start("run", "abs", "--ops-dir", "mine", "--save-outputs", "out", STANDIN_SLEEP_S=600)
+    wait_until((bench.folder / "out/abs-float32-4099.cuda.npy").exists)
+    process.terminate()
+    assert "NPU 1 CANCELLED; CUDA 1 FAIL" in process.communicate()[0] and process.returncode == 130
+
+
 def test_each_record_is_on_disk_when_its_case_ends(bench, cann):
     results = bench.folder / "r.jsonl"
     process = bench.start("run", "abs", "neg", "exp", "--results", results, STANDIN_SLEEP_S=1)

@@ -23,7 +23,7 @@ def main(arguments: Namespace) -> int:
         console.status_line(log.tail[-500:].decode(errors="replace").strip().rpartition("\n")[2])
 
     watch = Watch(lambda stage, detail: console.notice(f"{stage}: {detail}"), on_output)
-    rebuilds_package = settings.npu in ("simulator", "stock")
+    rebuilds_package = settings.npu == "simulator"
     try:
         for side, is_wanted in (("cuda", settings.cuda != "off"), ("npu", rebuilds_package)):
             if is_wanted:

@@ -10,7 +10,6 @@ from npubench.cli import console
 from npubench.cli.report import read_records
 from npubench.errors import UsageError
 from npubench.reports.comparison import Comparison, compare, comparison_table
-from npubench.reports.tables import render
 from npubench.results import saved_runs
 
 
@@ -39,11 +38,7 @@ def main(arguments: Namespace) -> int:
     threshold = DEFAULT_THRESHOLD if arguments.threshold is None else arguments.threshold
     comparison = compare(read_records(paths[0]), read_records(paths[1]), threshold)
     console.notice(f"OLD: {paths[0]}\nNEW: {paths[1]}")
-    if arguments.format == "jsonl":
-        console.emit_json_lines(_json_lines(comparison))
-    else:
-        form = arguments.format or "table"
-        console.emit(render(comparison_table(comparison), form), form, arguments.ascii)
+    console.emit_table(comparison_table(comparison), _json_lines(comparison), arguments)
     regressions = sum(row.is_regression for row in comparison.rows)
     speeds = Counter(row.change.speed.value for row in comparison.rows)
     counts = ", ".join(f"{count:,} {speed}" for speed, count in speeds.items()) or "no case in common"

@@ -5,9 +5,11 @@ import json
 import locale
 import os
 import sys
+from argparse import Namespace
 from typing import Any, Iterable
 
 from npubench import cells
+from npubench.reports.tables import Table, render
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -43,6 +45,15 @@ def emit(text: str, form: str = "table", ascii_only: bool = False) -> None:
 
 def emit_json_lines(objects: Iterable[Any]) -> None:
     emit("".join(json.dumps(item, allow_nan=False) + "\n" for item in objects), "jsonl")
+
+
+def emit_table(table: Table, json_lines: Iterable[Any], arguments: Namespace) -> None:
+    """In the form that --format asks for."""
+    form = arguments.format or "table"
+    if form == "jsonl":
+        emit_json_lines(json_lines)
+    else:
+        emit(render(table, form), form, arguments.ascii)
 
 
 def notice(text: str) -> None:

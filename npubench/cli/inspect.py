@@ -33,7 +33,7 @@ def main(arguments: Namespace) -> int:
         try:
             facts = _examine(path, arguments, saved)
         except (UsageError, OSError) as error:
-            console.notice(f"error: {explain(error) if isinstance(error, OSError) else error}")
+            console.notice(f"error: {explain(error)}")
             continue
         found.append(facts)
         if form == "jsonl":

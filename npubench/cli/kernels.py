@@ -18,7 +18,6 @@ from npubench.jobs import Watch
 from npubench.npu.race import race
 from npubench.npu.recordings import Recording, find_recorder, record
 from npubench.reports.inspection import place_facts, race_table
-from npubench.reports.tables import render
 
 _MOST_KEPT_RACES = 10
 
@@ -66,10 +65,6 @@ def _validate(arguments: Namespace) -> Optional[TensorFile]:
 
 def show_race(recordings: Sequence[Recording], arguments: Namespace) -> int:
     figure, places = race(recordings)
-    if arguments.format == "jsonl":
-        console.emit_json_lines(map(place_facts, places))
-    else:
-        form = arguments.format or "table"
-        console.emit(render(race_table(places), form), form, arguments.ascii)
+    console.emit_table(race_table(places), map(place_facts, places), arguments)
     console.notice(f"Simulated figures, ranked by {figure}; the change is against {recordings[0].name}.")
     return int(any(recording.verdict not in (None, "passed") for recording in recordings))

@@ -5,7 +5,7 @@ from argparse import Namespace
 from npubench.cli import console
 from npubench.cli.selection import open_registry
 from npubench.operators import Operator
-from npubench.reports.tables import Table, render
+from npubench.reports.tables import Table
 
 
 def _row(operator: Operator) -> "list[str]":
@@ -20,9 +20,5 @@ def main(arguments: Namespace) -> int:
     table = Table(
         ("op", "kind", "check", "aclnn", "inputs"), list(map(_row, open_registry(arguments.settings).values()))
     )
-    if arguments.format == "jsonl":
-        console.emit_json_lines(dict(zip(table.header, row)) for row in table.rows)
-    else:
-        form = arguments.format or "table"
-        console.emit(render(table, form), form, arguments.ascii)
+    console.emit_table(table, (dict(zip(table.header, row)) for row in table.rows), arguments)
     return 0

@@ -45,7 +45,7 @@ def main(words: Optional[Sequence[str]] = None) -> int:
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except (UsageError, SideError, OSError) as error:
-        console.notice(f"error: {explain(error) if isinstance(error, OSError) else error}")
+        console.notice(f"error: {explain(error)}")
         return 1 if isinstance(error, SideError) else 2
     except ModuleNotFoundError as error:
         console.notice(

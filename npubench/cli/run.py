@@ -42,6 +42,9 @@ def main(arguments: Namespace) -> int:
         except KeyboardInterrupt:
             is_interrupted = True
             console.notice(f"interrupted: add `--resume --results {run.results.path}` to carry on")
+    # A failure on one side counts, also if the interruption cut the other side short.
+    cut_short = (state.record for state in run.scheduler.poll()[0])
+    sweep.keep([record for record in cut_short if record and record.status.is_bad])
     records = [done[case] for case in cases if case in done]
     if form != "jsonl" and records:
         console.emit(FORMATS[form](records), form, arguments.ascii)

@@ -13,10 +13,10 @@ from typing import List, NamedTuple, Sequence
 
 import numpy as np
 
-from npubench.catalogue import OPERATORS
-from npubench.dtypes import DTYPES
-from npubench.npu.estimate import FITTED, Constants, model
-from npubench.operators import OperatorSpec
+from npubench.backends.estimate import FITTED, Constants, model
+from npubench.model.dtypes import DTYPES
+from npubench.model.operator import OperatorSpec
+from npubench.operators.catalogue import OPERATORS
 
 
 class Point(NamedTuple):

@@ -20,22 +20,22 @@ from typing import Dict, List, Optional, Sequence, Tuple
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from benchmarks.torch_peer import torch_time_us
-from npubench import children, folders, locks
-from npubench.cases import CaseOptions, make_case
-from npubench.catalogue import OPERATORS
+from npubench.backends.cuda import toolkit
+from npubench.backends.cuda.backends import harness_arguments
+from npubench.backends.cuda.build import Builder, find_program
+from npubench.backends.cuda.output import OutputParser
+from npubench.backends.job import Job, Watch
 from npubench.checking.tensors import Tensors
-from npubench.cuda import toolkit
-from npubench.cuda.backends import harness_arguments
-from npubench.cuda.build import Builder, find_program
-from npubench.cuda.output import OutputParser
-from npubench.dtypes import DTYPES, FLOAT16, FLOAT32, DType
-from npubench.errors import SideError
-from npubench.jobs import Job, Watch
-from npubench.operators import Operator
-from npubench.records import SideResult, Status
+from npubench.model.case import CaseOptions, make_case
+from npubench.model.dtypes import DTYPES, FLOAT16, FLOAT32, DType
+from npubench.model.errors import SideError
+from npubench.model.operator import Operator
+from npubench.model.records import SideResult, Status
+from npubench.model.settings import Settings
+from npubench.model.shapes import Shape, as_matrix, format_shape, parse_shape
+from npubench.operators.catalogue import OPERATORS
 from npubench.reports.tables import Cell, Table, render
-from npubench.settings import Settings
-from npubench.shapes import Shape, as_matrix, format_shape, parse_shape
+from npubench.system import locks, paths, processes
 
 MEMORY_BOUND: Tuple[str, ...] = ("abs", "neg", "sign", "ceil", "floor", "round", "trunc", "square")
 MEMORY_BOUND += ("add", "sub", "mul", "maximum", "minimum", "axpy")
@@ -60,7 +60,7 @@ class GpuCheck:
 
     def _run(self, command: Sequence[str]) -> SideResult:
         parser = OutputParser()
-        outcome = children.run(command, 240, Watch(on_output=parser.feed))
+        outcome = processes.run(command, 240, Watch(on_output=parser.feed))
         if outcome.code != 0:
             raise SideError(f"{' '.join(command)} {outcome.ending}: {outcome.last_line}")
         return parser.fill(SideResult(self._backend, Status.RAN))
@@ -70,7 +70,7 @@ class GpuCheck:
     ) -> float:
         """Checks every element, and returns the largest ULP error."""
         case = make_case(operator, dtype, shape, CaseOptions(inputs))
-        with children.scratch_folder() as folder:
+        with processes.scratch_folder() as folder:
             tensors = Tensors(case, operator, folder)
             job = Job(operator, dtype.name, case.shape, tensors.inputs(lambda: None), tensors.output("cuda"))
             try:
@@ -138,11 +138,11 @@ class GpuCheck:
             return None
 
     def _build_plain(self) -> str:
-        source = Path(children.new_scratch_path() + ".cu")
+        source = Path(processes.new_scratch_path() + ".cu")
         lines = [f'#include "{name}.cu"' for name in MEMORY_BOUND] + ['#include "../benchmarks/one_per_thread.cu"']
         source.write_text("\n".join(lines + [f"PLAIN({name})" for name in MEMORY_BOUND]) + "\n")
         binary = str(source.with_suffix(""))
-        self._run([*self.compiler.command, f"-I{folders.OPS}", str(source), "-o", binary])
+        self._run([*self.compiler.command, f"-I{paths.OPS}", str(source), "-o", binary])
         return binary
 
     def speed(self) -> Tuple[Table, List[str]]:

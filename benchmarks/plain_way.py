@@ -10,12 +10,12 @@ from typing import Any, Iterator, Tuple
 import numpy as np
 
 from benchmarks.world import Stopwatch, World, show, show_ratio
-from npubench.catalogue import OPERATORS
 from npubench.checking.bits import CHUNK, round_to, values_of
 from npubench.checking.reference import Block
 from npubench.checking.rule import ATOL, Rule
 from npubench.checking.verdict import check
-from npubench.dtypes import DTYPES
+from npubench.model.dtypes import DTYPES
+from npubench.operators.catalogue import OPERATORS
 
 FIRST_32 = [operator.name for operator in OPERATORS[:32]]
 _MINIMAL = """#include <cstdio>

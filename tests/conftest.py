@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from npubench.cuda.toolkit import has_driver, locate_nvccs
-from npubench.npu.cann import locate_script
-from npubench.settings import Settings
+from npubench.backends.ascend.cann import locate_script
+from npubench.backends.cuda.toolkit import has_driver, locate_nvccs
+from npubench.model.settings import Settings
 from tests.standin.cann import lay_out
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -11,14 +11,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from npubench.cases import CaseOptions, make_case
-from npubench.catalogue import OPERATORS
 from npubench.checking.bits import CHUNK, round_to, storage, values_of
 from npubench.checking.inputs import open_source
 from npubench.checking.reference import Block, reference_blocks
 from npubench.checking.rule import ATOL, Rule, judge, rule_for
 from npubench.checking.verdict import check
-from npubench.dtypes import BFLOAT16, DTYPES, FLOAT16, FLOAT32
+from npubench.model.case import CaseOptions, make_case
+from npubench.model.dtypes import BFLOAT16, DTYPES, FLOAT16, FLOAT32
+from npubench.operators.catalogue import OPERATORS
 
 BY_NAME = {operator.name: operator for operator in OPERATORS}
 ELEMENTWISE = [operator for operator in OPERATORS if operator.axis is None]

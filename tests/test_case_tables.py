@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from npubench.case_table import read_case_table
-from npubench.cases import CaseOptions
-from npubench.dtypes import FLOAT32
-from npubench.errors import UsageError
-from npubench.registry import load_registry
-from npubench.shapes import MAX_ELEMENTS, as_matrix, parse_shape
+from npubench.cases.table import read_case_table
+from npubench.model.case import CaseOptions
+from npubench.model.dtypes import FLOAT32
+from npubench.model.errors import UsageError
+from npubench.model.shapes import MAX_ELEMENTS, as_matrix, parse_shape
+from npubench.operators.loader import load_registry
 from tests.conftest import ROOT
 
 TABLE = 'casename,op,shape,dtype,rtol\n指数,exp,"1,024",fp16,0.001\nsums,reduce_sum_ar,"[78, 250]",bf16,\n'

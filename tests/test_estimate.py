@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.fit_estimate import fit, left_out_errors, read_points
-from npubench.catalogue import OPERATORS
-from npubench.dtypes import DTYPES, FLOAT32
-from npubench.npu.estimate import FITTED, model
+from npubench.backends.estimate import FITTED, model
+from npubench.model.dtypes import DTYPES, FLOAT32
+from npubench.operators.catalogue import OPERATORS
 from tests.conftest import SHARED
 
 BY_NAME = {operator.name: operator for operator in OPERATORS}

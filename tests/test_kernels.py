@@ -7,15 +7,15 @@ import sys
 import numpy as np
 import pytest
 
-from npubench.cases import CaseOptions, make_case
-from npubench.catalogue import OPERATORS
+from npubench.backends.cuda.backends import harness_arguments
+from npubench.backends.cuda.toolkit import find_nvcc
+from npubench.backends.job import Job
 from npubench.checking.tensors import Tensors
-from npubench.cuda.backends import harness_arguments
-from npubench.cuda.toolkit import find_nvcc
-from npubench.dtypes import DTYPES
-from npubench.jobs import Job
-from npubench.records import SideResult, Status
-from npubench.settings import Settings
+from npubench.model.case import CaseOptions, make_case
+from npubench.model.dtypes import DTYPES
+from npubench.model.records import SideResult, Status
+from npubench.model.settings import Settings
+from npubench.operators.catalogue import OPERATORS
 from tests.conftest import NVCC, ROOT, needs_nvcc
 
 OPS = ROOT / "ops"

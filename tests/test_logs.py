@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from npubench.errors import UsageError
-from npubench.npu.diagnoses import Context
-from npubench.npu.log import LogParser
-from npubench.npu.trace import read_trace
+from npubench.model.errors import UsageError
+from npubench.profiling.diagnoses import Context
+from npubench.profiling.log import LogParser
+from npubench.profiling.trace import read_trace
 from tests.conftest import SHARED
 
 LOG = """[2026-01-01 10:00:00] Start to run examples, name:mul mode:eager

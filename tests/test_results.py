@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from npubench.errors import UsageError
+from npubench.model.errors import UsageError
 from npubench.reports.formats import FORMATS
-from npubench.results import from_json, read_results, to_line
+from npubench.store.results import from_json, read_results, to_line
 from tests.standin.packages import install_package
 
 FORMAT_1 = Path(__file__).with_name("format1.jsonl")

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from npubench.catalogue import OPERATORS
+from npubench.operators.catalogue import OPERATORS
 from tests.conftest import ROOT, bare_machine, tree
 
 ALL_DTYPES = ("--dtype", "float32,float16,bfloat16")

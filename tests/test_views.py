@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from wcwidth import wcwidth
 
-from npubench.cases import Case
-from npubench.progress import SideProgress
-from npubench.records import Element, Flag, Output, SideResult, Status
+from npubench.engine.progress import SideProgress
+from npubench.model.case import Case
+from npubench.model.records import Element, Flag, Output, SideResult, Status
 from npubench.tui import frame
 from npubench.tui.keyboard import key_names
 from npubench.tui.keys import BINDINGS

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from npubench.dtypes import FLOAT16, FLOAT32, DType
+from npubench.model.dtypes import FLOAT16, FLOAT32, DType
 
 Array = Any  # numpy.typing.NDArray cannot be subscripted on Python 3.8 with the oldest NumPy
 CHUNK = 1 << 15  # elements at a time: the temporaries of one step stay in the processor's cache

@@ -7,10 +7,10 @@ from typing import List
 
 import numpy as np
 
-from npubench.cases import Case
 from npubench.checking.bits import Array, round_to, values_of
-from npubench.dtypes import DType
-from npubench.operators import Operator, Span
+from npubench.model.case import Case
+from npubench.model.dtypes import DType
+from npubench.model.operator import Operator, Span
 
 
 def _hashed(index: Array, seed: int, stream: int) -> Array:

@@ -6,14 +6,14 @@ from typing import Callable, List, Optional, Sequence
 
 import numpy as np
 
-from npubench.cases import Case, input_files
 from npubench.checking import generated
 from npubench.checking.bits import CHUNK, Array, is_marker, round_to
 from npubench.checking.tensor_files import TensorFile, read_bits
-from npubench.dtypes import DTYPES, DType
-from npubench.errors import UsageError
-from npubench.operators import Operator
-from npubench.shapes import Shape, format_shape
+from npubench.model.case import Case, input_files
+from npubench.model.dtypes import DTYPES, DType
+from npubench.model.errors import UsageError
+from npubench.model.operator import Operator
+from npubench.model.shapes import Shape, format_shape
 
 # From a first element and a count to that stretch of each operand, as bits.
 Source = Callable[[int, int], List[Array]]

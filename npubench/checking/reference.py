@@ -5,12 +5,12 @@ from typing import Callable, Iterator, List, Optional, Sequence
 
 import numpy as np
 
-from npubench.cases import Case
 from npubench.checking.bits import CHUNK, Array, every_value, values_of
 from npubench.checking.inputs import Source
-from npubench.dtypes import DTYPES, DType
-from npubench.errors import SideError
-from npubench.operators import Operator
+from npubench.model.case import Case
+from npubench.model.dtypes import DTYPES, DType
+from npubench.model.errors import SideError
+from npubench.model.operator import Operator
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Optional
 
 import numpy as np
 
-from npubench.cases import Case
 from npubench.checking.bits import Array, is_marker, is_nan, round_to, ulp_distance, values_of
 from npubench.checking.reference import Block
-from npubench.dtypes import DTYPES, DType
-from npubench.operators import Operator
+from npubench.model.case import Case
+from npubench.model.dtypes import DTYPES, DType
+from npubench.model.operator import Operator
 
 ATOL = 2.0**-16
 

@@ -5,9 +5,9 @@ import os
 import numpy as np
 
 from npubench.checking.bits import CHUNK, Array, natural, round_to, storage
-from npubench.dtypes import BFLOAT16, DType
-from npubench.errors import UsageError, explain
-from npubench.shapes import Shape, check_shape
+from npubench.model.dtypes import BFLOAT16, DType
+from npubench.model.errors import UsageError, explain
+from npubench.model.shapes import Shape, check_shape
 
 
 def read_bits(path: str, dtype: DType, start: int, count: int) -> Array:

@@ -8,17 +8,17 @@ from typing import Callable, Dict, Optional, Tuple
 
 import numpy as np
 
-from npubench.cases import Case, output_shape
 from npubench.checking.bits import CHUNK, hex_of, is_marker, is_nan, round_to, ulp_distance, values_of
 from npubench.checking.inputs import open_source, write_inputs, written_source
 from npubench.checking.reference import Block, reference_blocks
 from npubench.checking.rule import rule_for
 from npubench.checking.tensor_files import read_bits, save_npy
 from npubench.checking.verdict import Verdict, check_file, describe_failure, outputs_at, whole
-from npubench.dtypes import DTYPES
-from npubench.errors import SideError
-from npubench.operators import Operator
-from npubench.records import SHOWN_OUTPUTS, Agreement, Element, Output, SideResult, Status
+from npubench.model.case import Case, output_shape
+from npubench.model.dtypes import DTYPES
+from npubench.model.errors import SideError
+from npubench.model.operator import Operator
+from npubench.model.records import SHOWN_OUTPUTS, Agreement, Element, Output, SideResult, Status
 
 Checkpoint = Callable[[], None]  # raises when the user cancels
 

@@ -10,8 +10,8 @@ from npubench.checking.bits import Array, hex_of, magnitude, round_to, values_of
 from npubench.checking.reference import Block
 from npubench.checking.rule import KINDS, Kind, Rule, judge
 from npubench.checking.tensor_files import read_bits
-from npubench.dtypes import DType
-from npubench.records import Output
+from npubench.model.dtypes import DType
+from npubench.model.records import Output
 
 KEPT = 12
 

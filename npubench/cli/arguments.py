@@ -7,8 +7,8 @@ import shlex
 from typing import Any, Callable, Dict, List, NoReturn, Sequence, Tuple
 
 from npubench import VERSION
-from npubench.errors import UsageError
-from npubench.settings import CUDA_BACKENDS, NPU_BACKENDS, Settings, variable_of
+from npubench.model.errors import UsageError
+from npubench.model.settings import CUDA_BACKENDS, NPU_BACKENDS, Settings, variable_of
 
 MOST_JOBS = 128
 Flags = Dict[str, Dict[str, Any]]

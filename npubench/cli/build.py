@@ -2,14 +2,14 @@
 
 from argparse import Namespace
 
+from npubench.backends.job import Watch
+from npubench.backends.remote.client import open_sides
 from npubench.cli import console
 from npubench.cli.arguments import parse
 from npubench.cli.selection import chosen_operators, open_registry
-from npubench.errors import SideError
-from npubench.file_names import new_run_name
-from npubench.jobs import Watch
-from npubench.logs import KeptLog
-from npubench.remote.client import open_sides
+from npubench.model.errors import SideError
+from npubench.store.logs import KeptLog
+from npubench.system.file_names import new_run_name
 
 
 def main(arguments: Namespace) -> int:

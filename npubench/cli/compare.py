@@ -4,20 +4,20 @@ from argparse import Namespace
 from collections import Counter
 from typing import Any, Dict, Iterator
 
-from npubench import codec
-from npubench.changes import DEFAULT_THRESHOLD
 from npubench.cli import console
 from npubench.cli.report import read_records
-from npubench.errors import UsageError
+from npubench.model import json_codec
+from npubench.model.errors import UsageError
 from npubench.reports.comparison import Comparison, compare, comparison_table
-from npubench.results import saved_runs
+from npubench.store.results import saved_runs
+from npubench.store.time_change import DEFAULT_THRESHOLD
 
 
 def _json_lines(comparison: Comparison) -> Iterator[Dict[str, Any]]:
     for row in comparison.rows:
         line = {"case": row.case, "side": row.side, "time": row.change.speed, "regression": row.is_regression}
         for age, result, time in (("old", row.old, row.change.old), ("new", row.new, row.change.new)):
-            ulp = result.max_ulp and codec.json_float(result.max_ulp)
+            ulp = result.max_ulp and json_codec.json_float(result.max_ulp)
             line[age] = {
                 "backend": result.backend,
                 "device": result.device,

@@ -8,8 +8,8 @@ import sys
 from argparse import Namespace
 from typing import Any, Iterable
 
-from npubench import cells
 from npubench.reports.tables import Table, render
+from npubench.system import text_width
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -36,7 +36,7 @@ def emit(text: str, form: str = "table", ascii_only: bool = False) -> None:
     """A table is in the terminal's encoding. The other formats are files, and always UTF-8."""
     encoding = sys.stdout.encoding if form == "table" else "utf-8"
     if form == "table" and not has_symbols(ascii_only):
-        text = cells.plain_symbols(text)
+        text = text_width.plain_symbols(text)
     if shows_progress():
         sys.stderr.write(_CLEAR_LINE)
     sys.stdout.buffer.write(text.encode(encoding, "replace"))
@@ -59,7 +59,7 @@ def emit_table(table: Table, json_lines: Iterable[Any], arguments: Namespace) ->
 def notice(text: str) -> None:
     """A closed standard error must not cost a run."""
     with contextlib.suppress(OSError):
-        lines = "\n".join(map(cells.printable, text.split("\n")))
+        lines = "\n".join(map(text_width.printable, text.split("\n")))
         print(_CLEAR_LINE * shows_progress() + lines, file=sys.stderr, flush=True)
 
 
@@ -69,7 +69,7 @@ def status_line(text: str) -> None:
         with contextlib.suppress(OSError):
             columns = os.get_terminal_size(2).columns or 80
             print(
-                _CLEAR_LINE + cells.to_ascii(cells.clip(cells.printable(text), columns - 1)),
+                _CLEAR_LINE + text_width.to_ascii(text_width.clip(text_width.printable(text), columns - 1)),
                 end="",
                 file=sys.stderr,
                 flush=True,

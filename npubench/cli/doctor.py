@@ -7,11 +7,11 @@ from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from typing import List, Tuple
 
-from npubench.cells import printable
+from npubench.backends.job import Checkup, Health, Plan, Watch
+from npubench.backends.remote.client import open_sides
 from npubench.cli import console
-from npubench.jobs import Checkup, Health, Plan, Watch
-from npubench.records import SIDES
-from npubench.remote.client import open_sides
+from npubench.model.records import SIDES
+from npubench.system.text_width import printable
 
 
 def _python() -> Checkup:

@@ -7,24 +7,24 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Optional, Set
 
-from npubench.catalogue import OPERATORS
-from npubench.cells import printable
+from npubench.backends.ascend.package import DEFAULT_VENDOR
 from npubench.cli import console
-from npubench.errors import UsageError, explain
-from npubench.file_names import safe_file_name
-from npubench.npu.diagnoses import Context
-from npubench.npu.log import Log, read_log
-from npubench.npu.package import DEFAULT_VENDOR
-from npubench.operators import NAME, OperatorSpec
+from npubench.model.errors import UsageError, explain
+from npubench.model.operator import NAME, OperatorSpec
+from npubench.operators.catalogue import OPERATORS
+from npubench.profiling.diagnoses import Context
+from npubench.profiling.log import Log, read_log
 from npubench.reports.inspection import Facts, facts_lines, facts_of, facts_table
 from npubench.reports.tables import render
+from npubench.system.file_names import safe_file_name
+from npubench.system.text_width import printable
 
 
 def main(arguments: Namespace) -> int:
     form, paths = arguments.format or "table", arguments.files
     if len(paths) > 1 and all(map(os.path.isdir, paths)) and not arguments.save_outputs:
         from npubench.cli.kernels import show_race
-        from npubench.npu.recordings import read_recording
+        from npubench.profiling.recordings import read_recording
 
         return show_race([read_recording(Path(path)) for path in paths], arguments)
     found = []
@@ -56,13 +56,13 @@ def _is_trace(path: str) -> bool:
 def _examine(path: str, arguments: Namespace, saved: Set[str]) -> Facts:
     log: Optional[Log]
     if os.path.isdir(path):
-        from npubench.npu.recordings import read_recording
+        from npubench.profiling.recordings import read_recording
 
         recording = read_recording(Path(path))
         log = recording.log
         facts = facts_of(path, log, log.main_program(None) if log else None, recording.trace, recording.reason)
     elif _is_trace(path):
-        from npubench.npu.trace import read_trace
+        from npubench.profiling.trace import read_trace
 
         return facts_of(path, None, None, read_trace(path), None)
     else:

@@ -7,17 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Optional, Sequence
 
-from npubench import folders, logs
+from npubench.backends.job import Watch
 from npubench.checking.golden import check_against_golden
 from npubench.checking.tensor_files import TensorFile
 from npubench.cli import console
-from npubench.dtypes import parse_dtype
-from npubench.errors import UsageError
-from npubench.file_names import new_run_name, safe_file_name
-from npubench.jobs import Watch
-from npubench.npu.race import race
-from npubench.npu.recordings import Recording, find_recorder, record
+from npubench.model.dtypes import parse_dtype
+from npubench.model.errors import UsageError
+from npubench.profiling.ranking import race
+from npubench.profiling.recordings import Recording, find_recorder, record
 from npubench.reports.inspection import place_facts, race_table
+from npubench.store import logs
+from npubench.system import paths
+from npubench.system.file_names import new_run_name, safe_file_name
 
 _MOST_KEPT_RACES = 10
 
@@ -26,7 +27,7 @@ def main(arguments: Namespace) -> int:
     golden = _validate(arguments)
     recorder, watch = find_recorder(arguments.settings), Watch()
     logs.prune("recordings", _MOST_KEPT_RACES)
-    kept = Path(folders.state("recordings", new_run_name()))
+    kept = Path(paths.state("recordings", new_run_name()))
     console.notice(f"recording {len(arguments.programs)} program(s) in {kept}")
 
     def run(number: int, program: str) -> Recording:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from npubench.cli import console
 from npubench.cli.selection import open_registry
-from npubench.operators import Operator
+from npubench.model.operator import Operator
 from npubench.reports.tables import Table
 
 

@@ -10,7 +10,7 @@ from typing import List, Optional, Sequence
 
 from npubench.cli import console
 from npubench.cli.arguments import parse
-from npubench.errors import SideError, UsageError, explain
+from npubench.model.errors import SideError, UsageError, explain
 
 _STOPPING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 

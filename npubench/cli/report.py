@@ -4,10 +4,10 @@ from argparse import Namespace
 from typing import Sequence
 
 from npubench.cli import console
-from npubench.errors import UsageError
-from npubench.records import Record
+from npubench.model.errors import UsageError
+from npubench.model.records import Record
 from npubench.reports.formats import FORMATS
-from npubench.results import read_results, saved_runs
+from npubench.store.results import read_results, saved_runs
 
 
 def read_records(path: str) -> Sequence[Record]:

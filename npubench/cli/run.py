@@ -5,22 +5,22 @@ import time
 from argparse import Namespace
 from typing import Dict, Iterable, List, Optional, Sequence
 
-from npubench import waits
-from npubench.case_run import Bench, is_too_slow
-from npubench.cases import Case
-from npubench.changes import Speed, shown_change
+from npubench.backends.ascend import simulator_time
+from npubench.backends.job import Watch
 from npubench.cli import console
-from npubench.cli.assembly import assembled
 from npubench.cli.selection import chosen_cases, open_registry
-from npubench.errors import SideError, UsageError
-from npubench.history import History
-from npubench.jobs import Watch
-from npubench.progress import CaseProgress
-from npubench.records import SIDES, Record, Status
+from npubench.engine.case_run import Bench, is_too_slow
+from npubench.engine.progress import CaseProgress
+from npubench.engine.resume import still_standing
+from npubench.engine.scheduler import Scheduler
+from npubench.engine.sweep import assembled
+from npubench.model.case import Case
+from npubench.model.errors import SideError, UsageError
+from npubench.model.records import SIDES, Record, Status
 from npubench.reports import figures, summary
 from npubench.reports.formats import FORMATS
-from npubench.resume import still_standing
-from npubench.scheduler import Scheduler
+from npubench.store.history import History
+from npubench.store.time_change import Speed, shown_change
 
 
 def main(arguments: Namespace) -> int:
@@ -64,12 +64,12 @@ def _announce_wait(cases: Sequence[Case], bench: Bench) -> None:
     largest = max(cases, key=lambda case: case.elements)
     if is_too_slow(largest, bench.settings, plan):
         raise UsageError(
-            f"{largest.name} would take the simulator about {waits.duration(waits.expected_wait_s(largest.elements))}, "
-            f"and is past the limit of {waits.LARGEST_UNASKED >> 20}M elements for --npu auto: "
+            f"{largest.name} would take the simulator about {simulator_time.duration(simulator_time.expected_wait_s(largest.elements))}, "
+            f"and is past the limit of {simulator_time.LARGEST_UNASKED >> 20}M elements for --npu auto: "
             "pass --npu simulator to run it, or --npu estimate to model it"
         )
-    each_s = [waits.expected_wait_s(case.elements) for case in cases]
-    wait = waits.duration(max(sum(each_s) / bench.settings.jobs, *each_s))
+    each_s = [simulator_time.expected_wait_s(case.elements) for case in cases]
+    wait = simulator_time.duration(max(sum(each_s) / bench.settings.jobs, *each_s))
     console.notice(f"{len(cases):,} simulation(s), {bench.settings.jobs} at a time: expect to wait about {wait}")
 
 
@@ -138,7 +138,7 @@ class _Clock:
 
     @staticmethod
     def _work(case: Case) -> float:
-        return waits.expected_wait_s(case.elements)  # a fixed cost and one by size, as on every back end
+        return simulator_time.expected_wait_s(case.elements)  # a fixed cost and one by size, as on every back end
 
     def count(self, case: Case) -> None:
         self.finished += 1
@@ -152,5 +152,5 @@ class _Clock:
 
     def __str__(self) -> str:
         left_s = max(self._left_s - (time.monotonic() - self._counted_at), 0)
-        left = f", about {waits.duration(left_s)} left" if 1 < self.finished < self._total else ""
+        left = f", about {simulator_time.duration(left_s)} left" if 1 < self.finished < self._total else ""
         return f"[{self.finished:,}/{self._total:,}{left}]"

@@ -7,8 +7,8 @@ from typing import List, Optional
 
 from npubench.cli import console
 from npubench.cli.selection import chosen_cases, open_registry
-from npubench.registry import Registry
-from npubench.shapes import parse_sizes
+from npubench.model.shapes import parse_sizes
+from npubench.operators.loader import Registry
 from npubench.tui import frame, terminal
 from npubench.tui.board import Board
 from npubench.tui.choices import Choices, Item
@@ -30,7 +30,7 @@ def main(arguments: Namespace) -> int:
         console.has_symbols(arguments.ascii), console.is_unicode()
     ) as screen:
         _repaint(screen, session)
-        from npubench.cli.assembly import assembled  # after the first frame, because it brings NumPy
+        from npubench.engine.sweep import assembled  # after the first frame, because it brings NumPy
 
         if not arguments.baseline:
             _load_history(board, None)
@@ -62,7 +62,7 @@ def _items(arguments: Namespace, registry: Registry) -> List[Item]:
 
 
 def _load_history(board: Board, baseline: Optional[str]) -> None:
-    from npubench.history import History
+    from npubench.store.history import History
 
     board.history = History.load(baseline)
 

@@ -4,13 +4,21 @@ import os
 from argparse import Namespace
 from typing import List
 
-from npubench.cases import GENERATED_INPUTS, MAX_CASES, Case, CaseOptions, make_case, takes_inputs, with_unique_names
-from npubench.dtypes import parse_dtype
-from npubench.errors import UsageError
-from npubench.operators import Operator
-from npubench.registry import Registry, find_operator, load_registry
-from npubench.settings import Settings
-from npubench.shapes import parse_sizes
+from npubench.model.case import (
+    GENERATED_INPUTS,
+    MAX_CASES,
+    Case,
+    CaseOptions,
+    make_case,
+    takes_inputs,
+    with_unique_names,
+)
+from npubench.model.dtypes import parse_dtype
+from npubench.model.errors import UsageError
+from npubench.model.operator import Operator
+from npubench.model.settings import Settings
+from npubench.model.shapes import parse_sizes
+from npubench.operators.loader import Registry, find_operator, load_registry
 
 
 def open_registry(settings: Settings) -> Registry:
@@ -18,8 +26,8 @@ def open_registry(settings: Settings) -> Registry:
         return load_registry(settings.ops_dir)
     if not settings.via("cuda"):
         raise UsageError(f"--ops-dir {settings.ops_dir} is no folder: check the path")
-    from npubench.jobs import Watch
-    from npubench.remote.client import RemoteSide
+    from npubench.backends.job import Watch
+    from npubench.backends.remote.client import RemoteSide
 
     return load_registry(None, RemoteSide("cuda", settings).plan(Watch()).programs)
 
@@ -39,7 +47,7 @@ def chosen_cases(arguments: Namespace, registry: Registry) -> List[Case]:
     dtypes = list(dict.fromkeys(map(parse_dtype, arguments.dtype.split(","))))
     shapes = [None] if arguments.size is None else parse_sizes(arguments.size)
     if arguments.cases:
-        from npubench.case_table import read_case_table
+        from npubench.cases.table import read_case_table
 
         cases = read_case_table(arguments.cases, registry, dtypes, shapes, options)
         cases = [case for case in cases if not named or registry[case.op] in named]

@@ -3,8 +3,8 @@
 import sys
 from argparse import Namespace
 
-from npubench.errors import UsageError
-from npubench.remote.worker import serve
+from npubench.backends.remote.worker import serve
+from npubench.model.errors import UsageError
 
 
 def main(arguments: Namespace) -> int:

@@ -9,12 +9,12 @@ from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Tupl
 import matplotlib
 from matplotlib.figure import Figure
 
-from npubench.cases import Case
-from npubench.dtypes import DTYPES
-from npubench.records import SIDES, Record, SideResult
+from npubench.model.case import Case
+from npubench.model.dtypes import DTYPES
+from npubench.model.records import SIDES, Record, SideResult
+from npubench.model.shapes import format_shape
 from npubench.reports import figures
 from npubench.reports.tables import text_of
-from npubench.shapes import format_shape
 
 Point = Tuple[Case, SideResult, float]
 Panels = Dict[str, List[Point]]

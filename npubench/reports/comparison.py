@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Dict, List, Optional, Sequence, Tuple
 
-from npubench.changes import Change, Speed, change_of
-from npubench.records import SIDES, Record, SideResult, Status
+from npubench.model.records import SIDES, Record, SideResult, Status
 from npubench.reports import figures
 from npubench.reports.tables import Table
+from npubench.store.time_change import Change, Speed, change_of
 
 
 @dataclass(frozen=True)

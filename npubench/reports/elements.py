@@ -2,7 +2,7 @@
 
 from typing import Sequence
 
-from npubench.records import Element
+from npubench.model.records import Element
 from npubench.reports import figures
 from npubench.reports.tables import Table
 

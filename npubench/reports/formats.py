@@ -2,10 +2,10 @@
 
 from typing import Callable, Dict, List, Sequence, Tuple
 
-from npubench.records import Record, Status
+from npubench.model.records import Record, Status
 from npubench.reports import figures, summary, tables
 from npubench.reports.elements import elements_table
-from npubench.results import to_line
+from npubench.store.results import to_line
 
 _MOST_FAILS_SHOWN = 10
 

@@ -3,15 +3,15 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Dict, List, Optional, Sequence
 
-from npubench.codec import json_float
-from npubench.records import SHOWN_OUTPUTS
+from npubench.model.json_codec import json_float
+from npubench.model.records import SHOWN_OUTPUTS
 from npubench.reports import figures
 from npubench.reports.tables import Cell, Table, as_lines
 
 if TYPE_CHECKING:  # these import NumPy, which a plain log does not need
-    from npubench.npu.log import Log, Program
-    from npubench.npu.race import Place
-    from npubench.npu.trace import Trace
+    from npubench.profiling.log import Log, Program
+    from npubench.profiling.ranking import Place
+    from npubench.profiling.trace import Trace
 
 Facts = Dict[str, Any]  # one line of --format jsonl
 

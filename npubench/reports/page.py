@@ -3,8 +3,8 @@
 from html import escape
 from typing import List, Sequence, Tuple
 
-from npubench.errors import UsageError
-from npubench.records import Record
+from npubench.model.errors import UsageError
+from npubench.model.records import Record
 from npubench.reports import summary
 from npubench.reports.tables import Cell, Table, text_of
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Dict, Iterable, List, Sequence, Tuple
 
-from npubench.records import SIDES, Record, SideResult, Status
+from npubench.model.records import SIDES, Record, SideResult, Status
+from npubench.model.shapes import format_shape
 from npubench.reports import figures
 from npubench.reports.tables import Cell, Table
-from npubench.shapes import format_shape
 
 _ENVIRONMENT = {
     "tool": "npu-cuda-bench",

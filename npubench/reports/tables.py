@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import List, Sequence, Union
 
-from npubench import cells
+from npubench.system import text_width
 
 Cell = Union[str, int, float, None]
 
@@ -25,14 +25,14 @@ class Table:
 
 
 def text_of(cell: Cell) -> str:
-    return "" if cell is None else cells.printable(str(cell))
+    return "" if cell is None else text_width.printable(str(cell))
 
 
 def as_lines(table: Table) -> List[str]:
     rows = [[text_of(cell) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(cells.width, column)) for column in zip(*rows)]
+    widths = [max(map(text_width.width, column)) for column in zip(*rows)]
     rights = [title in table.right for title in table.header]
-    return ["  ".join(map(cells.pad, row, widths, rights)).rstrip() for row in rows]
+    return ["  ".join(map(text_width.pad, row, widths, rights)).rstrip() for row in rows]
 
 
 def as_csv(table: Table) -> str:

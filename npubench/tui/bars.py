@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from typing import List, Optional, Sequence, Tuple
 
-from npubench import cells
-from npubench.records import SIDES, Flag, SideResult
+from npubench.model.records import SIDES, Flag, SideResult
 from npubench.reports import figures
+from npubench.system import text_width
 from npubench.tui.lines import SIDE_STYLES, Line, Style, bar, fit, plain, status_style
 from npubench.tui.snapshot import Pane, Row, Snapshot
 
@@ -16,7 +16,7 @@ _STATUS_CELLS, _ULP_CELLS = 8, 5
 def bar_rows(snapshot: Snapshot, width: int, chosen: Optional[int], logarithmic: bool) -> Tuple[List[Line], List[Line]]:
     """Two lines of headings, and a line for each row. Each side has a scale of its own."""
     rows = snapshot.rows
-    label_cells = min(max((cells.width(row.label) for row in rows), default=0), width // 5) + 2
+    label_cells = min(max((text_width.width(row.label) for row in rows), default=0), width // 5) + 2
     half = (width - label_cells) // 2
     head = [plain(" " * label_cells), plain(" " * label_cells)]
     body = [
@@ -89,7 +89,7 @@ def _half(rows: Sequence[Row], side: str, width: int, logarithmic: bool, with_ul
         drawn = bar(share(_bar_value(result)), bar_cells) if figures.side_unit(result) == unit else ""
         return [
             (status, status_style(result.status)),
-            (cells.pad(ulp, ulp_cells, right=True) + f" {time_text(result):>{time_cells}} ", Style.PLAIN),
+            (text_width.pad(ulp, ulp_cells, right=True) + f" {time_text(result):>{time_cells}} ", Style.PLAIN),
             (drawn, SIDE_STYLES[side]),
         ]
 
@@ -97,7 +97,7 @@ def _half(rows: Sequence[Row], side: str, width: int, logarithmic: bool, with_ul
     remarks = ", ".join(["log scale"] * logarithmic + ["* old kernel"] * is_old)
     title = (
         " " * _STATUS_CELLS
-        + cells.pad("ULP" * bool(ulp_cells), ulp_cells, right=True)
+        + text_width.pad("ULP" * bool(ulp_cells), ulp_cells, right=True)
         + f" {unit:>{time_cells}} {remarks}"
     )
     return title, list(map(line, panes))

@@ -5,16 +5,16 @@ import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Dict, List, Mapping, Optional, Tuple
 
-from npubench.cases import Case
-from npubench.changes import are_comparable, shown_change
-from npubench.progress import CaseProgress, SideProgress
-from npubench.records import SIDES, Record, SideResult, Status
+from npubench.engine.progress import CaseProgress, SideProgress
+from npubench.model.case import Case
+from npubench.model.records import SIDES, Record, SideResult, Status
+from npubench.model.shapes import format_shape
 from npubench.reports import figures
-from npubench.shapes import format_shape
+from npubench.store.time_change import are_comparable, shown_change
 from npubench.tui.snapshot import Pane, Row
 
 if TYPE_CHECKING:
-    from npubench.history import History
+    from npubench.store.history import History
 
 
 @dataclass(frozen=True)

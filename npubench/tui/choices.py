@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Optional, Tuple, Union
 
-from npubench.cases import GENERATED_INPUTS, Case, CaseOptions, make_case, takes_inputs
-from npubench.dtypes import DTYPES, DType
-from npubench.errors import UsageError
-from npubench.operators import Operator
-from npubench.shapes import Shape
+from npubench.model.case import GENERATED_INPUTS, Case, CaseOptions, make_case, takes_inputs
+from npubench.model.dtypes import DTYPES, DType
+from npubench.model.errors import UsageError
+from npubench.model.operator import Operator
+from npubench.model.shapes import Shape
 
 _SIZES = (1, 64, 1 << 10, 4099, 1 << 14, 1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24, 1 << 26)
 SCALING_SHAPES = tuple((1 << exponent,) for exponent in range(10, 21, 2))

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Callable, List
 
-from npubench import cells
-from npubench.shapes import format_shape
+from npubench.model.shapes import format_shape
+from npubench.system import text_width
 from npubench.tui import help_view, log_view, overview, panes, scaling, values
 from npubench.tui.lines import Drawing, Line, Style, fit, plain
 from npubench.tui.snapshot import Snapshot
@@ -84,22 +84,22 @@ def _heading(snapshot: Snapshot, width: int) -> Line:
         words = [case.op, case.dtype, format_shape(case.shape), case.inputs]
         words += [f"{name} {value:g}" for name, value in given.items() if value is not None]
     count = f" {snapshot.finished} of {len(snapshot.labels)} run "
-    middle = cells.pad(cells.printable("   " + "  ".join(words)), width - len(" CANN | CUDA") - len(count))
+    middle = text_width.pad(text_width.printable("   " + "  ".join(words)), width - len(" CANN | CUDA") - len(count))
     return [(" CANN", Style.NPU), (" | ", Style.DIM), ("CUDA", Style.CUDA), (middle, Style.BOLD), (count, Style.DIM)]
 
 
 def _strip(snapshot: Snapshot, width: int) -> Line:
     def label(index: int) -> str:
-        return cells.clip(cells.printable(snapshot.labels[index]), 30)
+        return text_width.clip(text_width.printable(snapshot.labels[index]), 30)
 
     first = last = snapshot.selected
-    room = width - 8 - cells.width(label(first))
+    room = width - 8 - text_width.width(label(first))
     has_grown = True
     while has_grown:
         has_grown = False
         for index in (last + 1, first - 1):
-            if 0 <= index < len(snapshot.labels) and cells.width(label(index)) + 2 <= room:
-                first, last, room = min(first, index), max(last, index), room - cells.width(label(index)) - 2
+            if 0 <= index < len(snapshot.labels) and text_width.width(label(index)) + 2 <= room:
+                first, last, room = min(first, index), max(last, index), room - text_width.width(label(index)) - 2
                 has_grown = True
     line = plain(" <" if first else "  ", Style.DIM)
     for index in range(first, last + 1):

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import List, Sequence, Tuple
 
-from npubench import cells
-from npubench.records import Status
+from npubench.model.records import Status
+from npubench.system import text_width
 
 
 class Style(Enum):
@@ -44,14 +44,14 @@ def fit(line: Line, width: int) -> Line:
     """Exactly `width` cells of printable text."""
     fitted = []
     for text, style in line:
-        text = cells.clip(cells.printable(text), width)
-        width -= cells.width(text)
+        text = text_width.clip(text_width.printable(text), width)
+        width -= text_width.width(text)
         fitted.append((text, style))
     return [*fitted, (" " * width, Style.PLAIN)]
 
 
 def wrapped(text: str, width: int, style: Style = Style.PLAIN) -> List[Line]:
-    return [plain(part, style) for part in cells.wrap(cells.printable(text), width)]
+    return [plain(part, style) for part in text_width.wrap(text_width.printable(text), width)]
 
 
 def scrolled(head: Sequence[Line], body: Sequence[Line], scroll: int, height: int) -> Drawing:

@@ -2,8 +2,8 @@
 
 from typing import List
 
-from npubench import cells
-from npubench.records import SIDES
+from npubench.model.records import SIDES
+from npubench.system import text_width
 from npubench.tui.lines import SIDE_STYLES, Drawing, Line, Style, plain
 from npubench.tui.snapshot import Snapshot
 
@@ -33,5 +33,5 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
 
 
 def _rows_of(line: bytes, width: int) -> List[str]:
-    text = cells.printable(line[: 4 * _MOST_ROWS_A_LINE * width].decode(errors="replace"))
-    return cells.wrap(text, width)[:_MOST_ROWS_A_LINE] or [""]
+    text = text_width.printable(line[: 4 * _MOST_ROWS_A_LINE * width].decode(errors="replace"))
+    return text_width.wrap(text, width)[:_MOST_ROWS_A_LINE] or [""]

@@ -1,6 +1,6 @@
 """Every operator, with both statuses, its errors, and its times as bars."""
 
-from npubench.records import SIDES
+from npubench.model.records import SIDES
 from npubench.tui.bars import bar_rows
 from npubench.tui.lines import Drawing, Style, plain
 from npubench.tui.snapshot import Snapshot

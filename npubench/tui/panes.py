@@ -3,9 +3,10 @@
 from itertools import zip_longest
 from typing import List, Optional, Tuple
 
-from npubench import cells, waits
-from npubench.records import SIDES, Flag, SideResult, Status
+from npubench.backends.ascend import simulator_time
+from npubench.model.records import SIDES, Flag, SideResult, Status
 from npubench.reports import figures
+from npubench.system import text_width
 from npubench.tui.lines import SIDE_STYLES, Drawing, Line, Style, fit, plain, status_style, wrapped
 from npubench.tui.snapshot import Pane, Snapshot
 
@@ -28,9 +29,9 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
 
     top: Line = []
     for side, corner in zip(SIDES, "┌┬"):
-        title = cells.clip(_split_title(snapshot.panes[side].title, widths[side] - 2)[0], widths[side] - 2)
-        lead = "─ " if cells.width(title) + 3 <= widths[side] else " "
-        rest = " ".ljust(widths[side] - len(lead) - cells.width(title), "─")
+        title = text_width.clip(_split_title(snapshot.panes[side].title, widths[side] - 2)[0], widths[side] - 2)
+        lead = "─ " if text_width.width(title) + 3 <= widths[side] else " "
+        rest = " ".ljust(widths[side] - len(lead) - text_width.width(title), "─")
         top += [(corner + lead, Style.DIM), (title, SIDE_STYLES[side]), (rest, Style.DIM)]
     lines = [[*top, ("┐", Style.DIM)]]
     for left, right in rows:
@@ -43,9 +44,9 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
 
 def _split_title(title: str, width: int) -> Tuple[str, str]:
     """A title that is too long for the frame goes on inside the pane, since it says what ran."""
-    title = cells.printable(title)
+    title = text_width.printable(title)
     cut = max(title.find("), ") + 1, 0) or title.find(" (")
-    return (title, "") if cells.width(title) <= width or cut < 0 else (title[:cut], title[cut:].lstrip(", "))
+    return (title, "") if text_width.width(title) <= width or cut < 0 else (title[:cut], title[cut:].lstrip(", "))
 
 
 def _pane(pane: Pane, now: float, width: int) -> List[Line]:
@@ -62,12 +63,14 @@ def _pane(pane: Pane, now: float, width: int) -> List[Line]:
     if pane.result and pane.age_s is None:
         fields += _fields(pane.result)
     elif pane.result:
-        fields.append(("Before", f"{pane.result.status.value}, {waits.duration(pane.age_s or 0)} ago", Style.DIM))
+        fields.append(
+            ("Before", f"{pane.result.status.value}, {simulator_time.duration(pane.age_s or 0)} ago", Style.DIM)
+        )
         fields += [(label, text, Style.DIM) for label, text, _ in _fields(pane.result)[1:]]
     lines = wrapped(_split_title(pane.title, width)[1], width, Style.NOTICE)
     label_cells = max(len("Latency"), *(len(label) for label, _, _ in fields))
     for label, text, style in fields:
-        parts = cells.wrap(cells.printable(text), width - label_cells - 2)
+        parts = text_width.wrap(text_width.printable(text), width - label_cells - 2)
         if label in ("Output", "Expected") and len(parts) > 1:
             parts = [parts[0].rstrip(",")]
         for number, part in enumerate(parts):
@@ -128,7 +131,7 @@ def _comparison(snapshot: Snapshot, width: int) -> List[Line]:
     lines = [plain(" ── Comparison ──", Style.BOLD)]
     for label, text, is_previous in texts:
         said = f"{text} (previous run)" if text and is_previous else text or "-"
-        for number, part in enumerate(cells.wrap(said, width - 17)):
+        for number, part in enumerate(text_width.wrap(said, width - 17)):
             lines.append(
                 plain(
                     f" {'' if number else label:<12} {' ' if number else ':'} {part}",

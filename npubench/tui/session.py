@@ -4,11 +4,11 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Dict, Iterable, List, Optional, Sequence, Tuple
 
-from npubench.cases import Case
-from npubench.errors import UsageError
-from npubench.progress import CaseProgress
-from npubench.records import SIDES, SideResult, Status
-from npubench.registry import reload_entries
+from npubench.engine.progress import CaseProgress
+from npubench.model.case import Case
+from npubench.model.errors import UsageError
+from npubench.model.records import SIDES, SideResult, Status
+from npubench.operators.loader import reload_entries
 from npubench.tui.board import Board
 from npubench.tui.choices import SCALING_SHAPES, Choices, Item
 from npubench.tui.frame import TABS
@@ -16,9 +16,9 @@ from npubench.tui.keys import BINDINGS
 from npubench.tui.snapshot import Row, Snapshot
 
 if TYPE_CHECKING:  # the first frame is drawn before these are imported
-    from npubench.case_run import Bench
-    from npubench.scheduler import Scheduler
-    from npubench.tui.chores import Chore
+    from npubench.engine.case_run import Bench
+    from npubench.engine.scheduler import Scheduler
+    from npubench.tui.background_task import Chore
 
 REPAINT_S = 0.2
 _REST_S = 0.35  # on an operator, before it runs
@@ -252,22 +252,26 @@ class Session:
         self._submit(self._case(choices=choices) for choices in sized)
 
     def rebuild(self) -> None:
-        from npubench.logs import KeptLog
-        from npubench.tui import chores
+        from npubench.store.logs import KeptLog
+        from npubench.tui import background_task
 
         if "build" not in self._chores:
             side, operator, self._rebuilt = self._bench.sides["npu"], self._item.operator, self._case()
             log = KeptLog(self._bench.name, f"build-{operator.name}-{time.strftime('%H%M%S')}")
-            self._chores["build"] = chores.Chore("build", lambda watch: chores.rebuild(side, operator, watch), log)
+            self._chores["build"] = background_task.Chore(
+                "build", lambda watch: background_task.rebuild(side, operator, watch), log
+            )
 
     def export(self) -> None:
-        from npubench.file_names import new_run_name
-        from npubench.tui import chores
+        from npubench.system.file_names import new_run_name
+        from npubench.tui import background_task
 
         records = list(self._board.records.values())
         self._message = "exporting..." if records else "nothing to export yet"
         if records and "export" not in self._chores:
-            self._chores["export"] = chores.Chore("export", lambda _: chores.export(records, f"bench-{new_run_name()}"))
+            self._chores["export"] = background_task.Chore(
+                "export", lambda _: background_task.export(records, f"bench-{new_run_name()}")
+            )
 
     def quit(self) -> None:
         self.is_over = True

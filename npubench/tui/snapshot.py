@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Mapping, Optional, Tuple
 
-from npubench.cases import Case
-from npubench.progress import SideProgress
-from npubench.records import Agreement, Element, SideResult
+from npubench.engine.progress import SideProgress
+from npubench.model.case import Case
+from npubench.model.records import Agreement, Element, SideResult
 
 
 @dataclass(frozen=True)

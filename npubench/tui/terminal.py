@@ -6,7 +6,7 @@ import os
 import select
 from typing import Dict, Iterator, List, Optional, Sequence, Tuple
 
-from npubench import cells
+from npubench.system import text_width
 from npubench.tui import keyboard
 from npubench.tui.lines import Line, Style
 
@@ -34,7 +34,7 @@ def is_capable() -> bool:
 class Terminal:
     def __init__(self, window: "curses.window", has_symbols: bool, is_unicode: bool) -> None:
         self._window = window
-        self._convert = str if has_symbols else cells.plain_symbols if is_unicode else cells.to_ascii
+        self._convert = str if has_symbols else text_width.plain_symbols if is_unicode else text_width.to_ascii
         self._size = (0, 0)
         self._shown: Sequence[Line] = ()
         self._attributes: Dict[Style, int] = {
@@ -79,7 +79,7 @@ class Terminal:
                 # The bottom-right cell always raises, and so does any cell during a resize.
                 with contextlib.suppress(curses.error, UnicodeError):
                     self._window.addstr(row, column, self._convert(text), self._attributes.get(style, 0))
-                column += cells.width(text)
+                column += text_width.width(text)
         self._shown = lines
         with contextlib.suppress(curses.error):
             self._window.refresh()

@@ -1,6 +1,6 @@
 """The worst elements, with both sides' values and bits beside the reference."""
 
-from npubench.records import SIDES
+from npubench.model.records import SIDES
 from npubench.reports import figures
 from npubench.reports.elements import elements_table
 from npubench.reports.tables import as_lines

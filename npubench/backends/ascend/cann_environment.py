@@ -1,0 +1,85 @@
+"""The environment of one build.sh run.
+
+build.sh writes links into the CANN install, which fails if that is read-only and races if two runs
+share it. Then the run gets a private ASCEND_HOME_PATH: links, with real folders only down to the places
+that are written. Huawei advises against changing that variable, so a lone run on a plain install does not.
+"""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import Dict, Iterator, Optional
+
+from npubench.backends.ascend.cann import Cann
+from npubench.backends.ascend.checkout import is_shell_safe
+from npubench.backends.ascend.package import CUSTOM_PATH, Package, custom_paths, vendors_folder
+from npubench.backends.job import Watch
+from npubench.model.settings import Settings
+from npubench.system import locks, paths
+
+_HEADERS = Path("op_api", "include")
+
+
+@contextlib.contextmanager
+def package_held(cann: Cann, watch: Watch, to_install: bool) -> Iterator[None]:
+    """Runs share the package, and an install has it alone. All pass one gate, so new runs queue behind an install."""
+    waiting_for = "simulations that use the package" if to_install else "a package that is being installed"
+    gate, package = (locks.machine_wide(name, str(cann.home.resolve())) for name in ("gate", "package"))
+    with contextlib.ExitStack() as stack:
+        with locks.held(gate, watch, waiting_for):
+            stack.enter_context(locks.held(package, watch, waiting_for, shared=not to_install))
+        yield
+
+
+@contextlib.contextmanager
+def run_environment(
+    cann: Cann, package: Optional[Package], settings: Settings, scratch: Path, watch: Watch
+) -> Iterator[Dict[str, str]]:
+    environment = dict(cann.environment)
+    simulator = cann.simulator_folder(settings.soc)
+    # From 9.1, build.sh takes its package from this list if it is set, and fails on an entry without headers.
+    listed = [path for path in custom_paths(cann) if (path / _HEADERS).is_dir()]
+    packages = list(dict.fromkeys([package.path, *listed])) if package else []
+    usual_place = vendors_folder(cann) / f"{package.vendor}_math" if package else None
+    written = [simulator, *(path / _HEADERS for path in packages)]
+
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(package_held(cann, watch, to_install=False))
+        in_place = (
+            settings.jobs == 1
+            and all(paths.is_writable(path) and is_shell_safe(path) for path in written)
+            and (not package or package.path == usual_place)  # 9.0 looks nowhere else
+            and stack.enter_context(locks.held(locks.machine_wide("links", str(cann.home.resolve())), None))
+        )
+        if not in_place:
+            home = scratch / "home"
+            _mirror(cann.home, home, simulator.relative_to(cann.home))
+            environment["ASCEND_HOME_PATH"] = str(home)
+            if usual_place:
+                _mirror(cann.home, home, usual_place.parent.relative_to(cann.home))
+                private = [home / usual_place.relative_to(cann.home)]
+                private += [scratch / f"package{number}" for number in range(1, len(packages))]
+                for source, copy in zip(packages, private):
+                    _mirror(source, copy, _HEADERS)
+                packages = private
+        if packages:
+            # --vendor_name picks only the library to link. The runtime takes kernels from this list
+            # first, and then from whichever vendor was installed last.
+            if environment.get(CUSTOM_PATH) or sum(map(Path.is_dir, vendors_folder(cann).glob("*"))) > 1:
+                environment[CUSTOM_PATH] = ":".join(map(str, packages))
+            libraries = [str(packages[0] / "op_api" / "lib"), environment.get("LD_LIBRARY_PATH")]
+            environment["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))
+        yield environment
+
+
+def _mirror(source: Path, copy: Path, real: Path) -> None:
+    """Makes `copy` look like `source`, with real folders down to `real` and links for the rest."""
+    if copy.is_symlink():
+        copy.unlink()
+    if not copy.exists():
+        copy.mkdir()
+        for entry in os.scandir(source) if source.is_dir() else ():
+            if not (entry.name == "aclnnop" and entry.is_symlink()):  # another run's passing link
+                os.symlink(entry.path, copy / entry.name)
+    if real.parts:
+        _mirror(source / real.parts[0], copy / real.parts[0], Path(*real.parts[1:]))

@@ -1,0 +1,122 @@
+"""Finds the GPU and the compilers."""
+
+import glob
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass
+from typing import List, Optional, Tuple
+
+from npubench.backends.cuda import driver
+from npubench.model.errors import SideError
+from npubench.model.settings import Settings
+from npubench.system import processes
+
+INSTALL_CXX = "sudo apt install g++"
+INSTALL_NVCC = 'pip install ".[cuda]" in the checkout, or install the CUDA toolkit and pass --nvcc FILE'
+_NO_DEVICE = (100, 101)  # CUDA_ERROR_NO_DEVICE, CUDA_ERROR_INVALID_DEVICE
+
+
+@dataclass(frozen=True)
+class Gpu:
+    name: str
+    uuid: str
+    architecture: str
+    driver_cuda: str  # the newest CUDA that the driver supports
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: Tuple[str, ...]  # with its flags
+    version: str
+    is_nvcc: bool
+
+
+def has_driver() -> bool:
+    """Any part of one counts: half a driver is an error to report, not a reason to use the CPU."""
+    return driver.can_load() or os.path.exists("/dev/nvidiactl") or bool(shutil.which("nvidia-smi"))
+
+
+def find_gpu() -> Gpu:
+    if not has_driver():
+        raise SideError("no NVIDIA driver is installed, so there is no GPU: install one, or pass --cuda cpu")
+    if not driver.can_load():
+        raise SideError(
+            "the NVIDIA driver has no libcuda.so.1: reinstall it, give the container --gpus all, or pass --cuda cpu"
+        )
+    outcome = processes.run([sys.executable, "-I", "-S", driver.__file__], timeout_s=60)
+    line = re.search(f"^{driver.ANSWER}(.*)", outcome.text, re.M)
+    answer = json.loads(line[1]) if line else {"error": f"its query {outcome.ending}"}
+    if answer.get("error") in _NO_DEVICE:
+        visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+        cause = "the driver sees no GPU" if visible is None else f"CUDA_VISIBLE_DEVICES={visible!r} leaves no GPU"
+        raise SideError(f"{cause}: see nvidia-smi -L, or pass --cuda cpu")
+    if "error" in answer:
+        raise SideError(
+            f"the NVIDIA driver does not start (error: {answer['error']}): see nvidia-smi, "
+            "reboot if it was just updated, or pass --cuda cpu"
+        )
+    return Gpu(**answer)
+
+
+def locate_nvccs(settings: Settings) -> List[str]:
+    if settings.nvcc:
+        return [os.path.abspath(shutil.which(settings.nvcc) or os.path.expanduser(settings.nvcc))]
+    homes = [os.environ[name] for name in ("CUDA_HOME", "CUDA_PATH") if os.environ.get(name)]
+    # The pip extra comes first: whoever installed it into this environment means to use it.
+    wheels = [path for folder in sys.path for path in glob.glob(f"{glob.escape(folder or '.')}/nvidia/cu*/bin/nvcc")]
+    candidates = [*wheels, *(f"{home}/bin/nvcc" for home in homes), "nvcc", "/usr/local/cuda/bin/nvcc"]
+    return [os.path.abspath(path) for path in map(shutil.which, candidates) if path]
+
+
+def find_nvcc(settings: Settings, gpu: Optional[Gpu]) -> Compiler:
+    """The first one whose code the driver can run."""
+    errors = []
+    for path in locate_nvccs(settings):
+        try:
+            return _nvcc_at(path, gpu)
+        except SideError as error:
+            errors.append(error)
+    raise errors[0] if errors else SideError(f"nvcc is not installed: {INSTALL_NVCC}")
+
+
+def _nvcc_at(path: str, gpu: Optional[Gpu]) -> Compiler:
+    release = re.search(r"V(\d+)\.[\d.]+", _version_text((path,)))
+    if not release:
+        raise SideError(f"{path} does not say its version, so it is no nvcc: {INSTALL_NVCC}")
+    # Within one major version, an older driver still runs the machine code that -arch asks for.
+    if gpu and int(release[1]) > int(gpu.driver_cuda.split(".")[0]):
+        raise SideError(
+            f"the NVIDIA driver (CUDA {gpu.driver_cuda}) is older than the toolkit (nvcc "
+            f"{release[0][1:]}): update the driver, or pass an older --nvcc"
+        )
+    flags = ["-O2", *([f"-arch={gpu.architecture}"] if gpu else [])]
+    libraries = os.path.join(os.path.dirname(os.path.dirname(path)), "lib")
+    if os.path.exists(os.path.join(libraries, "libcudart_static.a")):  # the pip layout, which has no lib64
+        flags.append(f"-L{libraries}")
+    return Compiler((path, *flags), f"nvcc {release[0][1:]}", is_nvcc=True)
+
+
+def locate_cxx() -> Optional[Tuple[str, ...]]:
+    named = os.environ.get("CXX", "").strip()
+    found = next(filter(None, map(shutil.which, ("g++", "c++", "clang++"))), None)
+    return tuple(shlex.split(named)) if named else (found,) if found else None
+
+
+def find_cxx() -> Compiler:
+    command = locate_cxx()
+    if not command:
+        raise SideError(f"no C++ compiler is installed: {INSTALL_CXX}")
+    version = _version_text(command).partition("\n")[0]
+    # Contraction would make the last bits depend on the processor.
+    return Compiler((*command, "-O2", "-std=c++14", "-ffp-contract=off", "-x", "c++"), version, is_nvcc=False)
+
+
+def _version_text(command: Tuple[str, ...]) -> str:
+    outcome = processes.run([*command, "--version"], timeout_s=60)
+    if outcome.code != 0:
+        raise SideError(f"{command[0]} --version {outcome.ending} ({outcome.last_line}): reinstall it")
+    return outcome.text

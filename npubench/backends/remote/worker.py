@@ -1,0 +1,82 @@
+"""The far end: answers one request with the local side, and stops its children if its input closes."""
+
+import contextlib
+import os
+import threading
+from dataclasses import replace
+from typing import Any, Callable, Dict, Tuple
+
+from npubench import VERSION
+from npubench.backends.job import Checkup, Measurement, Plan, Watch
+from npubench.backends.local_side import FAILURES, LocalSide, reason_of
+from npubench.backends.remote.wire import GREETING, HEARTBEAT_S, Channel, Closed, Request
+from npubench.model import json_codec
+from npubench.model.errors import SideError
+from npubench.system import processes
+
+
+def serve() -> int:
+    channel = Channel(os.dup(0), os.dup(1))
+    os.dup2(2, 1)  # a stray print must not land between two messages
+    with contextlib.suppress(Closed):
+        channel.write(b"\n" + GREETING + VERSION.encode() + b"\n")
+        watch = Watch(lambda *stage: channel.send("stage", stage), lambda data: channel.send("output", data=data))
+        threading.Thread(target=_beat, args=(channel, watch), daemon=True).start()
+        try:
+            channel.send("answer", _answer(json_codec.decode(Request, channel.receive()[1]), channel, watch))
+        except (*FAILURES, ValueError) as error:
+            channel.send("failure", reason_of(error))
+        return 0
+    return 1
+
+
+def _beat(channel: Channel, watch: Watch) -> None:
+    with contextlib.suppress(Closed):
+        while not watch.cancel.wait(HEARTBEAT_S):
+            channel.send("alive")
+    watch.cancel.set()
+
+
+def _cancel_when_closed(channel: Channel, watch: Watch) -> None:
+    def wait() -> None:
+        with contextlib.suppress(Closed):
+            while True:
+                channel.receive()
+        watch.cancel.set()
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _answer(request: Request, channel: Channel, watch: Watch) -> Any:
+    side = LocalSide(request.side, request.settings)
+    if request.job:
+        with processes.scratch_folder() as folder:
+            inputs = tuple(
+                _receive_file(channel, os.path.join(folder, name)) for name in "xy"[: len(request.job.inputs)]
+            )
+            job = replace(request.job, inputs=inputs, output=os.path.join(folder, "output"))
+            _cancel_when_closed(channel, watch)
+            if side.plan(watch).backend != request.backend:
+                raise SideError(
+                    f"{os.uname().nodename} would use {side.plan(watch).backend}, where another host "
+                    f"used {request.backend}: name one with --{request.side}"
+                )
+            measurement = side.run(job, watch)
+            if measurement.has_output:
+                channel.send_file(job.output)
+        return json_codec.encode(Measurement, measurement)
+    _cancel_when_closed(channel, watch)
+    actions: Dict[str, Callable[[], Any]] = {
+        "plan": lambda: json_codec.encode(Plan, side.plan(watch)),
+        "fingerprints": lambda: side.fingerprints(request.operators, watch),
+        "build": lambda: side.build(request.operators, watch),
+        "checkups": lambda: json_codec.encode(Tuple[Checkup, ...], side.checkups(watch)),
+    }
+    return actions[request.action]()
+
+
+def _receive_file(channel: Channel, path: str) -> str:
+    with open(path, "wb") as file:
+        while data := channel.receive()[2]:
+            file.write(data)
+    return path

@@ -1,0 +1,1 @@
+"""From flags, tables and case files to cases."""

@@ -1,0 +1,1 @@
+"""A sweep, its scheduler, the steps of one case, and resuming."""

@@ -1,0 +1,30 @@
+"""Immutable snapshots of cases under way, for the screen and the progress line."""
+
+from dataclasses import dataclass
+from typing import Optional, Tuple
+
+from npubench.model.case import Case
+from npubench.model.records import Element, Record, SideResult
+
+
+@dataclass(frozen=True)
+class SideProgress:
+    result: Optional[SideResult] = None
+    title: Optional[str] = None
+    stage: Optional[str] = None  # None while it is queued
+    detail: str = ""  # of the stage; while queued, what it waits behind
+    started: float = 0.0  # time.monotonic()
+    log: bytes = b""
+
+
+@dataclass(frozen=True)
+class CaseProgress:
+    case: Case
+    npu: SideProgress = SideProgress()
+    cuda: SideProgress = SideProgress()
+    worst: Tuple[Element, ...] = ()
+    record: Optional[Record] = None  # once both sides have ended
+    trouble: Optional[str] = None  # it could not be saved
+
+    def side(self, side: str) -> SideProgress:
+        return self.npu if side == "npu" else self.cuda

@@ -1,0 +1,1 @@
+"""Plain data: dtypes, shapes, operators, calls, cases, records, settings and errors."""

@@ -1,0 +1,1 @@
+"""The built-in entries, and the loader that reads them and users' alike."""

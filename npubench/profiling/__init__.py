@@ -1,0 +1,1 @@
+"""Logs, diagnoses, traces and ranking."""

@@ -1,0 +1,198 @@
+"""Known failures of build.sh, CANN and the simulator, each with its fix. The first row that fits wins.
+
+`[ERROR]` by itself is no sign of anything: "Failed to load custom_math library" is harmless.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Callable, Mapping, Optional, Sequence
+
+from npubench.backends.ascend.package import DEFAULT_VENDOR, build_line
+from npubench.model.operator import OperatorSpec
+
+
+@dataclass(frozen=True)
+class Sign:
+    keyword: str  # every match holds it, so most of a log needs no regular expression
+    pattern: str  # its group, if any, fills {0}
+    reason: str
+    is_about_kernel: bool = False  # an old ops-math release would explain it better
+
+
+_NO_SIMULATOR = "install the x86-64 toolkit of CANN 9.0 or newer, and check --soc"
+_NOT_IN_PACKAGE = "{op} is not in the installed package (no {0}): {rebuild}"
+_OWN_CHECK = "the program's own check failed: its lines in the log say where"
+
+KERNEL_FAULT = Sign(
+    "_err_t",
+    r"\[(core\d+[\w.]*)\] \[\w+_err_t\d*\]",
+    "a fault inside the kernel, on {0}: check its addresses and buffer sizes; the log gives the instruction",
+)
+BAD_ADDRESS = Sign(
+    "ldst addr",
+    r"(?:invalid|unrecognize) ldst addr",
+    "a fault inside the kernel, which used an invalid address: check its offsets and buffer sizes",
+)
+FAULTS = (KERNEL_FAULT, BAD_ADDRESS)
+
+SIGNS = (
+    Sign(
+        "unparsed param",
+        r"unparsed param: *(.*)",
+        "build.sh did not understand {0} and ran nothing: use ops-math v9.0.0-beta.2 or newer, "
+        "and put --vendor_name= right after cust",
+    ),
+    Sign(
+        "Invalid long option",
+        r"Invalid long option: *(\S+)",
+        "this build.sh has no {0}: use ops-math v9.0.0-beta.2 or newer",
+    ),
+    Sign(
+        "command not found", r"\b(gawk|cmake|make|g\+\+): command not found", "build.sh needs {0}: sudo apt install {0}"
+    ),
+    Sign("No space left", "No space left on device", "the disk is full: free some space, or point TMPDIR elsewhere"),
+    Sign(
+        "does not have",
+        r"ERROR: (\w+) does not have eager examples",
+        "this ops-math release has no example for {0}: use --npu simulator, which brings its own",
+    ),
+    Sign(
+        "lib path not found",
+        r"Simulator lib path not found: *(.*)",
+        "this CANN has no simulator folder {0}: " + _NO_SIMULATOR,
+    ),
+    Sign(
+        "cannot find -l", r"cannot find -l(\w+_camodel)", "this CANN lacks the simulator's lib{0}.so: " + _NO_SIMULATOR
+    ),
+    Sign("cannot find -l", "cannot find -lcust_opapi", "no custom package is installed: {rebuild}"),
+    Sign(
+        "cannot find -l",
+        "cannot find -lopapi_math",
+        "neither a custom package nor CANN's ops package is installed: {rebuild}",
+    ),
+    Sign("No such file", r"(aclnn_\w+\.h): No such file", _NOT_IN_PACKAGE, True),
+    Sign("undefined reference", r"undefined reference to .(\w+)", _NOT_IN_PACKAGE, True),
+    Sign(
+        "loading shared",
+        r"error while loading shared libraries: *([^:\s]*)",
+        "the library {0} was not found: source CANN's set_env.sh, or pass the right --cann-env",
+    ),
+    Sign(
+        "500000",
+        r"aclInit\b.{0,40}\b500000",
+        "aclInit gave 500000: there is no device, and the simulator's libraries were not loaded; "
+        "check that tools/simulator comes first in LD_LIBRARY_PATH",
+    ),
+    Sign(
+        "ERROR: 561",
+        r"failed\. ERROR: (561103|561003|561112)",
+        "error {0}: a kernel of {op} or of a helper operator is missing for {soc}, or the call took "
+        "the AI CPU route: {rebuild}",
+        True,
+    ),
+    Sign(
+        "ERROR: 161001",
+        r"failed\. ERROR: 161001",
+        "error 161001, which with valid arguments means the wrong SoC: match --soc ({soc}) to the package, "
+        "or {rebuild}",
+    ),
+    *FAULTS,
+    Sign(
+        "failed. ERROR",
+        r"\b(aclrtMemcpy|copy result[\w ]{0,40}) failed\. ERROR",
+        "a copy between host and device failed ({0}), so there is no result: see the log for CANN's message",
+    ),
+    Sign("failed. ERROR", r"\b(\w{1,80} failed\. ERROR: -?\d+)", "{0}: see the log for CANN's message"),
+    Sign(
+        "npubench example", r"npubench example: (.*)", "the example {0}: check the free memory, and the space in TMPDIR"
+    ),
+    Sign(
+        "IndentationError",
+        "IndentationError",
+        "cannsim of CANN 9.0.0-beta.2 has a bug: mend the indentation in Ascend910_9599_ESL.py, or update CANN",
+    ),
+    Sign(
+        "aic_reg_read",
+        r"undefined symbol:? *.?aic_reg_read",
+        "the report step of cannsim 9.0.0-beta.2 is broken (aic_reg_read): update CANN; "
+        "build.sh --simulator still works",
+    ),
+    Sign(
+        "No report backend",
+        "No report backend succeeded",
+        "the report step needs plotly: python3 -m pip install plotly",
+    ),
+    Sign(
+        "error: ",
+        r"\.cpp:\d+:\d+: (?:fatal )?error: (.*)",
+        "the example does not compile ({0}): check the operator's aclnn name and its number of inputs",
+    ),
+    Sign("ailed", r"(?:\[Failed\] .*|test failed!)", _OWN_CHECK),
+    Sign("-> FAILED", "-> FAILED", _OWN_CHECK),
+)
+
+# These come after the program has ended, and say nothing against it.
+REPORT_FAILURES = tuple(sign.reason for sign in SIGNS if sign.keyword in ("aic_reg_read", "No report backend"))
+
+# Failures that print nothing of their own.
+SILENT_EXIT = (
+    "build.sh stopped without a message, so the custom package is missing or the CANN install is read-only: "
+    "make it writable, or {rebuild}"
+)
+EARLY_CRASH = (
+    "the program crashed before the simulator started: unset ASCEND_WORK_PATH and ASCEND_DUMP_PATH, "
+    "which CANN 9.2.0-beta.2 cannot take"
+)
+NO_KERNEL = (
+    "no kernel ran (Total tick: {0}), whatever the log says: check that the kernel is built for {soc} and launched"
+)
+KILLED = "the simulation was killed before its end, so there is no Total tick: raise the timeout, or free some memory"
+ALL_ZEROS = "every output is zero: device-to-device copies do nothing on the simulator, so stage data through the host"
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known about the run that a log came from."""
+
+    operator: Optional[OperatorSpec] = None
+    soc: str = "ascend950"
+    vendor: str = DEFAULT_VENDOR
+    held_folders: Callable[[], Sequence[str]] = tuple  # installing replaces the package, so these are built too
+    release_lacks_kernel: Optional[bool] = None
+
+
+def phrase(reason: str, context: Context, found: str = "") -> str:
+    operator = context.operator
+    rebuild = ""
+    if "{rebuild}" in reason:
+        wanted = [*operator.build_folders, *context.held_folders()] if operator else []
+        rebuild = f"in ops-math, run `{build_line(context.soc, wanted, context.vendor)}` and install its .run file"
+        rebuild += f" (`build --npu simulator {operator.name}`, or b on the screen, does both)" if operator else ""
+    return reason.format(found, op=operator.name if operator else "the operator", soc=context.soc, rebuild=rebuild)
+
+
+def diagnose(found: Mapping[Sign, str], context: Context) -> Optional[str]:
+    sign = next((sign for sign in SIGNS if sign in found), None)
+    if not sign:
+        return None
+    reason, operator = phrase(sign.reason, context, found[sign]), context.operator
+    if sign.is_about_kernel and operator and operator.first_release != "9.0" and context.soc == "ascend950":
+        if context.release_lacks_kernel:
+            return (
+                f"this ops-math release has no Ascend950 kernel for {operator.name}: update ops-math to "
+                f"{operator.first_release} or newer, then {phrase('{rebuild}', context)}"
+            )
+        if context.release_lacks_kernel is None:
+            reason += f"; its Ascend950 kernel needs ops-math {operator.first_release} or newer"
+    return reason
+
+
+def find_signs(text: str, found: "dict[Sign, str]") -> None:
+    """Adds the first match of each sign that has none yet."""
+    present = {keyword for keyword in _KEYWORDS if keyword in text}
+    for sign in SIGNS:
+        if sign.keyword in present and sign not in found and (match := re.search(sign.pattern, text)):
+            found[sign] = match[1].strip()[:200] if match.lastindex else ""
+
+
+_KEYWORDS = {sign.keyword for sign in SIGNS}

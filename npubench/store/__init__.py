@@ -1,0 +1,1 @@
+"""Results, history, kept logs, and changes between runs."""

@@ -1,0 +1,1 @@
+"""Child processes, locks, scratch space, paths and text width."""

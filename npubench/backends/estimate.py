@@ -8,13 +8,15 @@ import math
 from dataclasses import dataclass, replace
 from typing import Dict, Optional, Tuple
 
-from npubench.backends.job import Job, Measurement, Watch, digest
+from npubench.backends.job import Job, Measurement
 from npubench.model.case import output_shape
+from npubench.model.digest import digest
 from npubench.model.dtypes import DTYPES, DType
 from npubench.model.errors import SideError
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import Estimate, SideResult, Status
 from npubench.model.shapes import Shape
+from npubench.system.watch import Watch
 
 CORES = 64
 CYCLES_PER_US = 1650

@@ -1,16 +1,22 @@
-"""What passes between the scheduler and a side, on this machine or another."""
+"""What passes between the engine and a side, on this machine or another."""
 
-import threading
 from dataclasses import dataclass, field
-from enum import Enum
-from typing import Callable, Dict, List, Optional, Protocol, Sequence, Tuple
+from typing import Dict, List, Optional, Protocol, Sequence, Tuple
 
-from npubench.model.errors import Cancelled
+from npubench.backends.checkup import Checkup
+from npubench.model.call import Call
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
-from npubench.model.shapes import Shape
+from npubench.model.verdict import Trespass
+from npubench.system.watch import Watch
 
-COMPUTING_BACKENDS = ("simulator", "gpu", "cpu")  # these take our tensors
+
+@dataclass(frozen=True)
+class Kernel:
+    """One of an operator's kernels."""
+
+    operator: OperatorSpec
+    variant: str = ""  # NAME.VARIANT.cu or .asc
 
 
 @dataclass(frozen=True)
@@ -18,18 +24,25 @@ class Job:
     """One side of one case. The paths are those of the machine that runs it."""
 
     operator: OperatorSpec
-    dtype: str
-    shape: Shape
-    inputs: Tuple[str, ...] = ()
-    output: str = ""
+    dtype: str  # the case's
+    call: Call = Call()  # has no tensor for a program that brings its own inputs
+    # The file that a tensor starts with, by its name: every input, and each output for which a marker might be
+    # the right value. Other outputs start filled with their dtype's marker.
+    sources: Dict[str, str] = field(default_factory=dict)
+    results: Dict[str, str] = field(default_factory=dict)  # where each output is written
+    variant: str = ""
+    is_named: bool = True  # the user asked for this operator, so a missing repository is an ERROR and not SKIPPED
     also_build: Tuple[str, ...] = ()  # the rest of the sweep: one compiler run serves them all
-    estimate_because: Optional[str] = None  # asks the simulator's side for the estimate instead
 
 
 @dataclass(frozen=True)
 class Measurement:
-    result: SideResult
-    has_output: bool = False  # the job's output file awaits the check
+    result: SideResult  # RAN if it ran; the engine makes that PASS, FAIL or STALE
+    has_output: bool = False  # the job's result files await the check, and the guards were looked at
+    trespasses: Tuple[Trespass, ...] = ()  # any of them is a FAIL
+    fault: Optional[str] = None  # a bug that the back end saw by itself, such as a missing barrier: a FAIL too
+    stale: Optional[str] = None  # how the sources differ from the package that answered: STALE, unless --installed
+    sources: Tuple[str, ...] = ()  # the user's files that the kernel was made from, for the screen to watch
     environment: Dict[str, Optional[str]] = field(default_factory=dict)
 
 
@@ -40,59 +53,24 @@ class Plan:
     backend: str
     title: str
     why: str = ""
-    problem: Optional[str] = None  # it cannot run
+    problem: Optional[str] = None  # its usual route cannot run
     programs: Tuple[str, ...] = ()  # the operators that have a CUDA source or binary there
 
 
-class Health(str, Enum):
-    OK = "ok"
-    MISSING = "missing"
-    BROKEN = "BROKEN"
-
-
-@dataclass(frozen=True)
-class Checkup:
-    """One line of `doctor`."""
-
-    subject: str
-    health: Health
-    detail: str
-    fix: Optional[str] = None
-
-
-class Watch:
-    """How work in progress reports to whoever waits for it, and learns that it should stop."""
-
-    def __init__(
-        self,
-        on_stage: Callable[[str, str], None] = lambda stage, detail: None,
-        on_output: Callable[[bytes], object] = lambda data: None,
-        cancel: Optional[threading.Event] = None,
-    ) -> None:
-        self.stage = "setup"
-        self.output = on_output
-        self.cancel = cancel or threading.Event()
-        self._on_stage = on_stage
-
-    def enter(self, stage: str, detail: str = "") -> None:
-        self.stage = stage
-        self._on_stage(stage, detail)
-
-    def checkpoint(self) -> None:
-        if self.cancel.is_set():
-            raise Cancelled
-
-
 class Backend(Protocol):
-    """One way to run a side. Each method may raise SideError."""
+    """One way to run a side. Its module has `open_backend(settings, plan)`. All may raise SideError.
+
+    It is opened at its first job, and is shared by threads. It fills in its results' `Origin`, but for
+    `host` and `fingerprint`.
+    """
 
     title: str
     device: Optional[str]
 
     def environment(self) -> Dict[str, Optional[str]]: ...
 
-    def fingerprint(self, operator: OperatorSpec) -> str:
-        """Changes whenever the kernel that would run does."""
+    def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
+        """Changes whenever the kernel that would run does. It is taken before each run, so it is cheap."""
 
     def run(self, job: Job, watch: Watch) -> Measurement: ...
 
@@ -105,16 +83,11 @@ class Side(Protocol):
     def forget(self) -> None:
         """Looks at the installation afresh next time."""
 
-    def fingerprints(self, operators: Sequence[OperatorSpec], watch: Watch) -> Dict[str, str]: ...
+    def fingerprints(self, kernels: Sequence[Kernel], watch: Watch) -> List[str]:
+        """An empty one for a kernel that cannot run."""
 
     def run(self, job: Job, watch: Watch) -> Measurement: ...
 
     def build(self, operators: Sequence[OperatorSpec], watch: Watch) -> None: ...
 
     def checkups(self, watch: Watch) -> List[Checkup]: ...
-
-
-def digest(*parts: object) -> str:
-    import hashlib
-
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

@@ -1,104 +1,134 @@
 """Runs one side of one case on this machine. A remote worker calls this very code."""
 
+import importlib
 import os
 import threading
 import time
 from dataclasses import replace
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Any, Dict, List, Optional, Sequence, Tuple, Union
 
-from npubench.backends.job import Backend, Checkup, Job, Measurement, Plan, Watch, digest
-from npubench.model.errors import Cancelled, SideError, SideTimeout, UsageError, explain
+from npubench.backends import table
+from npubench.backends.checkup import Checkup
+from npubench.backends.job import Backend, Job, Kernel, Measurement, Plan
+from npubench.model.digest import digest
+from npubench.model.errors import FAILURES, SideError, SideSkipped, reason_of
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult, Status
 from npubench.model.settings import Settings
-from npubench.operators.loader import program_names
+from npubench.operators.kernel_files import file_name, kernel_file, program_names
+from npubench.system.watch import Watch
 
-# What ends a side without a result, and is no bug of ours.
-FAILURES = (SideError, UsageError, Cancelled, OSError, MemoryError)
-
-
-def failure(result: SideResult, error: BaseException, stage: str) -> SideResult:
-    if isinstance(error, Cancelled):
-        return replace(result, status=Status.CANCELLED, reason="stopped by the user", stage=stage)
-    status = Status.TIMEOUT if isinstance(error, SideTimeout) else Status.ERROR
-    return replace(result, status=status, reason=reason_of(error), stage=stage)
-
-
-def reason_of(error: BaseException) -> str:
-    if isinstance(error, MemoryError):
-        return "out of memory: pass a smaller --size or fewer --jobs"
-    return explain(error) if isinstance(error, FAILURES) else f"internal error, please report it: {error!r}"
+# Each has `choose`, `build` and `checkups`.
+_TOOLKITS = {"npu": "npubench.backends.ascend.backends", "cuda": "npubench.backends.cuda.backends"}
 
 
 class LocalSide:
     def __init__(self, side: str, settings: Settings) -> None:
         self._side, self._settings = side, settings.on_this_machine()
-        self._opening = threading.Lock()
+        self._opening = threading.RLock()
         self._plan: Optional[Plan] = None
-        self._backend: Optional[Backend] = None
+        self._opened: Dict[str, Union[Backend, str]] = {}  # by module: the back end, or why it cannot run
 
     @property
     def _toolkit(self) -> Any:
-        """The module with this side's choose, open_backend, build and checkups."""
-        if self._side == "npu":
-            from npubench.backends.ascend import backends as npu
-
-            return npu
-        from npubench.backends.cuda import backends as cuda
-
-        return cuda
+        return importlib.import_module(_TOOLKITS[self._side])
 
     def plan(self, watch: Watch) -> Plan:
         with self._opening:
             if self._plan is None:
-                self._plan = self._open()
+                self._opened = {}
+                self._plan = self._choose()
             return self._plan
 
-    def _open(self) -> Plan:
-        if self._settings.choice(self._side) == "off":
-            return Plan("off", f"{self._side.upper()} side off", f"--{self._side} off")
+    def _choose(self) -> Plan:
+        if self._settings.is_off(self._side):
+            return Plan(table.OFF.name, f"{self._side.upper()} side off", f"--{self._side} off")
         plan: Plan = self._toolkit.choose(self._settings)
         if self._side == "cuda":
             plan = replace(plan, programs=tuple(program_names(self._settings.ops_dir)))
+        kind = table.kind_of(plan.backend)
         try:
-            backend: Backend = self._toolkit.open_backend(self._settings, plan)
-        except FAILURES as error:
-            return replace(plan, problem=reason_of(error))
-        self._backend = backend
-        return replace(plan, title=backend.title)
+            return replace(plan, title=self._open(str(kind.module or kind.kernel_module), plan).title)
+        except SideError as error:
+            return replace(plan, problem=str(error))
+
+    def _open(self, module: str, plan: Plan) -> Backend:
+        with self._opening:
+            if module not in self._opened:
+                try:
+                    self._opened[module] = importlib.import_module(module).open_backend(self._settings, plan)
+                except FAILURES as error:
+                    self._opened[module] = reason_of(error)
+            backend = self._opened[module]
+        if isinstance(backend, str):
+            raise SideError(backend)
+        return backend
 
     def forget(self) -> None:
         self._plan = None
 
-    def _usable(self, watch: Watch) -> Backend:
-        problem = self.plan(watch).problem
-        if problem or not self._backend:
-            raise SideError(problem)
-        return self._backend
+    def _route(self, kernel: Kernel, plan: Plan) -> Tuple[str, Plan]:
+        """The module that runs this kernel. Raises SideSkipped if the side has no such kernel."""
+        kind, name, variant = table.kind_of(plan.backend), kernel.operator.name, kernel.variant
 
-    def _fingerprint(self, backend: Backend, operator: OperatorSpec, watch: Watch) -> str:
-        return digest(self.plan(watch).backend, backend.device, backend.fingerprint(operator))
+        def has(ending: str) -> bool:
+            return bool(kernel_file(name, variant, ending, self._settings.ops_dir))
 
-    def fingerprints(self, operators: Sequence[OperatorSpec], watch: Watch) -> Dict[str, str]:
-        backend = self._usable(watch)
-        return {operator.name: self._fingerprint(backend, operator, watch) for operator in operators}
+        if kind.kernel_ending and kind.kernel_module and has(kind.kernel_ending):
+            return kind.kernel_module, plan
+        if kind.is_gpu or kind is table.CPU:
+            if has(".cu") or has("_cuda"):
+                return str(kind.module), plan
+            if variant or not kernel.operator.has_pytorch:
+                nor = "" if variant else ", and its entry has no `pytorch` function"
+                raise SideSkipped(f"there is no {file_name(name, variant, '.cu')}{nor}")
+            return str(table.TORCH.module), replace(plan, backend=table.TORCH.name)
+        if variant or not kind.module:
+            if not kind.kernel_ending:
+                raise SideSkipped(f"the {kind.label} back end runs no variants")
+            raise SideSkipped(f"there is no {file_name(name, variant, kind.kernel_ending)}")
+        return kind.module, plan
+
+    def _fingerprint(self, kernel: Kernel, plan: Plan) -> str:
+        try:
+            module, plan = self._route(kernel, plan)
+        except SideSkipped as error:
+            return digest(plan.backend, str(error))
+        backend = self._open(module, plan)
+        own = backend.fingerprint(kernel.operator, kernel.variant)
+        return digest(plan.backend, backend.device, own, self._settings.installed, self._settings.trace)
+
+    def fingerprints(self, kernels: Sequence[Kernel], watch: Watch) -> List[str]:
+        def fingerprint(kernel: Kernel) -> str:
+            try:
+                return self._fingerprint(kernel, self.plan(watch))
+            except FAILURES:  # the case will report it
+                return ""
+
+        return list(map(fingerprint, kernels))
 
     def run(self, job: Job, watch: Watch) -> Measurement:
         plan, started = self.plan(watch), time.monotonic()
         measurement = Measurement(SideResult(plan.backend, Status.SKIPPED, title=plan.title))
-        if plan.backend == "off":
+        if self._settings.is_off(self._side):
             return measurement
+        kernel, fingerprint = Kernel(job.operator, job.variant), None
         try:
-            backend = self._usable(watch)
-            measurement = Measurement(replace(measurement.result, device=backend.device), False, backend.environment())
             # Taken before the run: an edit during it must not pass for the version that ran.
-            fingerprint = self._fingerprint(backend, job.operator, watch)
-            measurement = replace(backend.run(job, watch), environment=measurement.environment)
-            result = replace(measurement.result, fingerprint=fingerprint)
+            fingerprint = self._fingerprint(kernel, plan)
+            module, routed = self._route(kernel, plan)
+            backend = self._open(module, routed)
+            unrun = SideResult(routed.backend, Status.ERROR, title=backend.title, device=backend.device)
+            measurement = Measurement(unrun, environment=backend.environment())
+            ran = backend.run(job, watch)
+            measurement = replace(ran, environment={**measurement.environment, **ran.environment})
+            result = measurement.result
         except FAILURES as error:
-            result = failure(measurement.result, error, watch.stage)
-        result = replace(result, host=os.uname().nodename, wall_s=round(time.monotonic() - started, 4))
-        return replace(measurement, result=result)
+            result = measurement.result.ended_by(error, watch.stage)
+        wall_s = round(time.monotonic() - started, 4)
+        return replace(
+            measurement, result=replace(result, fingerprint=fingerprint, host=os.uname().nodename, wall_s=wall_s)
+        )
 
     def build(self, operators: Sequence[OperatorSpec], watch: Watch) -> None:
         self._toolkit.build(self._settings, operators, watch)

@@ -18,7 +18,8 @@ from npubench.model.case import Case, output_shape
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError
 from npubench.model.operator import Operator
-from npubench.model.records import SHOWN_OUTPUTS, Agreement, Element, Output, SideResult, Status
+from npubench.model.records import SideResult, Status
+from npubench.model.verdict import SHOWN_OUTPUTS, Agreement, Element, Output
 
 Checkpoint = Callable[[], None]  # raises when the user cancels
 

@@ -11,7 +11,7 @@ from npubench.checking.reference import Block
 from npubench.checking.rule import KINDS, Kind, Rule, judge
 from npubench.checking.tensor_files import read_bits
 from npubench.model.dtypes import DType
-from npubench.model.records import Output
+from npubench.model.verdict import Output
 
 KEPT = 12
 

@@ -6,7 +6,6 @@ from argparse import Namespace
 from typing import Dict, Iterable, List, Optional, Sequence
 
 from npubench.backends.ascend import simulator_time
-from npubench.backends.job import Watch
 from npubench.cli import console
 from npubench.cli.selection import chosen_cases, open_registry
 from npubench.engine.case_run import Bench, is_too_slow
@@ -21,6 +20,7 @@ from npubench.reports import figures, summary
 from npubench.reports.formats import FORMATS
 from npubench.store.history import History
 from npubench.store.time_change import Speed, shown_change
+from npubench.system.watch import Watch
 
 
 def main(arguments: Namespace) -> int:

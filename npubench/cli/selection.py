@@ -26,8 +26,8 @@ def open_registry(settings: Settings) -> Registry:
         return load_registry(settings.ops_dir)
     if not settings.via("cuda"):
         raise UsageError(f"--ops-dir {settings.ops_dir} is no folder: check the path")
-    from npubench.backends.job import Watch
     from npubench.backends.remote.client import RemoteSide
+    from npubench.system.watch import Watch
 
     return load_registry(None, RemoteSide("cuda", settings).plan(Watch()).programs)
 

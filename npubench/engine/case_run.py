@@ -10,19 +10,22 @@ from typing import Dict, Mapping, Optional, Tuple
 
 from npubench import VERSION
 from npubench.backends.ascend import simulator_time
-from npubench.backends.job import COMPUTING_BACKENDS, Job, Plan, Side, Watch, digest
+from npubench.backends.job import COMPUTING_BACKENDS, Job, Plan, Side
 from npubench.backends.local_side import failure
 from npubench.checking.tensors import Tensors
 from npubench.engine.progress import CaseProgress, SideProgress
 from npubench.engine.resume import case_digest
 from npubench.model.case import Case
+from npubench.model.digest import digest
 from npubench.model.errors import Cancelled
-from npubench.model.records import SIDES, Element, Record, SideResult, Status
+from npubench.model.records import SIDES, Record, SideResult, Status
 from npubench.model.settings import Settings
+from npubench.model.verdict import Element
 from npubench.operators.loader import Registry
 from npubench.store.logs import KeptLog
-from npubench.system import processes
-from npubench.system.file_names import output_path
+from npubench.system.paths import output_path
+from npubench.system.scratch import new_scratch_path
+from npubench.system.watch import Watch
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class CaseRun:
         operator = bench.registry[case.op]
         self.case, self.cancel = case, threading.Event()
         self._bench, self._operator, self._also_build = bench, operator, also_build
-        self._tensors = Tensors(case, operator, processes.new_scratch_path())
+        self._tensors = Tensors(case, operator, new_scratch_path())
         self._progress = {side: SideProgress() for side in SIDES}
         self._worst: Tuple[Element, ...] = ()
         self._environment: Dict[str, Optional[str]] = {}

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Optional, Tuple
 
 from npubench.model.case import Case
-from npubench.model.records import Element, Record, SideResult
+from npubench.model.records import Record, SideResult
+from npubench.model.verdict import Element
 
 
 @dataclass(frozen=True)

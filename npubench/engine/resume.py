@@ -7,13 +7,15 @@ from functools import lru_cache
 from typing import Any, Dict, List, Mapping, Optional, Sequence
 
 from npubench import VERSION
-from npubench.backends.job import Side, Watch, digest
+from npubench.backends.job import Side
 from npubench.model.case import Case, input_files
+from npubench.model.digest import digest
 from npubench.model.errors import SideError
 from npubench.model.operator import Operator
 from npubench.model.records import SIDES, Record, SideResult, Status
 from npubench.operators.loader import Registry
-from npubench.system.file_names import output_path
+from npubench.system.paths import output_path
+from npubench.system.watch import Watch
 
 
 def case_digest(case: Case, operator: Operator) -> str:

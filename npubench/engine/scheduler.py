@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Deque, Dict, List, Optional, Sequence, Set, Tuple
 
-from npubench.backends.local_side import reason_of
 from npubench.engine.case_run import Bench, CaseRun
 from npubench.engine.progress import CaseProgress, SideProgress
 from npubench.model.case import Case
+from npubench.model.errors import reason_of
 from npubench.model.records import SIDES, Status
 from npubench.store import logs
 from npubench.store.results import ResultsFile
-from npubench.system import processes
+from npubench.system.scratch import scratch_root
 
 # The faster side runs ahead of the slower one only so far, because a case keeps its tensors until both end.
 _MOST_CASES_AHEAD, _MOST_ELEMENTS_AHEAD = 64, 1 << 24
@@ -38,7 +38,7 @@ class Scheduler:
         self._open: List[_Entry] = []
         self._waiting: Dict[str, Deque[_Entry]] = {side: deque() for side in SIDES}
         self._is_closing = False
-        processes.scratch_root()  # so that an unusable TMPDIR shows now, and not in a thread
+        scratch_root()  # so that an unusable TMPDIR shows now, and not in a thread
         settings = bench.settings
         # Local CUDA runs would only queue for the one GPU; behind a prefix they may reach several.
         lanes = ["npu"] * settings.jobs + ["cuda"] * (settings.jobs if settings.via("cuda") else 1)

@@ -13,7 +13,7 @@ from npubench.engine.scheduler import Scheduler
 from npubench.model.errors import UsageError
 from npubench.operators.loader import Registry
 from npubench.store.results import ResultsFile, saved_runs
-from npubench.system.file_names import new_run_name
+from npubench.system.paths import new_run_name
 
 
 @dataclass(frozen=True)

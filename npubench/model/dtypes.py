@@ -1,4 +1,4 @@
-"""The three floating-point formats, and the names that people call them."""
+"""The types of a tensor's elements, and the names that people call them."""
 
 from dataclasses import dataclass
 from typing import Tuple
@@ -11,11 +11,15 @@ class DType:
     name: str
     aliases: Tuple[str, ...]
     size_bytes: int
-    fraction_bits: int
-    max_exponent: int
-    rtol: float
-    marker: int  # a signalling NaN, which no arithmetic produces
     acl_code: int
+    marker: int  # the bits that an output starts with; for a float a signalling NaN, which no arithmetic produces
+    fraction_bits: int = 0  # this and all below are for floats only
+    max_exponent: int = 0
+    rtol: float = 0.0
+
+    @property
+    def is_float(self) -> bool:
+        return bool(self.fraction_bits)
 
     @property
     def sign_bit(self) -> int:
@@ -46,10 +50,18 @@ class DType:
         return (2 - self.epsilon) * 2.0**self.max_exponent
 
 
-FLOAT32 = DType("float32", ("fp32", "f32", "float", "single"), 4, 23, 127, 2**-13, 0x7FA5C3D2, 0)
-FLOAT16 = DType("float16", ("fp16", "f16", "half"), 2, 10, 15, 2**-9, 0x7D5A, 1)
-BFLOAT16 = DType("bfloat16", ("bf16", "bfloat"), 2, 7, 127, 2**-6, 0x7FA5, 27)
-DTYPES = {dtype.name: dtype for dtype in (FLOAT32, FLOAT16, BFLOAT16)}
+FLOAT32 = DType("float32", ("fp32", "f32", "float", "single"), 4, 0, 0x7FA5C3D2, 23, 127, 2**-13)
+FLOAT16 = DType("float16", ("fp16", "f16", "half"), 2, 1, 0x7D5A, 10, 15, 2**-9)
+BFLOAT16 = DType("bfloat16", ("bf16", "bfloat"), 2, 27, 0x7FA5, 7, 127, 2**-6)
+FLOAT64 = DType("float64", ("fp64", "f64", "double"), 8, 11, 0x7FF5C3D2A5C3D2A5, 52, 1023, 2**-30)
+BOOL = DType("bool", ("boolean",), 1, 12, 0xA5)
+UINT8 = DType("uint8", ("u8",), 1, 4, 0xA5)
+INT8 = DType("int8", ("i8",), 1, 2, 0xA5)
+INT16 = DType("int16", ("i16", "short"), 2, 6, 0xA5C3)
+INT32 = DType("int32", ("i32", "int"), 4, 3, 0xA5C3D2A5)
+INT64 = DType("int64", ("i64", "long"), 8, 9, 0xA5C3D2A5C3D2A5C3)
+DTYPES = {dtype.name: dtype for dtype in (FLOAT32, FLOAT16, BFLOAT16, FLOAT64, BOOL, UINT8, INT8, INT16, INT32, INT64)}
+USUAL_DTYPES = (FLOAT32.name, FLOAT16.name, BFLOAT16.name)  # those of an entry that names none
 
 
 def parse_dtype(text: str) -> DType:
@@ -60,4 +72,4 @@ def parse_dtype(text: str) -> DType:
     for dtype in DTYPES.values():
         if name == dtype.name or name in dtype.aliases:
             return dtype
-    raise UsageError(f"unknown dtype {text!r}: use float32, float16 or bfloat16")
+    raise UsageError(f"unknown dtype {text!r}: use {', '.join(DTYPES)}")

@@ -1,6 +1,7 @@
-"""The three ways in which work ends early. A message names the cause and the fix."""
+"""The ways in which work ends early. A message names the cause and the fix."""
 
 import errno
+from typing import Iterable
 
 
 class UsageError(Exception):
@@ -13,6 +14,10 @@ class SideError(Exception):
 
 class SideTimeout(SideError):
     """Likewise, with the status TIMEOUT."""
+
+
+class SideSkipped(SideError):
+    """Likewise, with the status SKIPPED: the side has no kernel for this case, and nothing is broken."""
 
 
 class Cancelled(Exception):
@@ -34,3 +39,20 @@ def explain(error: BaseException) -> str:
     }
     parts = (error.filename, error.strerror or str(error), fixes.get(error.errno or 0))
     return ": ".join(str(part) for part in parts if part)
+
+
+# What ends a side without a result, and is no bug of ours.
+FAILURES = (SideError, UsageError, Cancelled, OSError, MemoryError)
+
+
+def reason_of(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory: pass a smaller --size or fewer --jobs"
+    return explain(error) if isinstance(error, FAILURES) else f"internal error, please report it: {error!r}"
+
+
+def did_you_mean(word: str, known: Iterable[str], otherwise: str) -> str:
+    import difflib
+
+    close = difflib.get_close_matches(word, list(known), n=3, cutoff=0.6)
+    return f"did you mean {' or '.join(close)}?" if close else otherwise

@@ -6,6 +6,9 @@ from enum import Enum
 from functools import lru_cache
 from typing import Any, Callable, Type, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
+from npubench.model.call import Attributes
+
+_NOT_FINITE = ("nan", "inf", "-inf")
 T = TypeVar("T")
 Convert = Callable[[Any], Any]
 
@@ -30,6 +33,8 @@ def json_float(value: float) -> Union[float, str]:
 @lru_cache(maxsize=None)
 def _encoder(kind: Any) -> Convert:
     origin, arguments = get_origin(kind), get_args(kind)
+    if kind in (Any, Attributes):
+        return _encode_value
     if origin is Union:
         inner = _encoder(arguments[0])
         return lambda value: None if value is None else inner(value)
@@ -45,6 +50,8 @@ def _encoder(kind: Any) -> Convert:
 @lru_cache(maxsize=None)
 def _decoder(kind: Any) -> Convert:
     origin, arguments = get_origin(kind), get_args(kind)
+    if kind in (Any, Attributes):
+        return _decode_value if kind is Any else lambda data: _decode_value(_expect(dict, data))
     if origin is Union:
         inner = _decoder(arguments[0])
         return lambda data: None if data is None else inner(data)
@@ -62,10 +69,26 @@ def _decoder(kind: Any) -> Convert:
     return _decode_float if kind is float else lambda data: _expect(kind, data)
 
 
+def _encode_value(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _encode_value(item) for name, item in value.items()}
+    if isinstance(value, (tuple, list)):
+        return [_encode_value(item) for item in value]
+    return json_float(value) if isinstance(value, float) else value
+
+
+def _decode_value(data: Any) -> Any:
+    if isinstance(data, dict):
+        return Attributes({name: _decode_value(item) for name, item in data.items()})
+    if isinstance(data, list):
+        return tuple(map(_decode_value, data))
+    return float(data) if data in _NOT_FINITE else data
+
+
 def _decode_float(data: Any) -> float:
     if type(data) is int and abs(data) < 1 << 53:
         return data
-    return float(data) if data in ("nan", "inf", "-inf") else _expect(float, data)
+    return float(data) if data in _NOT_FINITE else _expect(float, data)
 
 
 def _expect(kind: type, data: Any) -> Any:

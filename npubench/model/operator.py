@@ -1,42 +1,44 @@
-"""What the project knows about one operator. The catalogue and users' entries are made of these."""
+"""What the project knows about one operator. Built-in entries, users' entries and case files all become these."""
 
 import re
-from dataclasses import dataclass
-from typing import Any, Callable, Optional, Tuple
+from dataclasses import dataclass, field
+from typing import Any, Callable, Dict, Mapping, Optional, Tuple
 
+from npubench.model.accuracy import Accuracy
+from npubench.model.call import Attributes
+from npubench.model.case import Case
+from npubench.model.dtypes import USUAL_DTYPES
 from npubench.model.errors import UsageError
+from npubench.model.shapes import Shape
 
 # build.sh passes an operator's name through `eval`, and the aclnn name goes into C++ source.
 NAME = re.compile(r"[A-Za-z0-9_]+\Z")
+DEFAULT_SHAPE = (4099,)  # uses several NPU cores, and leaves a tail in every dtype
 
 
-@dataclass(frozen=True)
-class Span:
-    """Where one operand's default inputs lie."""
-
-    low: float
-    high: float
-    mirrored: bool = False  # half of the values are negated
-    geometric: bool = False  # spread evenly over the exponents
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class OperatorSpec:
     """The facts that a side needs. They are plain data, so they can travel to another machine."""
 
     name: str
-    arity: int = 0  # 0 for a program that brings its own inputs
-    axis: Optional[int] = None  # the axis that a reduction removes
-    aclnn: str = ""  # default: aclnn and the name in CamelCase
-    alpha: Optional[float] = None  # the scalar that aclnnAdd and aclnnSub take
-    swapped: bool = False  # aclnn takes y first
-    summed: bool = False  # a reduction that adds, so its rounding depends on the order
-    folders: Tuple[str, ...] = ()  # of ops-math, for --ops=; the first holds the examples
-    first_release: str = "9.0"  # of ops-math with an Ascend950 kernel
-    vector_cycles: Optional[float] = None  # a core's, for 64 float32 elements; None if unpublished
+    aclnn: str = ""  # if the entry names none, `api` guesses
+    # A tuple with an item for each parameter of the function, or a mapping from some parameters' names to items.
+    # An item is the name of a tensor or an attribute, NAME.T for a matrix's transposed view, NAME.dtype,
+    # or a constant that is no text.
+    aclnn_arguments: Any = None
+    scalar_dtypes: Dict[str, str] = field(default_factory=dict)  # of attributes that become an aclScalar
+    repository: str = ""  # ops-math or ops-nn; if empty, whichever has the operator
+    folders: Tuple[str, ...] = ()  # of that repository, for --ops=; the first holds the examples
+    launches: str = ""  # the folder whose kernel is launched, if that is not the first
+    first_release: str = "9.0"  # of the repository, with an Ascend950 kernel
+    vector_cycles: Optional[float] = None  # a core's, for 64 float32 elements; None if there is no model
+    simt: bool = False  # its .asc is pure SIMT
+    libraries: Tuple[str, ...] = ()  # that its .asc links
+    has_pytorch: bool = False
+    pytorch_binding: Any = None  # a case file's PyTorch call, as JSON values
 
     def __post_init__(self) -> None:
-        for word in (self.name, self.api, *self.folders):
+        for word in (self.name, self.api, *self.folders, *self.libraries, self.launches or self.name):
             if not NAME.match(word):
                 raise UsageError(f"{word!r} cannot name an operator: use letters, digits and underscores")
 
@@ -46,7 +48,7 @@ class OperatorSpec:
 
     @property
     def api_stem(self) -> str:
-        """pow_tensor_tensor for aclnnPowTensorTensor: it names the header and the stock example."""
+        """pow_tensor_tensor for aclnnPowTensorTensor: it names the stock example."""
         return re.sub(r"(?<!^)([A-Z])", r"_\1", self.api[len("aclnn") :]).lower()
 
     @property
@@ -54,15 +56,26 @@ class OperatorSpec:
         return self.folders or (self.name,)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Operator(OperatorSpec):
-    # From float64 arrays, one an operand, to a float64 array. A reduction's also takes the axis.
-    reference: Optional[Callable[..., Any]] = None
-    domain: Tuple[Span, ...] = ()  # one an operand
-    plant: Optional[Callable[..., Any]] = None  # rewrites every eighth default input, to make ties
-    edges: Tuple[float, ...] = ()  # added to --inputs edge
-    exact: bool = False  # must equal the rounded reference
-    zero_sign: bool = True  # whether +0 and -0 differ
-    halves_are_ties: bool = False  # it rounds to the nearest integer
-    source: str = ""  # the path of a user's entry
-    source_digest: str = ""  # of that file, so that an edit is noticed
+    """`calls.invoke` calls its functions, with tensors by position and those attributes that they name."""
+
+    shape: Shape = DEFAULT_SHAPE
+    dimensions: Tuple[str, ...] = ()  # names that fix the size's rank; a table's columns may set them
+    attributes: Attributes = Attributes()
+    dtypes: Tuple[str, ...] = USUAL_DTYPES
+    output_dtypes: Mapping[str, str] = field(default_factory=dict)
+    # From the size and the dtype to a mapping of names to an Input, a list of them, or None.
+    # A program that brings its own inputs has none.
+    inputs: Optional[Callable[..., Any]] = None
+    # From the inputs' shapes to a mapping of the outputs' names to shapes. Without it, the reference tells.
+    outputs: Optional[Callable[..., Any]] = None
+    reference: Optional[Callable[..., Any]] = None  # if None, `pytorch` is the reference
+    pytorch: Optional[Callable[..., Any]] = None
+    accuracy: Accuracy = Accuracy()
+    is_short: bool = False  # its entry has `domain` in place of `inputs`
+    for_case: Optional[Callable[[Case], "Operator"]] = None  # where the facts differ from case to case
+    variants: Tuple[str, ...] = ("",)  # of its kernels; the empty one is NAME.asc or NAME.cu
+    sources: Tuple[str, ...] = ()  # a user's entry, and the modules of their own that it imports
+    source_digest: str = ""
+    problem: Optional[str] = None  # its entry is broken

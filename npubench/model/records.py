@@ -1,14 +1,16 @@
 """The record of one case. docs/records.md describes each field."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Dict, Optional, Tuple
 
+from npubench.model.call import Call
 from npubench.model.case import Case
+from npubench.model.errors import Cancelled, SideSkipped, SideTimeout, reason_of
+from npubench.model.verdict import Agreement, Check, Element
 
 FORMAT = 1
 SIDES = ("npu", "cuda")
-SHOWN_OUTPUTS = 8
 
 
 class Status(str, Enum):
@@ -17,6 +19,7 @@ class Status(str, Enum):
     FAIL = "FAIL"
     ERROR = "ERROR"
     TIMEOUT = "TIMEOUT"
+    STALE = "STALE"
     CANCELLED = "CANCELLED"
     RAN = "RAN"
     PASS = "PASS"
@@ -25,7 +28,7 @@ class Status(str, Enum):
 
     @property
     def is_bad(self) -> bool:
-        return self in (Status.FAIL, Status.ERROR, Status.TIMEOUT)
+        return self in (Status.FAIL, Status.ERROR, Status.TIMEOUT, Status.STALE)
 
     @property
     def is_checked(self) -> bool:
@@ -38,14 +41,15 @@ class Status(str, Enum):
 
     @property
     def has_result(self) -> bool:
-        return self not in (Status.ERROR, Status.TIMEOUT, Status.CANCELLED)
+        return self not in (Status.ERROR, Status.TIMEOUT, Status.STALE, Status.CANCELLED)
 
 
 class Flag(str, Enum):
     """What a reader must know about a figure. Every table shows these."""
 
     BUILT_IN = "built-in kernels"
-    OLD_KERNEL = "old kernel"
+    OLD_KERNEL = "old kernel"  # the sources differ from the package, and --installed accepted that
+    ON_CPU = "on the CPU"  # for a back end that may use a GPU as well
     LAUNCH_BOUND = "launch-bound"
     IN_CACHE = "in cache"
     NOISY = "noisy"
@@ -57,72 +61,68 @@ class Estimate:
     bound: str  # launch, memory or vector
     range_only: bool  # no card was measured at this size
     high_us: Optional[float] = None  # None: "at least", because the operator's vector cost is unknown
+    traffic_bytes: Optional[int] = None  # read and written
 
 
 @dataclass(frozen=True)
-class SideResult:
+class Outcome:
     backend: str
     status: Status
     reason: Optional[str] = None
     stage: Optional[str] = None  # the one that failed
     notes: Tuple[str, ...] = ()
     flags: Tuple[Flag, ...] = ()
+    log: Optional[str] = None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What ran, and where."""
+
     title: Optional[str] = None
     device: Optional[str] = None
     host: Optional[str] = None
+    kernel: Optional[str] = None  # the file, folder or function that was launched; an edit does not change it
+    kernel_digest: Optional[str] = None  # of its contents; an edit does
+    install: Optional[str] = None  # the toolkit that built and ran it: its version, and for CANN its place and vendor
+    fingerprint: Optional[str] = None  # of all that the result depends on
+
+
+@dataclass(frozen=True)
+class Timing:
     wall_s: Optional[float] = None
     program_s: Optional[float] = None  # the part of wall_s that build.sh or the binary ran
     time_us: Optional[float] = None
-    # NPU
-    ticks: Optional[int] = None
-    kernel_ticks: Optional[int] = None
-    sim_time_ms: Optional[float] = None
-    clock_ghz: Optional[float] = None
-    estimate: Optional[Estimate] = None
-    expected: Tuple[float, ...] = ()  # the reference's first values, where nothing ran
-    # CUDA
     latency_us: Optional[float] = None
     launches: Optional[int] = None
     spread: Optional[float] = None
     gb_per_s: Optional[float] = None
     copy_share: Optional[float] = None
-    # The check
-    checked: Optional[int] = None
-    failed: Optional[int] = None
-    flushed: Optional[int] = None
-    max_ulp: Optional[float] = None
-    differences: Dict[str, int] = field(default_factory=dict)
-    outputs: Tuple[float, ...] = ()
-    fingerprint: Optional[str] = None
-    log: Optional[str] = None
+    estimate: Optional[Estimate] = None
 
 
 @dataclass(frozen=True)
-class Agreement:
-    identical: int
-    max_ulp: float
-    total: Optional[int] = None
+class Simulation:
+    ticks: Optional[int] = None
+    kernel_ticks: Optional[int] = None
+    sim_time_ms: Optional[float] = None
+    clock_ghz: Optional[float] = None
+    prints: Tuple[str, ...] = ()  # the first lines of device printf, and a line for each dump
+    vf_cycles: Optional[int] = None  # PUSHQ VF cycles, under --trace
+    pipes: Dict[str, float] = field(default_factory=dict)  # each pipe's busy share, likewise
 
 
 @dataclass(frozen=True)
-class Output:
-    """One side's value of one element."""
+class SideResult(Check, Simulation, Timing, Origin, Outcome):
+    """One side of one case. Its fields lie flat, as in the results file."""
 
-    value: float
-    bits: str
-    ulp: float
-    ok: bool
-    kind: Optional[str] = None
-
-
-@dataclass(frozen=True)
-class Element:
-    index: int
-    inputs: Tuple[float, ...]
-    reference: float
-    bits: str  # of the reference, rounded to the dtype
-    npu: Optional[Output] = None
-    cuda: Optional[Output] = None
+    def ended_by(self, error: BaseException, stage: str) -> "SideResult":
+        if isinstance(error, Cancelled):
+            return replace(self, status=Status.CANCELLED, reason="stopped by the user", stage=stage)
+        if isinstance(error, SideSkipped):
+            return replace(self, status=Status.SKIPPED, reason=str(error))
+        status = Status.TIMEOUT if isinstance(error, SideTimeout) else Status.ERROR
+        return replace(self, status=status, reason=reason_of(error), stage=stage)
 
 
 @dataclass(frozen=True)
@@ -134,6 +134,7 @@ class Record:
     worst: Tuple[Element, ...] = ()
     environment: Dict[str, Optional[str]] = field(default_factory=dict)
     finished: Optional[float] = None  # seconds since 1970
+    call: Optional[Call] = None
 
     def side(self, side: str) -> SideResult:
         return self.npu if side == "npu" else self.cuda

@@ -4,10 +4,8 @@ import os
 from dataclasses import dataclass, replace
 from typing import Optional
 
-NPU_BACKENDS = ("auto", "simulator", "stock", "estimate", "off")
-CUDA_BACKENDS = ("auto", "gpu", "cpu", "off")
 # Left unset, these come from the variables of the machine that runs the side.
-_OF_THE_MACHINE = ("ops_math", "cann_env", "vendor", "nvcc", "ops_dir")
+_OF_THE_MACHINE = ("ops_math", "ops_nn", "cann_env", "vendor", "nvcc", "ops_dir")
 
 
 def variable_of(name: str) -> str:
@@ -19,10 +17,14 @@ class Settings:
     npu: str = "auto"
     cuda: str = "auto"
     ops_math: Optional[str] = None
+    ops_nn: Optional[str] = None
     cann_env: Optional[str] = None
     vendor: Optional[str] = None
     soc: str = "ascend950"
     npu_clock_ghz: float = 1.65
+    installed: bool = False  # accept the installed package, also where the sources differ from it
+    device: int = 0  # the Ascend card
+    trace: bool = False  # run .asc kernels under npusim
     nvcc: Optional[str] = None
     ops_dir: Optional[str] = None
     timeout: Optional[float] = None
@@ -34,8 +36,14 @@ class Settings:
     def choice(self, side: str) -> str:
         return self.npu if side == "npu" else self.cuda
 
+    def is_off(self, side: str) -> bool:
+        return self.choice(side) == "off"
+
+    def is_auto(self, side: str) -> bool:
+        return self.choice(side) == "auto"
+
     def via(self, side: str) -> Optional[str]:
-        return None if self.choice(side) == "off" else self.npu_via if side == "npu" else self.cuda_via
+        return None if self.is_off(side) else self.npu_via if side == "npu" else self.cuda_via
 
     def on_this_machine(self) -> "Settings":
         settings = self

@@ -26,6 +26,13 @@ def check_shape(shape: Shape) -> Shape:
     return shape
 
 
+def _checked_size(shape: Shape) -> Shape:
+    """A size need not be one tensor's shape: that of mat_mul is m x k x n."""
+    if len(shape) > MAX_RANK or min(shape) < 1 or max(shape) > MAX_ELEMENTS:
+        check_shape(shape)
+    return shape
+
+
 def parse_shape(text: str) -> Shape:
     """Reads 1024, 1,024, 1M, 78x250 or [78, 250]."""
     plain = " ".join(text.lower().split())
@@ -33,11 +40,11 @@ def parse_shape(text: str) -> Shape:
         raise UsageError("this size is too long to be within the limit of 1G (2^30) elements")
     inner = plain.strip("[]() ")
     if inner != plain:
-        return check_shape(tuple(_dimension(part, text) for part in re.split("[,;x]", inner.rstrip(","))))
+        return _checked_size(tuple(_dimension(part, text) for part in re.split("[,;x]", inner.rstrip(","))))
     count = whole_number(plain)
     if count is not None:
-        return check_shape((count,))
-    return check_shape(tuple(_dimension(part, text) for part in re.split("[x×*,]", plain)))
+        return _checked_size((count,))
+    return _checked_size(tuple(_dimension(part, text) for part in re.split("[x×*,]", plain)))
 
 
 def parse_sizes(text: str) -> List[Shape]:

@@ -1,110 +1,116 @@
-"""All operators of this run: the catalogue's, and what the user put in ops/ or --ops-dir."""
+"""All operators of one run: the built-in ones, the user's, and those of case files."""
 
-import contextlib
 import os
-import sys
+import re
+import threading
 from dataclasses import replace
-from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, Tuple, Union
+from typing import Dict, Iterable, Iterator, List, Mapping, Optional
 
-from npubench.model.errors import UsageError
-from npubench.model.operator import NAME, Operator, Span
-from npubench.operators.catalogue import OPERATORS
-from npubench.system import paths
+from npubench.model.case import Case
+from npubench.model.errors import UsageError, did_you_mean
+from npubench.model.operator import NAME, Operator
+from npubench.operators.built_in import ENTRIES
+from npubench.operators.calls import ENTRY_TIMEOUT_S, guarded
+from npubench.operators.entry import read_entry
+from npubench.operators.kernel_files import listed_kernels, operator_folders
 
-Registry = Dict[str, Operator]
-
-
-def operator_folders(ops_dir: Optional[str]) -> List[str]:
-    """The folders that hold kernels. The first one that has an operator wins."""
-    return [os.path.abspath(os.path.expanduser(ops_dir)), paths.OPS] if ops_dir else [paths.OPS]
-
-
-def program_names(ops_dir: Optional[str]) -> List[str]:
-    """Operators that have a .cu file or a binary. Links to the project's own builds do not count."""
-    names = set()
-    for folder in filter(os.path.isdir, operator_folders(ops_dir)):
-        for entry in os.scandir(folder):
-            if entry.name.endswith(".cu"):
-                names.add(entry.name[: -len(".cu")])
-            elif entry.name.endswith("_cuda") and not (folder == paths.OPS and entry.is_symlink()):
-                names.add(entry.name[: -len("_cuda")])
-    return sorted(filter(NAME.match, names))
+# A .py file with no kernel beside it may be a module that an entry imports.
+_SAYS_ITS_INPUTS = re.compile(
+    rb"^(?:def inputs\b|(?:inputs|domain) *[:=]|from .* import .*\b(?:inputs|domain)\b)", re.M
+)
 
 
-def load_registry(ops_dir: Optional[str], far_programs: Iterable[str] = ()) -> Registry:
-    registry = {operator.name: operator for operator in OPERATORS}
-    for name in (*program_names(ops_dir), *far_programs):
-        entries = (os.path.join(folder, name + ".py") for folder in operator_folders(ops_dir))
-        entry = next(filter(os.path.isfile, entries), None)
-        registry[name] = _load_entry(name, entry) if entry else registry.get(name) or Operator(name)
-    return registry
+class Registry(Mapping[str, Operator]):
+    """An entry is read when it is first asked for, so a broken one stops only its own operator."""
 
+    def __init__(
+        self, ops_dir: Optional[str] = None, far_programs: Iterable[str] = (), timeout_s: Optional[float] = None
+    ) -> None:
+        self._ops_dir, self._timeout_s = ops_dir, max(timeout_s or ENTRY_TIMEOUT_S, 2)
+        self._reading = threading.RLock()
+        self._kernels = listed_kernels(ops_dir)
+        names = (*ENTRIES, *(name for name, _ in self._kernels), *self._entry_names(), *far_programs)
+        self._operators: Dict[str, Optional[Operator]] = dict.fromkeys(names)
 
-def find_operator(registry: Registry, text: str) -> Operator:
-    for name in (text.strip(), text.strip().lower()):
-        if name in registry:
-            return registry[name]
-    import difflib
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._operators))
 
-    close = difflib.get_close_matches(name, registry, n=3, cutoff=0.5)
-    advice = f"did you mean {' or '.join(close)}?" if close else "`list` shows them all"
-    raise UsageError(f"unknown operator {text!r}: {advice}")
+    def __len__(self) -> int:
+        return len(self._operators)
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._operators
 
-def reload_entries(registry: Registry) -> None:
-    """Takes in edits of the user's .py files."""
-    for name, operator in registry.items():
-        if operator.source and (
-            not os.path.isfile(operator.source) or _digest_of(operator.source) != operator.source_digest
-        ):
-            registry[name] = _load_entry(name, operator.source)
+    def __getitem__(self, name: str) -> Operator:
+        operator = self._operators[name]
+        if operator is None:
+            with self._reading:
+                operator = self._operators[name] = self._operators[name] or self._read(name)
+        return operator
 
+    def add(self, operator: Operator) -> None:
+        """One that a case file brings."""
+        self._operators[operator.name] = operator
 
-def _digest_of(path: str) -> str:
-    import hashlib
+    def of_case(self, case: Case) -> Operator:
+        operator = self[case.op]
+        for_case = operator.for_case
+        if not for_case:
+            return operator
+        own: Operator = guarded(operator, lambda: for_case(case), "its aclnn call", self._timeout_s)
+        return replace(own, sources=operator.sources, source_digest=own.source_digest or operator.source_digest)
 
-    with open(path, "rb") as file:
-        return hashlib.sha256(file.read()).hexdigest()
+    def find(self, text: str) -> Operator:
+        """By a name as people and case tables write it, such as RmsNorm. Raises UsageError if its entry is broken."""
+        text = text.strip()
+        if NAME.match(text) and text not in self and self._entry_path(text):
+            self._operators[text] = None
+        plain = text.lower().replace("_", "")
+        name = text if text in self else next((n for n in self if n.lower().replace("_", "") == plain), None)
+        if not name:
+            advice = did_you_mean(text.lower(), self, "`list` shows them all.")
+            raise UsageError(f"unknown operator {text!r}: {advice} For one of your own, pass --ops-dir DIR")
+        if self[name].problem:
+            raise UsageError(self[name].problem)
+        return self[name]
 
+    def refresh(self) -> None:
+        """Takes in new variants, and edits of the user's entries and of what they import."""
+        self._kernels = listed_kernels(self._ops_dir)
+        for name, operator in list(self._operators.items()):
+            if operator and (operator.sources or self._entry_path(name)) and self._has_changed(operator):
+                self._operators[name] = None
+            elif operator and operator.variants != self._variants(name):
+                self._operators[name] = replace(operator, variants=self._variants(name))
 
-def _load_entry(name: str, path: str) -> Operator:
-    """Runs the user's few lines of Python, and tries the reference once, so that a slip shows now."""
-    import runpy
+    @staticmethod
+    def _has_changed(operator: Operator) -> bool:
+        from npubench.operators.entry_file import sources_digest
 
-    import numpy as np
+        return sources_digest(operator.sources) != operator.source_digest
 
-    try:
-        digest = _digest_of(path)
-        with contextlib.redirect_stdout(sys.stderr):
-            facts = runpy.run_path(path)
-        operator = replace(_from_facts(name, facts), source=path, source_digest=digest)
-        samples = [np.linspace(span.low, span.high, 4) for span in operator.domain]
-        with np.errstate(all="ignore"):
-            if np.shape(facts["reference"](*samples)) != (4,):
-                raise ValueError("reference must return one value for each element of its NumPy arrays")
-    except (Exception, SystemExit) as error:
-        raise UsageError(f"{os.path.relpath(path)}: {type(error).__name__}: {error} (see docs/operators.md)") from error
-    return operator
+    def _read(self, name: str) -> Operator:
+        if path := self._entry_path(name):
+            from npubench.operators.entry_file import load_entry  # only a user's entry needs Python's parser
 
+            operator = load_entry(name, path, self._timeout_s)
+        else:
+            operator = read_entry(name, ENTRIES[name]) if name in ENTRIES else Operator(name)
+        return replace(operator, variants=self._variants(name))
 
-def _from_facts(name: str, facts: Dict[str, Any]) -> Operator:
-    for required in ("reference", "domain"):
-        if required not in facts:
-            raise NameError(f"it must define `{required}`")
-    reference: Callable[..., Any] = facts["reference"]
-    domain: Sequence[Union[float, Tuple[float, float]]] = facts["domain"]
-    pairs: Any = domain if isinstance(domain[0], (tuple, list)) else [domain]
-    spans = tuple(Span(float(low), float(high)) for low, high in pairs)
-    if len(spans) > 2 or not all(span.low < span.high for span in spans):
-        raise ValueError("domain must be (low, high), or a list of two such pairs for a binary operator")
-    build_folders = facts.get("folders", ())
-    return Operator(
-        name,
-        arity=len(spans),
-        aclnn=facts.get("aclnn", ""),
-        folders=(build_folders,) if isinstance(build_folders, str) else tuple(build_folders),
-        reference=reference,
-        domain=spans,
-        edges=tuple(map(float, facts.get("edges", ()))),
-        exact=bool(facts.get("exact")),
-    )
+    def _variants(self, name: str) -> "tuple[str, ...]":
+        return tuple(variant for own, variant in self._kernels if own == name) or ("",)
+
+    def _entry_path(self, name: str) -> Optional[str]:
+        places = (os.path.join(folder, name + ".py") for folder in operator_folders(self._ops_dir))
+        return next(filter(os.path.isfile, places), None)
+
+    def _entry_names(self) -> List[str]:
+        names = []
+        for folder in filter(os.path.isdir, operator_folders(self._ops_dir)):
+            for entry in os.scandir(folder):
+                name, ending = os.path.splitext(entry.name)
+                if ending == ".py" and NAME.match(name) and name[0] != "_" and entry.is_file():
+                    with open(entry, "rb") as file:
+                        names += [name] if _SAYS_ITS_INPUTS.search(file.read().lstrip(b"\xef\xbb\xbf")) else []
+        return sorted(names)

@@ -2,7 +2,7 @@
 
 from typing import Sequence
 
-from npubench.model.records import Element
+from npubench.model.verdict import Element
 from npubench.reports import figures
 from npubench.reports.tables import Table
 

@@ -3,7 +3,8 @@
 import math
 from typing import Iterable, List, Optional
 
-from npubench.model.records import Agreement, Estimate, SideResult, Status
+from npubench.model.records import Estimate, SideResult, Status
+from npubench.model.verdict import Agreement
 from npubench.store.time_change import Change, Speed
 
 _BACKEND_LABELS = {"cpu": "CPU", "gpu": "GPU", "stock": "stock examples"}

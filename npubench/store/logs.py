@@ -7,7 +7,7 @@ from typing import BinaryIO, Optional
 
 from npubench.model.errors import UsageError
 from npubench.system import paths
-from npubench.system.file_names import safe_file_name
+from npubench.system.paths import safe_file_name
 
 MOST_BYTES_A_LOG = 16 << 20
 TAIL_BYTES = 256 << 10

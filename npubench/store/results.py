@@ -10,9 +10,10 @@ from typing import Any, Dict, Iterable, Iterator, List, Optional, Tuple
 from npubench.model import json_codec
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import UsageError, explain
-from npubench.model.records import FORMAT, SIDES, Element, Record, Status
+from npubench.model.records import FORMAT, SIDES, Record, Status
+from npubench.model.verdict import Element
 from npubench.system import paths
-from npubench.system.file_names import new_run_name
+from npubench.system.paths import new_run_name
 
 MAX_LINE_BYTES = 1 << 20
 _START = b'{"format": '

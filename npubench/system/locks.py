@@ -5,7 +5,8 @@ import fcntl
 import os
 from typing import Iterator, Optional
 
-from npubench.backends.job import Watch, digest
+from npubench.model.digest import digest
+from npubench.system.watch import Watch
 
 
 def machine_wide(*subject: str) -> str:

@@ -1,89 +1,21 @@
-"""The one place that starts, times out and kills child processes, and that owns the scratch folder.
+"""Starts, times out and kills child processes. Each leads a session of its own."""
 
-Each child leads a session of its own and carries a mark in its environment, which its descendants
-inherit even when they leave that session. A guardian shell waits on a pipe from this process. When
-the pipe closes, after `kill -9` too, it kills whatever is marked and removes the scratch folder.
-"""
-
-import atexit
 import contextlib
-import itertools
 import os
 import select
-import shutil
 import signal
 import subprocess
-import tempfile
-import threading
 import time
 import tty
 from dataclasses import dataclass
-from typing import Callable, Iterator, Mapping, Optional, Sequence
+from typing import Callable, Mapping, Optional, Sequence
 
-from npubench.backends.job import Watch
 from npubench.model.errors import SideError
+from npubench.system import scratch
+from npubench.system.watch import Watch
 
-_MARK = "NPUBENCH_OWNER"
-_KILL_MARKED = f"""
-for round in 1 2 3 4 5 6 7 8; do
-  found=$(grep -lsF "{_MARK}=$1" /proc/[0-9]*/environ)
-  [ -n "$found" ] || break
-  for file in $found; do pid=${{file#/proc/}}; pid=${{pid%/environ}}; kill -9 "-$pid" "$pid"; done
-done
-"""
-_GUARD = f"""trap '' HUP INT TERM; read -r nothing; {_KILL_MARKED}
-rm -rf -- "$2" || {{ sleep 1; rm -rf -- "$2"; }}"""
-# Left without an answer, ssh would try three empty passwords, which can lock an account.
-_REFUSE_PASSWORD = """#!/bin/sh
-case $1 in *assword*) echo "Permission denied (a password is needed)" >&2; kill $PPID; sleep 1;; esac
-exit 1
-"""
 _POLL_S = 0.05
 _TAIL_BYTES = 1 << 16
-
-_token = os.urandom(6).hex()
-_numbers = itertools.count()
-_guarding = threading.Lock()
-_scratch_root: Optional[str] = None
-
-
-def _shell(script: str, *arguments: str) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        ["/bin/sh", "-c", script, "npubench-guardian", *arguments],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env={"PATH": os.defpath + os.pathsep + os.environ.get("PATH", "")},
-        cwd="/",
-        start_new_session=True,
-    )
-
-
-def scratch_root() -> str:
-    """The guardian starts before the folder exists, so at no moment could it be left behind."""
-    global _scratch_root
-    with _guarding:
-        if _scratch_root is None:
-            root = os.path.join(tempfile.gettempdir(), f"npubench-{_token}")
-            atexit.register(shutil.rmtree, root, ignore_errors=True)  # in case the guardian was killed
-            atexit.register(_shell(_GUARD, _token, root).communicate)
-            os.mkdir(root, 0o700)
-            _scratch_root = root
-        return _scratch_root
-
-
-def new_scratch_path() -> str:
-    return os.path.join(scratch_root(), str(next(_numbers)))
-
-
-@contextlib.contextmanager
-def scratch_folder() -> Iterator[str]:
-    folder = new_scratch_path()
-    os.mkdir(folder)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 @dataclass(frozen=True)
@@ -121,8 +53,8 @@ def run(
     """
     watch = watch or Watch()
     watch.checkpoint()
-    mark = f"{_token}.{next(_numbers)}."
-    environment = {**(os.environ if env is None else env), _MARK: mark, "TMPDIR": scratch_root()}
+    mark = scratch.new_mark()
+    environment = {**(os.environ if env is None else env), scratch.MARK: mark, "TMPDIR": scratch.scratch_root()}
     started = time.monotonic()
     reader, writer = os.openpty() if terminal else os.pipe()
     try:
@@ -174,44 +106,7 @@ def run(
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)
         if is_open or child.returncode is None:  # something may have left the process group
-            _shell(_KILL_MARKED, mark).communicate()
+            scratch.kill_marked(mark)
         child.wait()
         os.close(reader)
     return Outcome(code, timed_out, tail.decode(errors="replace"), round(ended - started, 4))
-
-
-@contextlib.contextmanager
-def conversation(command: Sequence[str]) -> Iterator["subprocess.Popen[bytes]"]:
-    """A child to talk to over pipes, which ends by itself when its standard input closes.
-
-    It carries no mark: ssh may leave behind a shared connection that the user's other logins rely on.
-    It has no terminal to ask for a password on.
-    """
-    askpass = new_scratch_path()
-    with open(askpass, "w", opener=lambda path, flags: os.open(path, flags, 0o700)) as file:
-        file.write(_REFUSE_PASSWORD)
-    environment = {name: value for name, value in os.environ.items() if name not in (_MARK, "DISPLAY")}
-    environment.update(SSH_ASKPASS=askpass, SSH_ASKPASS_REQUIRE="force")
-    pipe = subprocess.PIPE
-    try:
-        child = subprocess.Popen(
-            command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
-        )
-    except OSError as error:
-        raise SideError(f"cannot start {command[0]}: {error.strerror}; check the prefix") from error
-    try:
-        yield child
-    finally:
-        for stream in filter(None, (child.stdin, child.stdout)):
-            stream.close()
-        # srun needs SIGTERM to give up its place in the queue.
-        for ending in (signal.SIGTERM, signal.SIGKILL):
-            try:
-                child.wait(1.5)
-                break
-            except subprocess.TimeoutExpired:
-                os.killpg(child.pid, ending)
-        child.wait()
-        os.remove(askpass)
-        if child.stderr:
-            child.stderr.close()

@@ -6,13 +6,13 @@ import time
 from dataclasses import replace
 from typing import Callable, Optional, Sequence
 
-from npubench.backends.job import Side, Watch
-from npubench.backends.local_side import reason_of
+from npubench.backends.job import Side
 from npubench.engine.progress import SideProgress
-from npubench.model.errors import UsageError
+from npubench.model.errors import UsageError, reason_of
 from npubench.model.operator import Operator
 from npubench.model.records import Record
 from npubench.store.logs import KeptLog
+from npubench.system.watch import Watch
 
 
 class Chore:

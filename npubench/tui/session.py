@@ -263,7 +263,7 @@ class Session:
             )
 
     def export(self) -> None:
-        from npubench.system.file_names import new_run_name
+        from npubench.system.paths import new_run_name
         from npubench.tui import background_task
 
         records = list(self._board.records.values())

@@ -5,7 +5,8 @@ from typing import Mapping, Optional, Tuple
 
 from npubench.engine.progress import SideProgress
 from npubench.model.case import Case
-from npubench.model.records import Agreement, Element, SideResult
+from npubench.model.records import SideResult
+from npubench.model.verdict import Agreement, Element
 
 
 @dataclass(frozen=True)

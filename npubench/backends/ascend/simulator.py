@@ -14,16 +14,20 @@ from npubench.backends.ascend.checkout import find_checkout, is_shell_safe
 from npubench.backends.ascend.example_project import job_variables, write_overlay
 from npubench.backends.ascend.package import DEFAULT_VENDOR, Package, find_package
 from npubench.backends.estimate import estimate
-from npubench.backends.job import Job, Measurement, Watch, digest
+from npubench.backends.job import Job, Measurement
 from npubench.model.case import output_shape
+from npubench.model.digest import digest
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, SideTimeout
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import SHOWN_OUTPUTS, Flag, SideResult, Status
+from npubench.model.records import Flag, SideResult, Status
 from npubench.model.settings import Settings
+from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling import diagnoses
 from npubench.profiling.log import Log, LogParser, Program
 from npubench.system import processes
+from npubench.system.scratch import scratch_folder, scratch_root
+from npubench.system.watch import Watch
 
 # Once the output is complete, so much silence is a hang in teardown, which takes about 2 s.
 _SILENCE_BEFORE_TOTAL_S, _SILENCE_AFTER_TOTAL_S = 8.0, 3.0
@@ -75,7 +79,7 @@ class SimulatorBackend:
         missing = self._checkout.missing_tools(self._cann.environment)
         if missing:
             raise SideError(f"build.sh needs {' and '.join(missing)}: sudo apt install {' '.join(missing)}")
-        if not is_shell_safe(processes.scratch_root()):
+        if not is_shell_safe(scratch_root()):
             raise SideError("build.sh cannot run in a TMPDIR whose path has a space or wildcard: set another")
         self.device: Optional[str] = f"{settings.soc} simulator"
         self.title = self._title(self._package())
@@ -160,7 +164,7 @@ class SimulatorBackend:
         command += ["cust", f"--vendor_name={package.vendor}"] if package else []
         command += ["--simulator", f"--soc={self._settings.soc}"]
         with contextlib.ExitStack() as stack:
-            scratch = Path(stack.enter_context(processes.scratch_folder()))
+            scratch = Path(stack.enter_context(scratch_folder()))
             if is_stock:
                 folder = self._checkout.path
                 stack.enter_context(self._checkout.in_use(watch))

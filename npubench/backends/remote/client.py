@@ -11,7 +11,8 @@ from dataclasses import replace
 from typing import Any, BinaryIO, Dict, List, Optional, Sequence, Tuple
 
 from npubench import VERSION
-from npubench.backends.job import Checkup, Health, Job, Measurement, Plan, Side, Watch
+from npubench.backends.checkup import Checkup, Health
+from npubench.backends.job import Job, Measurement, Plan, Side
 from npubench.backends.local_side import LocalSide
 from npubench.backends.remote.wire import GREETING, Channel, Closed, Request
 from npubench.model import json_codec
@@ -22,6 +23,7 @@ from npubench.model.operator import OperatorSpec
 from npubench.model.records import SIDES, SideResult, Status
 from npubench.model.settings import Settings
 from npubench.system import processes
+from npubench.system.watch import Watch
 
 SILENCE_S = 30.0  # after its greeting; before that, a worker may wait in a queue for any time
 

@@ -7,12 +7,14 @@ from dataclasses import replace
 from typing import Any, Callable, Dict, Tuple
 
 from npubench import VERSION
-from npubench.backends.job import Checkup, Measurement, Plan, Watch
-from npubench.backends.local_side import FAILURES, LocalSide, reason_of
+from npubench.backends.checkup import Checkup
+from npubench.backends.job import Measurement, Plan
+from npubench.backends.local_side import LocalSide
 from npubench.backends.remote.wire import GREETING, HEARTBEAT_S, Channel, Closed, Request
 from npubench.model import json_codec
-from npubench.model.errors import SideError
-from npubench.system import processes
+from npubench.model.errors import FAILURES, SideError, reason_of
+from npubench.system.scratch import scratch_folder
+from npubench.system.watch import Watch
 
 
 def serve() -> int:
@@ -50,7 +52,7 @@ def _cancel_when_closed(channel: Channel, watch: Watch) -> None:
 def _answer(request: Request, channel: Channel, watch: Watch) -> Any:
     side = LocalSide(request.side, request.settings)
     if request.job:
-        with processes.scratch_folder() as folder:
+        with scratch_folder() as folder:
             inputs = tuple(
                 _receive_file(channel, os.path.join(folder, name)) for name in "xy"[: len(request.job.inputs)]
             )

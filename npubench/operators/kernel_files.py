@@ -1,0 +1,42 @@
+"""Where an operator's kernels lie: in --ops-dir, or in ops/."""
+
+import os
+from typing import List, Optional, Tuple
+
+from npubench.model.operator import NAME
+from npubench.system import paths
+
+KERNEL_ENDINGS = (".asc", ".cu")
+
+
+def operator_folders(ops_dir: Optional[str]) -> List[str]:
+    """The first one that has a file wins."""
+    return [os.path.abspath(os.path.expanduser(ops_dir)), paths.OPS] if ops_dir else [paths.OPS]
+
+
+def file_name(name: str, variant: str, ending: str) -> str:
+    return f"{name}.{variant}{ending}" if variant else name + ending
+
+
+def kernel_file(name: str, variant: str, ending: str, ops_dir: Optional[str]) -> Optional[str]:
+    places = (os.path.join(folder, file_name(name, variant, ending)) for folder in operator_folders(ops_dir))
+    return next(filter(os.path.isfile, places), None)
+
+
+def listed_kernels(ops_dir: Optional[str]) -> List[Tuple[str, str]]:
+    """The operator and the variant of each kernel and binary. Links to the project's own builds do not count."""
+    stems = set()
+    for folder in filter(os.path.isdir, operator_folders(ops_dir)):
+        for entry in os.scandir(folder):
+            if entry.name.endswith(KERNEL_ENDINGS):
+                stems.add(entry.name.rpartition(".")[0])
+            elif entry.name.endswith("_cuda") and not (folder == paths.OPS and entry.is_symlink()):
+                stems.add(entry.name[: -len("_cuda")])
+    pairs = (stem.partition(".")[::2] for stem in sorted(stems))
+    return [
+        (name, variant) for name, variant in pairs if NAME.match(name) and NAME.match(variant.replace("-", "") or name)
+    ]
+
+
+def program_names(ops_dir: Optional[str]) -> List[str]:
+    return list(dict.fromkeys(name for name, _ in listed_kernels(ops_dir)))

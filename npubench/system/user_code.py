@@ -1,0 +1,80 @@
+"""Runs the Python of a user's entry, which may raise, print, exit or hang."""
+
+import ctypes
+import os
+import sys
+import threading
+import time
+import traceback
+from typing import Any, Callable, List, Optional, Sequence, TextIO, TypeVar
+
+from npubench.model.errors import SideError, SideTimeout
+from npubench.system.watch import Watch
+
+T = TypeVar("T")
+_running = threading.local()
+_diverting = threading.Lock()
+
+
+class _Diverted:
+    """A standard stream. What the user's code writes to it goes to that code's log instead."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        if not hasattr(_running, "watch"):
+            return self._stream.write(text)
+        _running.watch.output(text.encode(errors="replace"))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def run(work: Callable[[], T], what: str, files: Sequence[str], timeout_s: float, watch: Optional[Watch] = None) -> T:
+    """Raises SideError, with the line of one of the user's `files`. `what` is such as "the reference"."""
+    watch = watch or Watch()
+    results: List[T] = []
+    errors: List[BaseException] = []
+
+    def attempt() -> None:
+        _running.watch = watch
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+
+    with _diverting:
+        for name in ("stdout", "stderr"):
+            if not isinstance(getattr(sys, name), _Diverted):
+                setattr(sys, name, _Diverted(getattr(sys, name)))
+    thread, deadline = threading.Thread(target=attempt, daemon=True), time.monotonic() + timeout_s
+    thread.start()
+    try:
+        while thread.is_alive() and time.monotonic() < deadline:
+            watch.checkpoint()
+            thread.join(0.05)
+    finally:
+        if is_stuck := thread.is_alive():  # this ends a Python loop; a call into C is left to end by itself
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
+    if is_stuck:
+        raise SideTimeout(
+            f"{_place(None, files)}{what} did not end within {timeout_s:g} s: look for a hang, or raise --timeout"
+        )
+    if errors and isinstance(errors[0], MemoryError):
+        raise errors[0]
+    if errors:
+        said = traceback.format_exception_only(type(errors[0]), errors[0])[-1].strip()[:500]
+        raise SideError(f"{_place(errors[0], files)}{what} raised {said}") from errors[0]
+    return results[0]
+
+
+def _place(error: Optional[BaseException], files: Sequence[str]) -> str:
+    frames = traceback.extract_tb(error.__traceback__) if error else []
+    places = [(frame.filename, frame.lineno) for frame in frames if frame.filename in files]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno))
+    if places:
+        return f"{os.path.relpath(places[-1][0])}, line {places[-1][1]}: "
+    return f"{os.path.relpath(files[0])}: " if files else ""

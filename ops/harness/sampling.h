@@ -1,4 +1,4 @@
-// The statistics and the stopping rule of every timing, on the GPU and on the CPU.
+// The statistics and the stopping rule of every timing, on a GPU, an Ascend card and the CPU.
 // Nothing here reads a clock, so the tests feed it made-up samples.
 #pragma once
 
@@ -7,10 +7,14 @@
 
 namespace harness {
 
+constexpr int kWarmUps = 10;
+constexpr int kTimedLaunches = 100;
 constexpr int kFewestSamples = 3;
 constexpr int kFewestStableSamples = 10;
 constexpr int kMostSamples = 500;
 constexpr double kStableError = 0.005;
+constexpr double kSampleUs = 500;
+constexpr double kKernelBudgetUs = 28000;  // keeps the timing of a small size within 50 ms
 
 struct Timing {
   double median_us;
@@ -68,6 +72,34 @@ inline int launches_to_fill(double target_us, double launch_us, int most) {
 inline void print_kernel_timing(Timing timing) {
   printf("KERNEL_TIME_US=%.6g\nKERNEL_SPREAD=%.4f\nKERNEL_SAMPLES=%d\n", timing.median_us,
          timing.spread, timing.samples);
+}
+
+// Below, `time_us(work, repeats)` is the device's clock: it calls `work` that often between two events.
+
+// Prints and returns Latency. `side` is CUDA or NPU.
+template <class Work, class Clock>
+double time_latency(const char* side, Work work, Clock time_us) {
+  for (int i = 0; i < kWarmUps; ++i) work();
+  const double latency_us = time_us(work, kTimedLaunches) / kTimedLaunches;
+  printf("%s_TIME_US=%.3f\n%s_LAUNCHES=%d\n", side, latency_us, side, kTimedLaunches);
+  return latency_us;
+}
+
+// An untimed batch goes first, so that the device is busy while the timed one is being submitted.
+template <class Batch, class Clock>
+Timing time_batches(Batch batch, int launches, double budget_us, Clock time_us) {
+  return sample_until_stable(budget_us, [&] {
+    batch();
+    const double elapsed_us = time_us(batch, 1);
+    return Sample{elapsed_us, launches, 2 * elapsed_us};
+  });
+}
+
+// The median of loops of plain launches, each loop long enough for the events to resolve.
+template <class Work, class Clock>
+Timing time_loops(Work work, double launch_us, double budget_us, Clock time_us) {
+  const int launches = launches_to_fill(kSampleUs, launch_us, kTimedLaunches);
+  return time_batches([&] { for (int i = 0; i < launches; ++i) work(); }, launches, budget_us, time_us);
 }
 
 }  // namespace harness

@@ -1,0 +1,232 @@
+"""Keeps what a compiler built for as long as the files that the compiler itself listed stay the same.
+
+Stored files never change and the index is replaced at once, so a run cannot meet a half-built or stale program.
+"""
+
+import contextlib
+import functools
+import hashlib
+import json
+import os
+import re
+import shutil
+import tempfile
+import time
+from dataclasses import dataclass
+from typing import Callable, Dict, FrozenSet, Iterable, List, Optional, Sequence, Tuple
+
+from npubench.model.digest import digest
+from npubench.model.errors import SideError
+from npubench.system import locks, paths, scratch
+from npubench.system.watch import Watch
+
+_INCLUDE_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH")
+_ATTEMPTS = 3
+_CLOCK_STEP_NS = 20_000_000  # of file times: a file that is this young may change again under the same time
+_COARSE_STEP_NS = 2_000_000_000  # where they are whole seconds
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """What one compiler run left. The paths are absolute."""
+
+    files: Dict[str, str]  # by the names under which they are to be kept
+    dependencies: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Built:
+    folder: str
+    digest: str  # of the dependencies' contents
+    dependencies: Tuple[str, ...]
+
+    def file(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+    def own_sources(self, folders: Iterable[str]) -> Tuple[str, ...]:
+        """The dependencies but those of the system, of ops/ and in the toolkit's `folders`."""
+        foreign = tuple(os.path.join(os.path.realpath(folder), "") for folder in ("/usr", paths.OPS, *folders))
+        return tuple(path for path in self.dependencies if not os.path.realpath(path).startswith(foreign))
+
+
+Compile = Callable[[str], Compiled]  # gets an empty scratch folder
+
+
+class CachedBuild:
+    """One source, built by one recipe: the compiler's version, its flags and whatever else shapes the result."""
+
+    def __init__(self, store: str, source: str, recipe: object, include_folders: Sequence[str] = (paths.OPS,)) -> None:
+        variables = [os.environ.get(name, "") for name in _INCLUDE_VARIABLES]
+        self.source = source
+        self._searched = [*include_folders, *filter(None, ":".join(variables).split(":"))]
+        key = digest(source, recipe, variables, os.uname().machine)
+        self._folder = os.path.join(store, f"{paths.safe_file_name(os.path.basename(source))}-{key}")
+        self._index = os.path.join(self._folder, "index.json")
+
+    def _read_index(self) -> "_Index":
+        try:
+            with open(self._index) as file:
+                return _Index(**json.load(file))
+        except (OSError, ValueError, TypeError):
+            return _Index("", [], {}, {})
+
+    def current(self) -> Optional[Built]:
+        index = self._read_index()
+        built = Built(os.path.join(self._folder, index.name), index.digest, tuple(index.files))
+        is_whole = index.kept and all(os.path.exists(built.file(name)) for name in index.kept)
+        return built if is_whole and index.is_valid() else None
+
+    def fingerprint(self) -> str:
+        """The digest that a build has. Where there is none, a text that no build has and that each edit changes."""
+        if built := self.current():
+            return built.digest
+        return "unbuilt " + digest(*map(_signature, (self.source, *self._read_index().files)))
+
+    def get(self, compile_it: Compile, watch: Watch) -> Built:
+        if built := self.current():
+            return built
+        os.makedirs(self._folder, exist_ok=True)
+        with locks.held(os.path.join(self._folder, "lock"), watch, "another build"):
+            built, known = self.current(), list(self._read_index().files)
+            for _ in range(_ATTEMPTS):
+                if not built:
+                    known = build_together([self], compile_it, known)
+                    built = self.current()
+        if not built:
+            raise SideError(f"{self.source} or a header changed during each of {_ATTEMPTS} builds: run again")
+        return built
+
+    def keep(self, files: Dict[str, str], signatures: Dict[str, str], listed_ns: int) -> Dict[str, str]:
+        """Returns the kept files. A folder that gained a header's name after `listed_ns` leaves them unused."""
+        os.makedirs(self._folder, exist_ok=True)
+        folder, previous = tempfile.mkdtemp(prefix="build-", dir=self._folder), self._read_index().name
+        os.chmod(folder, os.stat(self._folder).st_mode)
+        kept = {name: os.path.join(folder, name) for name in files}
+        for name, path in files.items():
+            try:
+                os.link(path, kept[name])
+            except OSError:
+                shutil.copy(path, kept[name])
+        index = _Index.of(os.path.basename(folder), list(files), signatures, self._searched, listed_ns)
+        with open(os.path.join(folder, "index.json"), "w") as file:
+            json.dump(vars(index), file)
+        os.replace(file.name, self._index)
+        for name in os.listdir(self._folder):  # another run may be about to start the previous one
+            if name.startswith("build-") and name not in (index.name, previous):
+                shutil.rmtree(os.path.join(self._folder, name), ignore_errors=True)
+        return kept
+
+
+def build_together(builds: Sequence[CachedBuild], compile_it: Compile, known: Iterable[str] = ()) -> List[str]:
+    """Keeps one compiler run's files for all `builds`, unless a dependency was saved meanwhile. Returns those."""
+    sources = {build.source for build in builds}
+    before = {path: _signature(path) for path in (*sources, *known)}
+    with scratch.scratch_folder() as folder:
+        started_ns = os.stat(folder).st_ctime_ns
+        compiled = compile_it(folder)
+        after = {path: _signature(path) for path in (*sources, *compiled.dependencies)}
+        # Times are compared only for a file that was not known before, since its server's clock may differ.
+        if all(before[path] == after[path] if path in before else _is_older(path, started_ns) for path in after):
+            files = compiled.files
+            for build in builds:
+                own = {path: after[path] for path in sorted(after) if path == build.source or path not in sources}
+                files = build.keep(files, own, started_ns)
+    return list(after)
+
+
+@dataclass(frozen=True)
+class _Index:
+    """Each file and folder has a signature, which is quick to check, and the content that decides if that differs."""
+
+    name: str
+    kept: List[str]
+    files: Dict[str, Tuple[str, str]]
+    folders: Dict[str, Tuple[str, List[str]]]  # where a new file could take a dependency's place
+
+    @staticmethod
+    def of(name: str, kept: List[str], signatures: Dict[str, str], searched: List[str], listed_ns: int) -> "_Index":
+        files = {path: (_settled(path, mark), _content(path, _settled(path, mark))) for path, mark in signatures.items()}
+        if any(_signature(path) != mark for path, mark in signatures.items()):
+            kept = []
+        names, folders = _path_parts(files), {}
+        waiting = [(folder, 0) for folder in {*searched, *map(os.path.dirname, files)}]
+        while waiting:
+            folder, depth = waiting.pop()
+            signature, found = _settled(folder, _signature(folder)), _listing(folder, names)
+            inside = {name: os.path.join(folder, name) for name in found}
+            late = [name for name, path in inside.items() if path not in files and _appeared(path, listed_ns)]
+            folders[folder] = ("" if late else signature, [name for name in found if name not in late])
+            waiting += [(path, depth + 1) for path in inside.values() if depth < 2 and os.path.isdir(path)]
+        return _Index(name, kept, files, folders)
+
+    @property
+    def digest(self) -> str:
+        return digest(*(content for _, content in self.files.values()))
+
+    def is_valid(self) -> bool:
+        for path, (signature, content) in self.files.items():
+            if (now := _signature(path)) != signature and _content(path, _settled(path, now)) != content:
+                return False
+        changed = [folder for folder, (signature, _) in self.folders.items() if _signature(folder) != signature]
+        names = _path_parts(self.files if changed else ())
+        return all(_listing(folder, names) == self.folders[folder][1] for folder in changed)
+
+
+def _signature(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return "missing"
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _is_older(path: str, moment_ns: int) -> bool:
+    try:
+        changed_ns = os.stat(path).st_ctime_ns
+    except OSError:
+        return False
+    return changed_ns + (0 if changed_ns % 10**9 else _COARSE_STEP_NS) < moment_ns
+
+
+def _appeared(path: str, since_ns: int) -> bool:
+    return os.path.isfile(path) and since_ns < os.stat(path).st_ctime_ns <= time.time_ns()
+
+
+def _settled(path: str, signature: str) -> str:
+    """The signature, or an empty one if it might stay the same over another change."""
+    return signature if signature == "missing" or _is_older(path, time.time_ns() - _CLOCK_STEP_NS) else ""
+
+
+def _content(path: str, signature: str) -> str:
+    return _hash(path, signature) if signature else _hash.__wrapped__(path, signature)
+
+
+@functools.lru_cache(maxsize=4096)
+def _hash(path: str, signature: str) -> str:
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return hashlib.sha256(file.read()).hexdigest()[:16]
+    return "missing"
+
+
+def _path_parts(files: Iterable[str]) -> FrozenSet[str]:
+    return frozenset(part for path in files for part in path.split("/")[-3:])
+
+
+def _listing(folder: str, names: FrozenSet[str]) -> List[str]:
+    with contextlib.suppress(OSError):
+        return sorted(names.intersection(os.listdir(folder)))
+    return []
+
+
+def read_depfile(path: str, cwd: str) -> List[str]:
+    """What `-MD -MF path` listed for a compiler that ran in `cwd`. A link that lies in `cwd` is followed."""
+    with open(path, "rb") as file:
+        text = os.fsdecode(file.read()).replace("\\\n", " ")
+    found = []
+    for rule in text.splitlines():
+        for word in re.findall(r"(?:\\[ \t#]|[^ \t])+", re.split(r":(?: |$)", rule, maxsplit=1)[-1]):
+            name = re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$")
+            first, slash, rest = name.partition("/")
+            link = os.path.join(cwd, first)
+            found.append(os.readlink(link) + slash + rest if first and os.path.islink(link) else os.path.join(cwd, name))
+    return list(dict.fromkeys(found))

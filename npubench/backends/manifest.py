@@ -1,0 +1,100 @@
+"""What passes between Python and a C++ program on ops/harness/: the manifest, the report and the printed figures."""
+
+import os
+import re
+from dataclasses import replace
+from typing import Dict, List, Tuple
+
+from npubench.backends.job import Job
+from npubench.model.call import Tensor
+from npubench.model.dtypes import DTYPES
+from npubench.model.errors import SideError, SideSkipped
+from npubench.model.records import Flag, SideResult
+from npubench.model.verdict import Trespass
+from npubench.profiling.printed import NUMBER
+
+_FIGURE = re.compile(rf"\b([A-Z][A-Z0-9_]{{0,40}}) *= *((?i:{NUMBER}))")
+_STOP = re.compile(r"^(?:\[[-\d :]+\] )?(ERROR|SKIPPED): (.{1,1000})", re.M)  # build.sh puts the time before a line
+_KINDS = ((bool, "bool"), (int, "int"), (float, "float"), (str, "str"), (type(None), "none"))
+_NOISY_SPREAD = 0.05
+
+
+def write_manifest(job: Job, folder: str) -> Dict[str, str]:
+    """Returns the variable to add to the program's environment. ops/harness/manifest.h gives the format."""
+    call, path = job.call, os.path.join(folder, "manifest")
+    words = [job.operator.name, report_path(folder), len(call.inputs), len(call.outputs), len(call.attributes)]
+    for tensor in (*call.inputs, *call.outputs):
+        words += _tensor_words(tensor, job)
+    for name, value in call.attributes.items():
+        words += _attribute_words(name, value)
+    if any("\0" in str(word) for word in words):
+        raise SideError("a name or an attribute holds a NUL character, which C cannot take: remove it")
+    with open(path, "wb") as file:
+        file.writelines(os.fsencode(f"{word}\0") for word in words)
+    return {"NPUBENCH_MANIFEST": path}
+
+
+def _tensor_words(tensor: Tensor, job: Job) -> List[object]:
+    strides = tensor.strides or ()
+    files = job.sources.get(tensor.name, ""), job.results.get(tensor.name, "")
+    sizes = len(tensor.shape), *tensor.shape, len(strides), *strides
+    return [tensor.name, tensor.dtype, *sizes, tensor.layout, DTYPES[tensor.dtype].marker, *files]
+
+
+def _attribute_words(name: str, value: object) -> List[object]:
+    items = value if isinstance(value, (tuple, list)) else (value,)
+    words: List[object] = [name, int(items is value), len(items)]
+    for item in items:
+        kind = next((kind for python_type, kind in _KINDS if isinstance(item, python_type)), None)
+        if kind is None or (isinstance(item, int) and not -(2**63) <= item < 2**63):
+            raise SideError(f"C++ cannot take {item!r} in the attribute {name}: use 64-bit numbers, or texts")
+        words += [kind, int(item) if isinstance(item, bool) else item]
+    return words
+
+
+def report_path(folder: str) -> str:
+    return os.path.join(folder, "report")
+
+
+def has_report(folder: str) -> bool:
+    """Whether the program wrote all outputs and finished its check of the guards."""
+    return _report_lines(folder)[-1:] == ["checked"]
+
+
+def read_report(folder: str) -> Tuple[Trespass, ...]:
+    if not has_report(folder):
+        raise SideError("the program ended before its outputs and guards were checked: `launch` must return")
+    findings = (line.split(" ", 3) for line in _report_lines(folder)[:-1])
+    return tuple(Trespass(name, place, int(first), int(last)) for place, first, last, name in findings)
+
+
+def _report_lines(folder: str) -> List[str]:
+    try:
+        with open(report_path(folder), encoding="utf-8", errors="replace") as file:
+            return file.read().splitlines()
+    except FileNotFoundError:
+        return []
+
+
+def raise_if_stopped(text: str) -> None:
+    """Raises what npubench::fail or npubench::skip printed, if a program that ended badly called one."""
+    for status, message in _STOP.findall(text)[-1:]:
+        raise (SideSkipped if status == "SKIPPED" else SideError)(message.strip())
+
+
+def read_figures(text: str) -> Dict[str, float]:
+    return {name: float(value) for name, value in _FIGURE.findall(text)}
+
+
+def with_timing(result: SideResult, figures: Dict[str, float], side: str) -> SideResult:
+    """Adds what ops/harness/sampling.h printed. `side` is CUDA or NPU."""
+    latency_us, launches, spread = map(figures.get, (f"{side}_TIME_US", f"{side}_LAUNCHES", "KERNEL_SPREAD"))
+    return replace(
+        result,
+        latency_us=latency_us,
+        launches=int(launches) if launches and 0 < launches < 1e9 else None,
+        # Without samples of the kernel alone, the latency is the best figure there is.
+        time_us=figures.get("KERNEL_TIME_US") or latency_us,
+        spread=spread,
+        flags=(*result.flags, Flag.NOISY) if spread and spread > _NOISY_SPREAD else result.flags,
+    )

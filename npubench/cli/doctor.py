@@ -7,11 +7,13 @@ from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from typing import List, Tuple
 
-from npubench.backends.job import Checkup, Health, Plan, Watch
+from npubench.backends.checkup import Checkup, Health
+from npubench.backends.job import Plan
 from npubench.backends.remote.client import open_sides
 from npubench.cli import console
 from npubench.model.records import SIDES
 from npubench.system.text_width import printable
+from npubench.system.watch import Watch
 
 
 def _python() -> Checkup:

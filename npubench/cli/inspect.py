@@ -16,7 +16,7 @@ from npubench.profiling.diagnoses import Context
 from npubench.profiling.log import Log, read_log
 from npubench.reports.inspection import Facts, facts_lines, facts_of, facts_table
 from npubench.reports.tables import render
-from npubench.system.file_names import safe_file_name
+from npubench.system.paths import safe_file_name
 from npubench.system.text_width import printable
 
 

@@ -7,18 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Optional, Sequence
 
-from npubench.backends.job import Watch
+from npubench.backends.ascend.npusim import find_recorder, record
 from npubench.checking.golden import check_against_golden
 from npubench.checking.tensor_files import TensorFile
 from npubench.cli import console
 from npubench.model.dtypes import parse_dtype
 from npubench.model.errors import UsageError
 from npubench.profiling.ranking import race
-from npubench.profiling.recordings import Recording, find_recorder, record
+from npubench.profiling.recordings import Recording
 from npubench.reports.inspection import place_facts, race_table
 from npubench.store import logs
 from npubench.system import paths
-from npubench.system.file_names import new_run_name, safe_file_name
+from npubench.system.paths import new_run_name, safe_file_name
+from npubench.system.watch import Watch
 
 _MOST_KEPT_RACES = 10
 

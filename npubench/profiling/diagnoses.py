@@ -5,10 +5,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import Callable, Mapping, Optional, Sequence
+from typing import Callable, Iterable, Mapping, Optional
 
-from npubench.backends.ascend.package import DEFAULT_VENDOR, build_line
 from npubench.model.operator import OperatorSpec
+
+DEFAULT_VENDOR = "custom"
+INSTALL_OPS = "./Ascend-cann-950-ops_<version>_linux-x86_64.run --install, with the toolkit's version and path"
 
 
 @dataclass(frozen=True)
@@ -157,16 +159,29 @@ class Context:
     operator: Optional[OperatorSpec] = None
     soc: str = "ascend950"
     vendor: str = DEFAULT_VENDOR
-    held_folders: Callable[[], Sequence[str]] = tuple  # installing replaces the package, so these are built too
+    repository: str = "ops-math"
+    build_line: Optional[Callable[[], str]] = None  # knows what else the package holds
     release_lacks_kernel: Optional[bool] = None
+
+
+def build_line(soc: str, folders: Iterable[str], vendor: str, is_experimental: bool = False) -> str:
+    listed = ",".join(dict.fromkeys(folders))
+    flags = (
+        is_experimental and "--experimental",
+        f"--soc={soc}",
+        listed and f"--ops={listed}",
+        f"--vendor_name={vendor}",
+    )
+    return "bash build.sh --pkg " + " ".join(flag for flag in flags if flag)
 
 
 def phrase(reason: str, context: Context, found: str = "") -> str:
     operator = context.operator
     rebuild = ""
     if "{rebuild}" in reason:
-        wanted = [*operator.build_folders, *context.held_folders()] if operator else []
-        rebuild = f"in ops-math, run `{build_line(context.soc, wanted, context.vendor)}` and install its .run file"
+        wanted = operator.build_folders if operator else ()
+        line = context.build_line() if context.build_line else build_line(context.soc, wanted, context.vendor)
+        rebuild = f"in {context.repository}, run `{line}` and install its .run file"
         rebuild += f" (`build --npu simulator {operator.name}`, or b on the screen, does both)" if operator else ""
     return reason.format(found, op=operator.name if operator else "the operator", soc=context.soc, rebuild=rebuild)
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Dict, List, Optional, Sequence
 
 from npubench.model.json_codec import json_float
-from npubench.model.records import SHOWN_OUTPUTS
+from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.reports import figures
 from npubench.reports.tables import Cell, Table, as_lines
 

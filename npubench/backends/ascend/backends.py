@@ -1,29 +1,30 @@
 """Chooses among the NPU side's back ends."""
 
-from npubench.backends.ascend.cann import locate_script
+from npubench.backends import table
+from npubench.backends.ascend.cann import CHIPS, locate_script
 from npubench.backends.ascend.checkups import checkups
 from npubench.backends.ascend.rebuild import rebuild as build
-from npubench.backends.ascend.simulator import SimulatorBackend, simulator_title
-from npubench.backends.estimate import EstimateBackend
-from npubench.backends.job import Backend, Plan
+from npubench.backends.job import Plan
 from npubench.model.settings import Settings
 
-__all__ = ["build", "checkups", "choose", "open_backend"]
+__all__ = ["build", "checkups", "choose"]
+
+# Until the back end is open, and for one that cannot be opened.
+_TITLES = {
+    table.SIMULATOR: "CANN SIM ({part})",
+    table.STOCK: "CANN SIM ({part}), stock examples",
+    table.TWIN: "CANN CPU twin ({part})",
+    table.CARD: "Ascend card {device}",
+    table.ESTIMATE: "Ascend950 estimate",
+}
 
 
 def choose(settings: Settings) -> Plan:
-    if settings.npu != "auto":
-        backend, why = settings.npu, f"--npu {settings.npu}"
+    if not settings.is_auto("npu"):
+        kind, why = table.kind_of(settings.npu), f"--npu {settings.npu}"
+    elif locate_script(settings):
+        kind, why = table.SIMULATOR, "CANN is installed"
     else:
-        backend, why = ("simulator", "CANN is installed") if locate_script(settings) else ("estimate", "no CANN found")
-    return Plan(
-        backend,
-        "Ascend950 estimate" if backend == "estimate" else simulator_title(settings.soc, backend == "stock"),
-        why,
-    )
-
-
-def open_backend(settings: Settings, plan: Plan) -> Backend:
-    if plan.backend == "estimate":
-        return EstimateBackend(plan.why, settings.soc)
-    return SimulatorBackend(settings, plan.backend)
+        kind, why = table.ESTIMATE, "no CANN found"
+    part = f"{settings.soc.capitalize()} {CHIPS[settings.soc]}" if settings.soc in CHIPS else settings.soc
+    return Plan(kind.name, _TITLES[kind].format(part=part, device=settings.device), why)

@@ -1,14 +1,16 @@
 """Finds CANN, and the environment that its set_env.sh makes."""
 
+import glob
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Mapping, Optional
+from typing import List, Mapping, Optional
 
 from npubench.model.errors import SideError
 from npubench.model.settings import Settings
 from npubench.system import processes
+from npubench.system.scratch import scratch_folder
 
 INSTALL_CANN = "./Ascend-cann-toolkit_<version>_linux-x86_64.run --install, or pass --cann-env FILE"
 SIMULATOR_LIBRARIES = ("libruntime_camodel.so", "libnpu_drv_camodel.so")
@@ -31,6 +33,15 @@ class Cann:
     version: Optional[str]
     environment: Mapping[str, str]
 
+    @property
+    def title(self) -> str:
+        return f"CANN {self.version or 'of unknown version'} in {self.home}"
+
+    @property
+    def has_ops_package(self) -> bool:
+        """The toolkit itself has no operators."""
+        return (self.home / "lib64" / "libopapi_math.so").exists()
+
     def simulator_folder(self, soc: str) -> Path:
         return self.home / "tools" / "simulator" / chip_of(soc) / "lib"
 
@@ -51,6 +62,11 @@ def chip_of(soc: str) -> str:
     return CHIPS[soc]
 
 
+def card_files() -> List[str]:
+    """The driver makes one for each card."""
+    return sorted(glob.glob("/dev/davinci[0-9]*"))
+
+
 def locate_script(settings: Settings) -> Optional[str]:
     """A script that was named or announced is returned even if it is missing: that is a broken install."""
     if settings.cann_env:
@@ -67,8 +83,8 @@ def find_cann(settings: Settings) -> Cann:
     if not script:
         raise SideError(f"CANN is not installed: {INSTALL_CANN}")
     if not os.path.isfile(script):
-        raise SideError(f"CANN has no {script}: pass --cann-env FILE, or mend ASCEND_HOME_PATH")
-    with processes.scratch_folder() as folder:
+        raise SideError(f"CANN has no {script}: pass --cann-env FILE, or correct ASCEND_HOME_PATH")
+    with scratch_folder() as folder:
         dump = Path(folder, "environment")
         # `set --` hides our arguments from the script, which has options of its own.
         # Under sshd, bash would read ~/.bashrc again without --norc.

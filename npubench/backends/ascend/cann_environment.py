@@ -1,6 +1,6 @@
 """The environment of one build.sh run.
 
-build.sh writes links into the CANN install, which fails if that is read-only and races if two runs
+ops-math's build.sh writes links into the CANN install, which fails if that is read-only and races if two runs
 share it. Then the run gets a private ASCEND_HOME_PATH: links, with real folders only down to the places
 that are written. Huawei advises against changing that variable, so a lone run on a plain install does not.
 """
@@ -10,12 +10,13 @@ import os
 from pathlib import Path
 from typing import Dict, Iterator, Optional
 
+from npubench.backends import table
 from npubench.backends.ascend.cann import Cann
-from npubench.backends.ascend.checkout import is_shell_safe
-from npubench.backends.ascend.package import CUSTOM_PATH, Package, custom_paths, vendors_folder
-from npubench.backends.job import Watch
+from npubench.backends.ascend.checkout import OPS_MATH, Repository, is_shell_safe
+from npubench.backends.ascend.package import CUSTOM_PATH, Package, announced_packages, vendors_folder
 from npubench.model.settings import Settings
 from npubench.system import locks, paths
+from npubench.system.watch import Watch
 
 _HEADERS = Path("op_api", "include")
 
@@ -33,27 +34,34 @@ def package_held(cann: Cann, watch: Watch, to_install: bool) -> Iterator[None]:
 
 @contextlib.contextmanager
 def run_environment(
-    cann: Cann, package: Optional[Package], settings: Settings, scratch: Path, watch: Watch
+    cann: Cann,
+    package: Optional[Package],
+    settings: Settings,
+    scratch: Path,
+    watch: Watch,
+    repository: Repository = OPS_MATH,
 ) -> Iterator[Dict[str, str]]:
     environment = dict(cann.environment)
-    simulator = cann.simulator_folder(settings.soc)
+    is_simulated = not table.kind_of(settings.npu).is_card
+    simulators = [cann.simulator_folder(settings.soc)] if is_simulated else []
     # From 9.1, build.sh takes its package from this list if it is set, and fails on an entry without headers.
-    listed = [path for path in custom_paths(cann) if (path / _HEADERS).is_dir()]
-    packages = list(dict.fromkeys([package.path, *listed])) if package else []
-    usual_place = vendors_folder(cann) / f"{package.vendor}_math" if package else None
-    written = [simulator, *(path / _HEADERS for path in packages)]
+    listed = [other.path for other in announced_packages(cann) if (other.path / _HEADERS).is_dir()]
+    packages = list(dict.fromkeys([package.path, *listed])) if package else listed
+    usual_place = vendors_folder(cann) / f"{package.vendor}{repository.suffix}" if package else None
+    written = [*simulators, *(path / _HEADERS for path in packages)] if repository == OPS_MATH else []
+    links = locks.machine_wide("links", str(cann.home.resolve()))
 
     with contextlib.ExitStack() as stack:
         stack.enter_context(package_held(cann, watch, to_install=False))
         in_place = (
-            settings.jobs == 1
-            and all(paths.is_writable(path) and is_shell_safe(path) for path in written)
+            all(map(is_shell_safe, (cann.home, *packages)))
+            and all(map(paths.is_writable, written))
             and (not package or package.path == usual_place)  # 9.0 looks nowhere else
-            and stack.enter_context(locks.held(locks.machine_wide("links", str(cann.home.resolve())), None))
+            and (not written or (settings.jobs == 1 and stack.enter_context(locks.held(links, None))))
         )
         if not in_place:
             home = scratch / "home"
-            _mirror(cann.home, home, simulator.relative_to(cann.home))
+            _mirror(cann.home, home, simulators[0].relative_to(cann.home) if simulators else Path())
             environment["ASCEND_HOME_PATH"] = str(home)
             if usual_place:
                 _mirror(cann.home, home, usual_place.parent.relative_to(cann.home))
@@ -63,10 +71,9 @@ def run_environment(
                     _mirror(source, copy, _HEADERS)
                 packages = private
         if packages:
-            # --vendor_name picks only the library to link. The runtime takes kernels from this list
-            # first, and then from whichever vendor was installed last.
-            if environment.get(CUSTOM_PATH) or sum(map(Path.is_dir, vendors_folder(cann).glob("*"))) > 1:
-                environment[CUSTOM_PATH] = ":".join(map(str, packages))
+            # --vendor_name picks only the library to link. The runtime takes kernels from this list, and then from
+            # the vendors of config.ini, which an install with --install-path does not write.
+            environment[CUSTOM_PATH] = ":".join(map(str, packages))
             libraries = [str(packages[0] / "op_api" / "lib"), environment.get("LD_LIBRARY_PATH")]
             environment["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))
         yield environment

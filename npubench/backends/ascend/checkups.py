@@ -2,49 +2,66 @@
 
 import contextlib
 import os
+import re
 import shutil
 from typing import List, Optional
 
-from npubench.backends.ascend.cann import INSTALL_CANN, Cann, find_cann, locate_script
-from npubench.backends.ascend.checkout import CLONE, Checkout, find_checkout, locate_checkout
-from npubench.backends.ascend.package import DEFAULT_VENDOR, build_line, find_package
-from npubench.backends.job import Checkup, Health
+from npubench.backends import table
+from npubench.backends.ascend.cann import INSTALL_CANN, Cann, card_files, find_cann, locate_script
+from npubench.backends.ascend.checkout import (
+    OPS_MATH,
+    REPOSITORIES,
+    MissingCheckout,
+    Repository,
+    find_checkout,
+    present_checkouts,
+)
+from npubench.backends.ascend.package import find_package
+from npubench.backends.checkup import Checkup, Health
 from npubench.model.errors import SideError
 from npubench.model.settings import Settings
+from npubench.profiling.diagnoses import INSTALL_OPS
+from npubench.system import processes
 
 # One simulator was seen using 1.4 cores, and one npusim 7 GB.
 _CORES_A_JOB, _BYTES_A_JOB = 1.5, 7e9
+_TO_REBUILD = "only a package's build needs it"
+_TOOLS = {"cmake": "", "make": "", "gawk": "only release 9.0 needs it", "patch": _TO_REBUILD, "dos2unix": _TO_REBUILD}
 
 
 def checkups(settings: Settings) -> List[Checkup]:
     cann: Optional[Cann] = None
-    checkout: Optional[Checkout] = None
     try:
         cann = find_cann(settings)
         lines = [Checkup("CANN", Health.OK, f"{cann.version or 'unknown version'} in {cann.home}")]
     except SideError as error:
-        lines = [_absent("CANN", locate_script(settings), error, INSTALL_CANN)]
-    lines.append(_simulator(cann, settings))
-    try:
-        checkout = find_checkout(settings)
-        lines.append(Checkup("ops-math", Health.OK, f"{checkout.release or 'unknown release'} in {checkout.path}"))
-    except SideError as error:
-        lines.append(_absent("ops-math", settings.ops_math or locate_checkout(settings).exists(), error, CLONE))
-    lines.append(_package(cann, settings))
-    for tool in ("cmake", "make", "gawk"):
-        path = shutil.which(tool, path=cann.environment.get("PATH") if cann else None)
-        needless = tool == "gawk" and not (checkout and checkout.needs_gawk)
-        detail = path or "not found" + (" (only ops-math 9.0 needs it)" if needless else "")
-        lines.append(
-            Checkup(tool, Health.OK if path else Health.MISSING, detail, None if path else f"sudo apt install {tool}")
+        missing = Checkup("CANN", Health.MISSING, "not found", INSTALL_CANN)
+        lines = [Checkup("CANN", Health.BROKEN, str(error)) if locate_script(settings) else missing]
+    lines += [_ops_package(cann), _simulator(cann, settings), _card(cann)]
+    present = present_checkouts(settings)
+    for repository in REPOSITORIES.values():
+        lines.append(_checkout(cann, settings, repository))
+        if repository == OPS_MATH or any(checkout.repository == repository for checkout in present):
+            lines.append(_package(cann, settings, repository))
+    for tool, remark in _TOOLS.items():
+        path = _which(cann, tool)
+        is_needed = not remark or (tool == "gawk" and any(checkout.needs_gawk for checkout in present))
+        missing = Checkup(
+            tool, Health.MISSING, "not found" if is_needed else f"not found ({remark})", f"sudo apt install {tool}"
         )
+        lines.append(Checkup(tool, Health.OK, path) if path else missing)
     return [*lines, _jobs()]
 
 
-def _absent(subject: str, expected: object, error: SideError, fix: str) -> Checkup:
-    return (
-        Checkup(subject, Health.BROKEN, str(error)) if expected else Checkup(subject, Health.MISSING, "not found", fix)
-    )
+def _which(cann: Optional[Cann], tool: str) -> Optional[str]:
+    return shutil.which(tool, path=cann.environment.get("PATH") if cann else None)
+
+
+def _ops_package(cann: Optional[Cann]) -> Checkup:
+    if cann and cann.has_ops_package:
+        return Checkup("CANN operators", Health.OK, f"libraries in {cann.home / 'lib64'}")
+    detail = "the toolkit has none: ops-nn and all built-in kernels need them" if cann else "not found"
+    return Checkup("CANN operators", Health.MISSING, detail, INSTALL_OPS)
 
 
 def _simulator(cann: Optional[Cann], settings: Settings) -> Checkup:
@@ -53,21 +70,56 @@ def _simulator(cann: Optional[Cann], settings: Settings) -> Checkup:
     try:
         return Checkup("simulator", Health.OK, f"libraries in {cann.require_simulator(settings.soc)}")
     except SideError as error:
-        return Checkup("simulator", Health.BROKEN, str(error))
+        is_needed = not table.kind_of(settings.npu).is_card
+        return Checkup("simulator", Health.BROKEN if is_needed else Health.MISSING, str(error))
 
 
-def _package(cann: Optional[Cann], settings: Settings) -> Checkup:
-    subject = "custom package"
+def _card(cann: Optional[Cann]) -> Checkup:
+    subject, files, smi = "Ascend card", card_files(), _which(cann, "npu-smi")
+    if files and not any(os.access(path, os.R_OK | os.W_OK) for path in files):
+        fix = f"join the group that `ls -l {files[0]}` shows, and log in again"
+        return Checkup(subject, Health.MISSING, f"you may not use {files[0]}", fix)
+    names: List[str] = []
+    if smi:
+        listing = processes.run([smi, "info"], timeout_s=30, env=cann.environment if cann else None)
+        names = [
+            f"{number}: {name}"
+            for number, name in re.findall(r"(?m)^\| *(\d+) +\|? *(\w\S*) *\| *[A-Z][A-Za-z]+ ", listing.text)
+        ]
+    if files or names:
+        return Checkup(subject, Health.OK, f"{', '.join(names or files)}; use it with --npu card")
+    return Checkup(subject, Health.MISSING, "none (only --npu card needs one)", "borrow one with --npu-via 'ssh HOST'")
+
+
+def _checkout(cann: Optional[Cann], settings: Settings, repository: Repository) -> Checkup:
+    version = cann.version if cann else None
     try:
-        package = find_package(cann, settings) if cann else None
+        checkout = find_checkout(settings, repository)
+    except MissingCheckout:
+        return Checkup(repository.name, Health.MISSING, "not found", repository.clone_line(version))
+    except SideError as error:
+        return Checkup(repository.name, Health.BROKEN, str(error))
+    release = checkout.release
+    tag = re.match(r"v(\d+\.\d+)\.", release or "")
+    differs = tag and version and not version.startswith(f"{tag[1]}.")
+    fix = f"Huawei advises the tag that matches CANN: git checkout v{version}" if differs else None
+    return Checkup(repository.name, Health.OK, f"{release or 'unknown release'} in {checkout.path}", fix)
+
+
+def _package(cann: Optional[Cann], settings: Settings, repository: Repository) -> Checkup:
+    subject = "custom package" if repository == OPS_MATH else f"{repository.name} package"
+    try:
+        package = find_package(cann, settings, repository) if cann else None
     except SideError as error:
         return Checkup(subject, Health.BROKEN, str(error))
-    if package:
-        held = package.api_stems()
-        return Checkup(subject, Health.OK, f"{package.vendor} in {package.path}, with {len(held)}: {' '.join(held)}")
-    vendor = settings.vendor or DEFAULT_VENDOR
-    fix = f"in ops-math: {build_line(settings.soc, ['abs'], vendor)} && build_out/cann-ops-math-{vendor}_linux-*.run"
-    return Checkup(subject, Health.MISSING, "none, so CANN's built-in kernels would run" if cann else "not found", fix)
+    fix = "run `build --npu simulator OP`, which builds and installs one"
+    if not package:
+        fallback = "CANN's built-in kernels would run" if cann and cann.has_ops_package else "no aclnn function can run"
+        return Checkup(subject, Health.MISSING, f"none, so {fallback}" if cann else "not found", fix)
+    place, kernels = f"{package.vendor} in {package.path}", package.kernels(settings.soc)
+    if not kernels:
+        return Checkup(subject, Health.MISSING, f"{place} has no kernel for {settings.soc}", f"check --soc, or {fix}")
+    return Checkup(subject, Health.OK, f"{place}, with {len(kernels)}: {' '.join(kernels)}")
 
 
 def _jobs() -> Checkup:

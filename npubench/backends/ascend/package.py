@@ -1,59 +1,67 @@
-"""The custom operator package that the user built from ops-math and installed."""
+"""The custom operator packages that the user built from ops-math or ops-nn and installed."""
 
+import contextlib
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterable, List, Optional
+from typing import List, Optional
 
 from npubench.backends.ascend.cann import Cann
-from npubench.backends.ascend.checkout import Checkout
-from npubench.backends.job import digest
+from npubench.backends.ascend.checkout import OPS_MATH, REPOSITORIES, Checkout, Repository, folder_above
 from npubench.model.errors import SideError
 from npubench.model.operator import NAME
 from npubench.model.settings import Settings
-from npubench.operators.catalogue import OPERATORS
+from npubench.profiling.diagnoses import DEFAULT_VENDOR, build_line
 
-DEFAULT_VENDOR = "custom"
 CUSTOM_PATH = "ASCEND_CUSTOM_OPP_PATH"
 _LIBRARY = "op_api/lib/libcust_opapi.so"
+_KERNELS = "op_impl/ai_core/tbe"
+_SUFFIX = re.compile("|".join(f"{repository.suffix}$" for repository in REPOSITORIES.values()))
 
 
 @dataclass(frozen=True)
 class Package:
     path: Path
-    vendor: str
+
+    @property
+    def vendor(self) -> str:
+        return _SUFFIX.sub("", self.path.name)
+
+    @property
+    def library(self) -> Path:
+        return self.path / _LIBRARY
 
     def installed_ns(self) -> int:
-        return (self.path / _LIBRARY).stat().st_mtime_ns
+        return max((path.stat().st_mtime_ns for path in self.host_libraries()), default=0)
 
-    def date_back_to(self, time_ns: int) -> None:
-        os.utime(self.path / _LIBRARY, ns=(time_ns, time_ns))
+    def host_libraries(self) -> List[Path]:
+        """The aclnn functions and the tiling."""
+        found = (self.library, *sorted(self.path.glob(f"{_KERNELS}/op_tiling/lib/linux/*/*.so")))
+        return [path for path in found if path.exists()]
 
-    def fingerprint(self) -> str:
-        files = []
-        for folder, _, names in os.walk(self.path):
-            for path in (os.path.join(folder, name) for name in names if name != "aclnnop"):
-                status = os.lstat(path)
-                files.append((path, status.st_size, status.st_mtime_ns))
-        return digest(sorted(files))
+    def has_kernel(self, soc: str, folder: str) -> bool:
+        """By the file that opbase's kernel_mgr.cpp looks for. Without it, the runtime goes on to the next package."""
+        return any((self.path / _KERNELS / f"kernel/config/{soc}/{folder}{end}.json").is_file() for end in ("", "_apt"))
 
-    def api_stems(self) -> List[str]:
-        headers = (path.stem[len("aclnn_") :] for path in self.path.glob("op_api/include/aclnn_*.h"))
-        return sorted(stem for stem in headers if not stem.startswith("ops_math"))  # that one lists the others
+    def binaries(self, soc: str, folder: str) -> List[Path]:
+        return [self.path / _KERNELS / f"kernel/{soc}/{folder}{end}" for end in ("", "_apt")]
+
+    def source_copy(self, folder: str) -> Optional[Path]:
+        """Of the operator's op_kernel folder, as it was when the package was made."""
+        return next(self.path.glob(f"{_KERNELS}/*_impl/ascendc/{folder}"), None)
+
+    def kernels(self, soc: str = "*") -> List[str]:
+        names = {re.sub("_apt$", "", path.stem) for path in self.path.glob(f"{_KERNELS}/kernel/config/{soc}/*.json")}
+        return sorted(names - {"binary_info_config", "relocatable_kernel_info_config"})
 
     def held_folders(self, checkout: Checkout) -> List[str]:
-        """The ops-math folders that it was built from, by its kernels and its headers."""
-        kernels = self.path.glob("op_impl/ai_core/tbe/kernel/ascend*/*")
-        held = {re.sub("_apt$", "", path.name) for path in kernels if path.is_dir()}
-        known = {operator.api_stem: operator.build_folders[0] for operator in reversed(OPERATORS)}
-        owners = {
-            header.stem[len("aclnn_") :]: header.relative_to(checkout.path).parts[1]
-            for pattern in ("*/*/op_api/aclnn_*.h", "*/*/op_host/op_api/aclnn_*.h")
-            for header in checkout.path.glob(pattern)
-        }
-        held.update(owners.get(stem) or known.get(stem, stem) for stem in self.api_stems())
-        return sorted(filter(NAME.match, held))
+        """The folders of the checkout that it was built from, by its kernels, sources and headers."""
+        held = {*self.kernels(), *(path.name for path in self.path.glob(f"{_KERNELS}/*_impl/ascendc/*"))}
+        owners = {header.name: folder_above(header).name for header in reversed(checkout.headers())}
+        for header in self.path.glob("op_api/include/aclnn_*.h"):
+            held.add(owners.get(header.name, header.stem[len("aclnn_") :]))
+        return sorted(name for name in held - {"common"} if NAME.match(name) and checkout.folders_named(name))
 
 
 def vendors_folder(cann: Cann) -> Path:
@@ -64,41 +72,70 @@ def custom_paths(cann: Cann) -> List[Path]:
     return [Path(os.path.abspath(entry)) for entry in cann.environment.get(CUSTOM_PATH, "").split(":") if entry]
 
 
-def installed_packages(cann: Cann) -> List[Package]:
-    """Those of ASCEND_CUSTOM_OPP_PATH first, as build.sh has it from 9.1."""
-    places = [*custom_paths(cann), *sorted(vendors_folder(cann).glob("*_math"))]
-    packages = (Package(place, re.sub("_math$", "", place.name)) for place in places if (place / _LIBRARY).exists())
-    return [package for package in packages if NAME.match(package.vendor.replace("-", "_"))]
+def announced_packages(cann: Cann) -> List[Package]:
+    """Those that the environment points to, as it must after an install with --install-path."""
+    # To the runtime, an entry is a package. To the installer, it is the folder above `vendors`.
+    places = [place for entry in custom_paths(cann) for place in (entry, *_packages_in(entry / "vendors"))]
+    for entry in cann.environment.get("LD_LIBRARY_PATH", "").split(":"):
+        if entry.rstrip("/").endswith("/op_api/lib"):
+            place = Path(os.path.abspath(entry)).parent.parent
+            places += [] if place.parent.resolve() == vendors_folder(cann).resolve() else [place]
+    return [Package(place) for place in dict.fromkeys(places) if _is_package(place)]
 
 
-def find_package(cann: Cann, settings: Settings) -> Optional[Package]:
+def registered_packages(cann: Cann) -> List[Package]:
+    """Those of vendors/config.ini, in the order in which the runtime asks them for a kernel."""
+    with contextlib.suppress(OSError):
+        text = (vendors_folder(cann) / "config.ini").read_text(errors="replace")
+        for listed in re.findall(r"(?m)^[^#=\n]*priority[^=\n]*=(.*)", text)[:1]:
+            return [Package(vendors_folder(cann) / name.strip()) for name in listed.split(",") if name.strip()]
+    return []
+
+
+def _require_readable(folder: Path) -> None:
+    """The installer gives `vendors` the mode 750, so root's packages are hidden from other users."""
+    if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
+        raise SideError(
+            f"you may not read {folder}, so it is unknown whose kernels would run: have its owner install the "
+            f"package again with --install-for-all, or set {CUSTOM_PATH} to a folder of your own and rebuild"
+        )
+
+
+def _packages_in(vendors: Path) -> List[Path]:
+    _require_readable(vendors)
+    return sorted(place for place in vendors.glob("*") if _SUFFIX.search(place.name))
+
+
+def _is_package(place: Path) -> bool:
+    _require_readable(place)
+    return os.path.exists(place / _LIBRARY)
+
+
+def installed_packages(cann: Cann, repository: Repository = OPS_MATH) -> List[Package]:
+    """The announced ones first, as build.sh has it from 9.1."""
+    others = tuple(other.suffix for other in REPOSITORIES.values() if other != repository)
+    packages = [package for package in announced_packages(cann) if not package.path.name.endswith(others)]
+    try:
+        usual = (place for place in _packages_in(vendors_folder(cann)) if place.name.endswith(repository.suffix))
+        packages += [Package(place) for place in usual if _is_package(place)]
+    except SideError:
+        if not (packages or custom_paths(cann)):
+            raise
+    return [package for package in dict.fromkeys(packages) if NAME.match(package.vendor.replace("-", "_"))]
+
+
+def find_package(cann: Cann, settings: Settings, repository: Repository = OPS_MATH) -> Optional[Package]:
     """None means that CANN's own operators run."""
-    packages = installed_packages(cann)
+    packages = installed_packages(cann, repository)
     vendors = ", ".join(dict.fromkeys(package.vendor for package in packages))
-    announced = [p for p in packages if p.path in custom_paths(cann) and p.path.name.endswith("_math")]
+    announced = [package for package in announced_packages(cann) if package.path.name.endswith(repository.suffix)]
     named = [package for package in packages if package.vendor == (settings.vendor or DEFAULT_VENDOR)]
     if settings.vendor and not named:
         raise SideError(
-            f"no package of the vendor {settings.vendor} is installed (installed: {vendors or 'none'}): "
-            f"{build_line(settings.soc, [], settings.vendor)}, then run the .run file in build_out"
+            f"no package of the vendor {settings.vendor} is installed (installed: {vendors or 'none'}): in "
+            f"{repository.name}, {build_line(settings.soc, [], settings.vendor)}, then run the .run file in build_out"
         )
-    choices = named if settings.vendor else announced or named or packages
     if len(packages) > 1 and not (announced or named):
         raise SideError(f"packages of several vendors are installed ({vendors}): pick one with --vendor")
+    choices = named if settings.vendor else announced or named or packages
     return choices[0] if choices else None
-
-
-def build_arguments(soc: str, folders: Iterable[str], vendor: str) -> List[str]:
-    listed = ",".join(dict.fromkeys(folders))
-    return [
-        "bash",
-        "build.sh",
-        "--pkg",
-        f"--soc={soc}",
-        *([f"--ops={listed}"] if listed else []),
-        f"--vendor_name={vendor}",
-    ]
-
-
-def build_line(soc: str, folders: Iterable[str], vendor: str) -> str:
-    return " ".join(build_arguments(soc, folders, vendor))

@@ -1,62 +1,156 @@
-"""Rebuilds the custom package with the documented commands, and installs it."""
+"""Rebuilds a custom package with the documented commands, and installs it."""
 
 import contextlib
+import re
 import signal
+import stat
 import time
-from dataclasses import replace
-from typing import Dict, Iterator, Optional, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Dict, Iterator, List, Optional, Sequence, Tuple
 
+from npubench.backends.ascend import sources
 from npubench.backends.ascend.cann import Cann, find_cann
 from npubench.backends.ascend.cann_environment import package_held
-from npubench.backends.ascend.checkout import find_checkout
+from npubench.backends.ascend.checkout import Checkout, MissingCheckout, checkout_of
 from npubench.backends.ascend.package import (
     CUSTOM_PATH,
-    DEFAULT_VENDOR,
     Package,
-    build_arguments,
+    custom_paths,
     find_package,
     installed_packages,
     vendors_folder,
 )
-from npubench.backends.job import Watch
+from npubench.backends.ascend.provenance import find_folders
 from npubench.model.errors import SideError
 from npubench.model.operator import OperatorSpec
 from npubench.model.settings import Settings
+from npubench.operators.kernel_files import kernel_file
+from npubench.profiling.diagnoses import DEFAULT_VENDOR, Context, build_line
 from npubench.system import paths, processes
+from npubench.system.text_width import without_escapes
+from npubench.system.watch import Watch
 
 BUILD_TIMEOUT_S = 12 * 3600
+# A good build prints lines with "error" too, such as -Werror. The compiler's own line says the most.
+_ERROR_LINES = (
+    r".*:\d+: (?:fatal )?error: .*",
+    r"CMake Error.*(?:\n.*)?",
+    r"\[ERROR\].*",
+    r".*\b(?:error|\w+Error): .*",
+)
+# From 9.1 the installer loads each library. This one belongs to graph mode, and is not on its path.
+_HARMLESS_REFUSAL = re.compile(r"libes_\w+\.so.*Shared library validation failed", re.S)
+
+
+@dataclass(frozen=True)
+class Build:
+    folders: Tuple[Path, ...]  # for --ops=
+    is_experimental: bool  # then build.sh sees only experimental/, and otherwise only the rest
+    left_out: Tuple[Path, ...]  # wanted or held, but of the other kind
+
+    def line(self, soc: str, vendor: str) -> str:
+        return build_line(soc, [folder.name for folder in self.folders], vendor, self.is_experimental)
+
+
+def _plan(checkout: Checkout, package: Optional[Package], operators: Sequence[OperatorSpec], soc: str) -> Build:
+    wanted: List[Path] = []
+    is_experimental = False
+    for operator in operators:
+        folders = find_folders(checkout, package, operator, soc)
+        names = (folders.own, *folders.launched, *operator.folders)
+        wanted += [folders.found[name] for name in names if name in folders.found]
+        main = folders.found.get(folders.launched[0])
+        is_experimental |= bool(main and checkout.is_experimental(main))
+    # Installing replaces the package, so whatever it holds is built again.
+    held = (
+        sources.users_folder(checkout, package, name) for name in (package.held_folders(checkout) if package else ())
+    )
+    folders_of: Dict[bool, List[Path]] = {True: [], False: []}
+    for folder in dict.fromkeys([*wanted, *filter(None, held)]):
+        folders_of[checkout.is_experimental(folder)].append(folder)
+    return Build(tuple(folders_of[is_experimental]), is_experimental, tuple(folders_of[not is_experimental]))
+
+
+def diagnosis_context(checkout: Checkout, package: Optional[Package], operator: OperatorSpec, soc: str) -> Context:
+    vendor = package.vendor if package else DEFAULT_VENDOR
+
+    def line() -> str:
+        return _plan(checkout, package, [operator], soc).line(soc, vendor)
+
+    return Context(operator, soc, vendor, checkout.repository.name, line, checkout.lacks_kernel(operator))
 
 
 def rebuild(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -> None:
-    cann, checkout = find_cann(settings), find_checkout(settings)
-    is_new_vendor = settings.vendor and all(package.vendor != settings.vendor for package in installed_packages(cann))
-    package = None if is_new_vendor else find_package(cann, settings)
+    """Operators that no checkout has are passed over, unless there are no others."""
+    groups: Dict[Checkout, List[OperatorSpec]] = {}
+    problems: List[SideError] = []
+    for operator in operators:
+        if kernel_file(operator.name, "", ".asc", settings.ops_dir):  # it needs no package
+            continue
+        try:
+            checkout = checkout_of(settings, operator)
+        except MissingCheckout as error:
+            problems.append(error)
+            continue
+        if checkout.folder_of(operator):
+            groups.setdefault(checkout, []).append(operator)
+        else:
+            name, folder = checkout.repository.name, operator.build_folders[0]
+            problems.append(SideError(f"{name} has no folder {folder} in {checkout.path}: check --{name}"))
+    if problems and not groups:
+        raise problems[0]
+    for checkout, group in groups.items():
+        _rebuild_package(find_cann(settings), checkout, settings, group, watch)
+
+
+def _rebuild_package(
+    cann: Cann, checkout: Checkout, settings: Settings, operators: Sequence[OperatorSpec], watch: Watch
+) -> None:
+    repository = checkout.repository
+    vendors = [package.vendor for package in installed_packages(cann, repository)]
+    package = None if settings.vendor and settings.vendor not in vendors else find_package(cann, settings, repository)
     vendor = package.vendor if package else settings.vendor or DEFAULT_VENDOR
     install_flags = _install_flags(cann, package)
-    wanted = [name for operator in operators for name in operator.build_folders if checkout.folders_named(name)]
-    if not wanted:
-        raise SideError(f"ops-math has no folder {operators[0].build_folders[0]} in {checkout.path}: check --ops-math")
     # The installer would take this variable for the place to install to.
     environment = {name: value for name, value in cann.environment.items() if name != CUSTOM_PATH}
     environment["PWD"] = str(checkout.path)
 
+    def step(stage: str, command: Sequence[str], watch: Watch) -> processes.Outcome:
+        watch.enter(stage, " ".join(command))
+        watch.output(f"$ {' '.join(command)}\n".encode())
+        return processes.run(command, BUILD_TIMEOUT_S, watch, cwd=str(checkout.path), env=environment, terminal=True)
+
     with checkout.in_use(watch):
-        # Installing replaces the package's library, so whatever it holds is built again.
-        command = build_arguments(settings.soc, [*wanted, *(package.held_folders(checkout) if package else ())], vendor)
-        started_ns = time.time_ns()
-        _step("build", command, str(checkout.path), environment, watch)
-        built = checkout.path.glob(f"build_out/cann-ops-math-{vendor}[-_]linux*.run")
+        build = _plan(checkout, package, operators, settings.soc)
+        if build.left_out:
+            left_out = ", ".join(map(checkout.label, build.left_out))
+            if not build.is_experimental:
+                raise SideError(
+                    f"this build would remove your kernel of {left_out} from the package, because build.sh cannot "
+                    "mix experimental/ with the rest: pass --vendor NAME to build a second package"
+                )
+            watch.output(f"An --experimental package cannot hold {left_out}: use --vendor NAME for those.\n".encode())
+        parts = (part for folder in build.folders for part in sources.parts_of(checkout, folder))
+        built_from, started_ns = {part: sources.contents(part) for part in dict.fromkeys(parts)}, time.time_ns()
+        line = build.line(settings.soc, vendor)
+        _require_success("build", step("build", line.split(), watch))
+        built = checkout.path.glob(f"build_out/cann-{repository.name}-{vendor}[-_]linux*.run")
         installer = next((path for path in built if path.stat().st_mtime_ns >= started_ns - 2e9), None)
         if not installer:
-            raise SideError(f"`{' '.join(command)}` left no new .run file in build_out: see its output")
+            raise SideError(f"`{line}` left no new .run file in build_out: see its output")
         with package_held(cann, watch, to_install=True):
             watch.checkpoint()
             with _uninterrupted():  # half a package is worse than either whole one
-                steady = Watch(watch.enter, watch.output)
-                _step("install", [str(installer), "--quiet", *install_flags], str(checkout.path), environment, steady)
-            installed = find_package(cann, replace(settings, vendor=vendor))
-            assert installed
-            installed.date_back_to(started_ns)  # so that an edit made during the build counts as newer
+                steady, command = Watch(watch.enter, watch.output), [str(installer), "--quiet", *install_flags]
+                outcome = step("install", command, steady)
+                if outcome.code != 0 and _HARMLESS_REFUSAL.search(outcome.text):
+                    outcome = step("install", [*command, "--force"], steady)
+                _require_success("install", outcome)
+                installed = find_package(cann, replace(settings, vendor=vendor), repository)
+                assert installed
+                for part, contents in built_from.items():
+                    sources.remember(installed, part, contents)
 
 
 @contextlib.contextmanager
@@ -68,25 +162,25 @@ def _uninterrupted() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _install_flags(cann: Cann, package: Optional[Package]) -> Sequence[str]:
-    usual = vendors_folder(cann).parent
-    root = package.path.parent.parent if package else usual
-    if package and package.path != root / "vendors" / f"{package.vendor}_math":
+def _install_flags(cann: Cann, package: Optional[Package]) -> List[str]:
+    if package and package.path.parent.name != "vendors":
         raise SideError(
             f"the installer cannot replace {package.path}, which is not in a vendors folder: install by hand"
         )
-    if not paths.is_writable(root):
-        raise SideError(
-            f"{root} is read-only: run the package's .run file with --install-path=DIR, "
-            f"and set {CUSTOM_PATH} as it says"
-        )
-    return [] if root == usual else [f"--install-path={root}"]
+    usual = vendors_folder(cann).parent
+    place = package.path.parent.parent if package else usual
+    own_folders = [path for path in custom_paths(cann) if not (path / "op_api").exists()]
+    for root in (place, *own_folders):
+        if all(paths.is_writable(path) for path in (root, root / "vendors") if path == root or path.exists()):
+            # Without the flag, the installer would take away other users' access.
+            is_for_all = package and root == place and package.path.stat().st_mode & stat.S_IROTH
+            flags = ["--install-for-all"] if is_for_all else []
+            return flags if root == usual else [*flags, f"--install-path={root}"]
+    raise SideError(f"{place} is read-only: make a folder of your own, set {CUSTOM_PATH} to it, and build again")
 
 
-def _step(stage: str, command: Sequence[str], folder: str, environment: Dict[str, str], watch: Watch) -> None:
-    watch.enter(stage, " ".join(command))
-    watch.output(f"$ {' '.join(command)}\n".encode())
-    outcome = processes.run(command, BUILD_TIMEOUT_S, watch, cwd=folder, env=environment, terminal=True)
+def _require_success(stage: str, outcome: processes.Outcome) -> None:
     if outcome.code != 0:
-        errors = (line.strip() for line in outcome.text.splitlines() if "error" in line.lower())
-        raise SideError(f"the package's {stage} {outcome.ending}: {next(errors, outcome.last_line)[:300]}")
+        found = (re.search(pattern, without_escapes(outcome.text)) for pattern in _ERROR_LINES)
+        line = next((" ".join(match[0].split()) for match in found if match), outcome.last_line)
+        raise SideError(f"the package's {stage} {outcome.ending}: {line[:400]}")

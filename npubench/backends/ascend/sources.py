@@ -1,0 +1,122 @@
+"""Holds the sources in a checkout against an installed package, by content wherever that can be known.
+
+A package has a copy of each op_kernel folder. Of the host code it has none, so we remember the digest of what a package
+was built from, or first seen with. Only without both do the files' times decide.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+from pathlib import Path
+from typing import Dict, List, Optional, Sequence
+
+from npubench.backends.ascend.checkout import Checkout
+from npubench.backends.ascend.package import Package
+from npubench.model.digest import digest
+from npubench.system import paths
+
+KERNEL = "op_kernel"
+API_PARTS = ("op_api", "op_host/op_api")
+_PARTS = (KERNEL, *API_PARTS, "op_host", "op_kernel_aicpu", "CMakeLists.txt")
+_NO_SOURCE = re.compile(r"[.#]|(tests|docs|examples|__pycache__)\Z|.*(~|\.(md|orig|bak|tmp))\Z")
+
+
+def _files(top: Path) -> List[str]:
+    found = [str(top)] if top.is_file() else []
+    for folder, subfolders, names in os.walk(top):
+        subfolders[:] = [name for name in subfolders if not _NO_SOURCE.match(name)]
+        found += [os.path.join(folder, name) for name in names if not _NO_SOURCE.match(name)]
+    return sorted(found)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _file_digest(path: str, *unchanged_while: int) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def contents(top: Path) -> Dict[str, str]:
+    """The digest of each file in a folder, by its path in there."""
+    found = {}
+    for path in _files(top):
+        with contextlib.suppress(FileNotFoundError):  # an editor is saving it
+            status = os.stat(path)
+            found[path[len(str(top)) + 1 :]] = _file_digest(path, status.st_ino, status.st_size, status.st_ctime_ns)
+    return found
+
+
+def newest_ns(top: Path) -> int:
+    newest = 0
+    for path in _files(top):
+        with contextlib.suppress(FileNotFoundError):
+            newest = max(newest, os.stat(path).st_mtime_ns)
+    return newest
+
+
+def parts_of(checkout: Checkout, folder: Path, names: Sequence[str] = _PARTS) -> List[Path]:
+    """With the code that all operators share, and that of the folder's category."""
+    return [*(folder / name for name in names), checkout.path / "common", folder.parent / "common"]
+
+
+def _note_of(package: Package, part: Path) -> Path:
+    return Path(paths.state("packages", digest(str(package.path.resolve())), digest(str(part.resolve()))))
+
+
+def remember(package: Package, part: Path, built_from: Dict[str, str]) -> None:
+    """It holds until the package is installed again."""
+    note = _note_of(package, part)
+    with contextlib.suppress(OSError):  # then the files' times decide
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(f"{package.installed_ns()} {digest(built_from)}\n")
+
+
+def _remembered(package: Package, part: Path) -> Optional[str]:
+    with contextlib.suppress(OSError):
+        match = re.fullmatch(rf"{package.installed_ns()} (\w+)\n", _note_of(package, part).read_text(errors="replace"))
+        return match[1] if match else None
+    return None
+
+
+def difference(checkout: Checkout, package: Package, part: Path) -> Optional[str]:
+    """How a part of the sources differs from the package, in words, or None."""
+    own, remembered = contents(part), _remembered(package, part)
+    copy = package.source_copy(part.parent.name) if part.name == KERNEL else None
+    if copy:
+        packaged = contents(copy)
+        changed = sorted(name for name in {*own, *packaged} if own.get(name) != packaged.get(name))
+        if changed:
+            return f"{checkout.label(part / changed[0])} differs from the package's copy"
+    # The copy is taken at the end of a build, so it has an edit that came too late for the compiler.
+    if remembered:
+        return None if remembered == digest(own) else f"{checkout.label(part)} has changed since the package was built"
+    if not copy and newest_ns(part) > package.installed_ns():
+        return f"{checkout.label(part)} is newer than the package, which has no copy of it to compare"
+    if own:
+        remember(package, part, own)
+    return None
+
+
+def users_folder(checkout: Checkout, package: Optional[Package], name: str) -> Optional[Path]:
+    """Of the folders with this name, such as math/exp and experimental/math/exp, the one that the user works on."""
+    twins = checkout.folders_named(name)
+    if len(twins) < 2:
+        return next(iter(twins), None)
+    copy = package.source_copy(name) if package else None
+    installed_ns = package.installed_ns() if package and copy else 0
+    for twin in filter(checkout.is_experimental, twins):
+        if newest_ns(twin) > installed_ns:
+            is_edited = checkout.has_uncommitted_edits(twin)
+            if is_edited or (is_edited is None and copy):
+                return twin
+    if not (package and copy):
+        return twins[0]
+    packaged = contents(copy)
+
+    def likeness(twin: Path) -> "tuple[bool, bool, bool, float, int]":
+        own, changed_ns = contents(twin / KERNEL), newest_ns(twin / KERNEL)
+        same_names = len(own.keys() & packaged.keys()) / max(len({*own, *packaged}), 1)
+        was_built = bool(_remembered(package, twin / KERNEL))
+        return was_built, own == packaged, changed_ns > installed_ns, same_names, changed_ns
+
+    return max(twins, key=likeness)

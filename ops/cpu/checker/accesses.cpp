@@ -1,0 +1,140 @@
+// Finds the memory that each load and store falls in, and checks its bounds and alignment.
+#include "checker.h"
+
+namespace npubench_cpu {
+namespace {
+
+// A history is six times as large as its memory, so only the start of a tensor has one.
+constexpr size_t kBytesWithHistory = 4 << 20;
+
+WordHistory* shared_histories[kMostSharedVariables];
+
+WordHistory* new_history(size_t bytes) {
+  void* history = calloc(bytes / 4 + 1, sizeof(WordHistory));
+  if (!history) fault("the checker ran out of memory");
+  return static_cast<WordHistory*>(history);
+}
+
+void check_words(const Region& region, size_t offset, size_t end, bool is_write, const void* code) {
+  for (size_t word = offset / 4; 4 * word < end; ++word) {
+    const unsigned from = offset > 4 * word ? offset % 4 : 0, to = end < 4 * word + 4 ? end % 4 : 4;
+    check_order(region, word, (1u << to) - (1u << from), is_write, code);
+  }
+}
+
+void check_shared(const SharedVariable& variable, uintptr_t address, size_t bytes, bool is_write, const void* code) {
+  if (address < variable.start || address + bytes > variable.start + variable.bytes)
+    fault_outside(is_write ? "wrote" : "read", address, bytes, code);
+  WordHistory*& history = shared_histories[&variable - shared_variables];
+  if (!history) history = new_history(variable.name ? variable.bytes : kMostSharedBytes);
+  const size_t offset = address - variable.start;
+  prepare_shared(variable);
+  check_words({nullptr, &variable, variable.start, history}, offset, offset + bytes, is_write, code);
+  track_written(variable, offset, bytes, is_write, code);
+}
+
+void check_global(Allocation& allocation, uintptr_t address, size_t bytes, bool is_write, const void* code) {
+  if (address < allocation.tensor_start || address + bytes > allocation.tensor_end) {
+    // The guards' owner reports a write into them, together with the wrong values.
+    if (is_write && address >= allocation.start && address + bytes <= allocation.end) return;
+    fault_outside(is_write ? "wrote" : "read", address, bytes, code);
+  }
+  const size_t offset = address - allocation.tensor_start;
+  if (allocation.is_input_only || offset + bytes > kBytesWithHistory) return;
+  if (!allocation.history) allocation.history = new_history(min(allocation.end - allocation.start, kBytesWithHistory));
+  check_words({&allocation, nullptr, allocation.tensor_start, static_cast<WordHistory*>(allocation.history)}, offset,
+              offset + bytes, is_write, code);
+}
+
+__attribute__((noinline)) void check_device_memory(uintptr_t address, size_t bytes, bool is_write, const void* code) {
+  if (const SharedVariable* variable = shared_variable_near(address)) check_shared(*variable, address, bytes, is_write, code);
+  else if (Allocation* allocation = allocation_near(address)) check_global(*allocation, address, bytes, is_write, code);
+  else if (address - uintptr_t(running.launch->call) >= running.launch->call_bytes)
+    fault_outside(is_write ? "wrote" : "read", address, bytes, code);
+}
+
+inline void check(const void* memory, size_t bytes, bool is_write, const void* code) {
+  const uintptr_t address = uintptr_t(memory);
+  if (!running.has_rank || is_in_program(address) || is_on_a_stack(address) || !bytes) return;
+  if (is_write) judge_doubtful_write();
+  check_device_memory(address, bytes, is_write, code);
+}
+
+const Observer checker = {
+    order_launch,
+    [] { order_block(), forget_shared_memory(); },
+    judge_doubtful_write,
+    order_barrier,
+    order_lanes,
+    // Code that fences has its own protocol, which cannot be followed: all that came before counts as ordered.
+    order_launch,
+    absent_lane_read,
+    judge_undefined_values,
+    [](Allocation& allocation) { free(allocation.history); },
+    undefined_reads,
+};
+
+// The start of what -fsanitize=alignment knows of an access.
+struct TypeMismatch {
+  const char* file;
+  uint32_t line, column;
+  const void* type;
+  unsigned char alignment_log2;
+};
+
+}  // namespace
+
+#define CALLER __builtin_return_address(0)
+#define CHECK_SIZE(bytes)                                                                       \
+  void __tsan_read##bytes(void* memory) { check(memory, bytes, false, CALLER); }                \
+  void __tsan_write##bytes(void* memory) { check(memory, bytes, true, CALLER); }                \
+  void __tsan_unaligned_read##bytes(void* memory) { check(memory, bytes, false, CALLER); }      \
+  void __tsan_unaligned_write##bytes(void* memory) { check(memory, bytes, true, CALLER); }
+
+extern "C" {
+
+void __tsan_init() { observer = &checker; }
+void __tsan_func_entry(void*) {}
+void __tsan_func_exit() {}
+void __tsan_vptr_update(void*, void*) {}
+void __tsan_vptr_read(void*) {}
+CHECK_SIZE(1)
+CHECK_SIZE(2)
+CHECK_SIZE(4)
+CHECK_SIZE(8)
+CHECK_SIZE(16)
+void __tsan_read_range(void* memory, size_t bytes) { check(memory, bytes, false, CALLER); }
+void __tsan_write_range(void* memory, size_t bytes) { check(memory, bytes, true, CALLER); }
+
+void* __real_memmove(void* to, const void* from, size_t bytes);
+
+void* __wrap_memset(void* to, int byte, size_t bytes) {
+  check(to, bytes, true, CALLER);
+  return __real_memset(to, byte, bytes);
+}
+
+void* __wrap_memmove(void* to, const void* from, size_t bytes) {
+  check(from, bytes, false, CALLER);
+  check(to, bytes, true, CALLER);
+  return __real_memmove(to, from, bytes);
+}
+
+void* __wrap_memcpy(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
+void* __tsan_memcpy(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
+void* __tsan_memmove(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
+void* __tsan_memset(void*, int, size_t) __attribute__((alias("__wrap_memset")));
+
+// Local arrays are left alone: on a GPU they are registers, which have no alignment.
+void __ubsan_handle_type_mismatch_v1(const TypeMismatch* mismatch, uintptr_t address) {
+  if (!running.has_rank) return;
+  const Allocation* allocation = allocation_near(address);
+  const SharedVariable* variable = shared_variable_near(address);
+  if (!allocation && !variable) return;
+  fault("misaligned address: a load or store%s needs a multiple of %u bytes, and is at byte %td of %s",
+        place(CALLER).text, 1u << mismatch->alignment_log2,
+        ptrdiff_t(address - (variable ? variable->start : allocation->tensor_start)),
+        variable ? shared_name(*variable).text : allocation->name);
+}
+
+}  // extern "C"
+}  // namespace npubench_cpu

@@ -1,0 +1,50 @@
+// The checker sees every load and store of a kernel. The compiler's -fsanitize=thread and
+// -fsanitize=alignment put in the calls, and we answer them in place of the sanitizers' libraries.
+#pragma once
+
+#include "../engine/engine.h"
+
+// The linker sends the program's memset to accesses.cpp. This is the C library's.
+extern "C" void* __real_memset(void* to, int byte, size_t bytes);
+
+namespace npubench_cpu {
+
+// One thread's load or store of some bytes of one 4-byte word.
+struct Access {
+  uint32_t time;  // 0 if there was none
+  uint32_t code;  // the program is linked at low addresses
+  uint16_t rank;
+  uint8_t bytes;  // a bit for each
+  Atomic atomic;
+};
+
+struct WordHistory {
+  Access write, read;
+};
+
+// The memory that an access fell in.
+struct Region {
+  const Allocation* allocation;
+  const SharedVariable* variable;
+  uintptr_t start;
+  WordHistory* history;
+};
+
+// races.cpp
+void order_launch();
+void order_block();
+void order_barrier();
+void order_lanes(unsigned warp, unsigned lanes);
+void check_order(const Region& region, size_t word, unsigned bytes, bool is_write, const void* code);
+void judge_doubtful_write();
+
+// undefined_values.cpp
+void forget_shared_memory();
+void prepare_shared(const SharedVariable& variable);
+void track_written(const SharedVariable& variable, size_t offset, size_t bytes, bool is_write, const void* code);
+uint64_t absent_lane_read(unsigned rank, unsigned lane, const void* code);
+void judge_undefined_values();
+Text undefined_reads();
+void forget_undefined_reads();
+
+}  // namespace npubench_cpu

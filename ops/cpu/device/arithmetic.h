@@ -1,0 +1,104 @@
+// The math functions that CUDA has and the C library lacks.
+#pragma once
+
+#include <math.h>
+#include <time.h>
+
+// Some versions of the C library declare these names too, so ours get others.
+#define __expf npubench_expf
+#define __exp10f npubench_exp10f
+#define __powf npubench_powf
+#define __logf logf
+#define __log2f log2f
+#define __log10f log10f
+#define __sinf sinf
+#define __cosf cosf
+#define __tanf tanf
+#define __tanhf tanhf
+#define __sincosf npubench_sincosf
+#define sincosf npubench_sincosf
+#define rsqrt npubench_rsqrt
+#define rsqrtf npubench_rsqrtf
+#define sinpif npubench_sinpif
+#define cospif npubench_cospif
+
+// These follow the GPU's formulas, so they lose the same digits, and __powf(-2, 2) is NaN.
+inline float __expf(float x) { return exp2f(x * 1.442695041f); }
+inline float __exp10f(float x) { return exp2f(x * 3.321928095f); }
+inline float __powf(float x, float y) { return exp2f(y * log2f(x)); }
+inline float __fdividef(float x, float y) { return fabsf(y) > 0x1p126f ? x * copysignf(0, y) : x / y; }
+
+inline void sincosf(float x, float* sine, float* cosine) { *sine = sinf(x), *cosine = cosf(x); }
+inline double rsqrt(double x) { return 1 / sqrt(x); }
+inline float rsqrtf(float x) { return rsqrt(double(x)); }
+inline float rsqrt(float x) { return rsqrtf(x); }
+inline float rcbrtf(float x) { return 1 / cbrt(double(x)); }
+inline float rhypotf(float x, float y) { return 1 / hypot(double(x), double(y)); }
+inline float norm3df(float x, float y, float z) { return hypot(hypot(double(x), double(y)), double(z)); }
+inline double normcdf(double x) { return erfc(-x * M_SQRT1_2) / 2; }
+inline float normcdff(float x) { return normcdf(x); }
+inline float fdividef(float x, float y) { return x / y; }
+inline float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
+
+inline float sinpif(float x) {
+  const double turn = remainder(double(x), 2.0);
+  return turn == trunc(turn) ? copysignf(0, x) : sin(M_PI * turn);
+}
+
+inline float cospif(float x) { return sin(M_PI * (0.5 - fabs(remainder(double(x), 2.0)))); }
+
+inline float __fadd_rn(float x, float y) { return x + y; }
+inline float __fsub_rn(float x, float y) { return x - y; }
+inline float __fmul_rn(float x, float y) { return x * y; }
+inline float __fdiv_rn(float x, float y) { return x / y; }
+inline float __fmaf_rn(float x, float y, float z) { return fmaf(x, y, z); }
+inline float __frcp_rn(float x) { return 1 / x; }
+inline float __fsqrt_rn(float x) { return sqrtf(x); }
+inline float __frsqrt_rn(float x) { return rsqrtf(x); }
+inline double __dadd_rn(double x, double y) { return x + y; }
+inline double __dsub_rn(double x, double y) { return x - y; }
+inline double __dmul_rn(double x, double y) { return x * y; }
+inline double __ddiv_rn(double x, double y) { return x / y; }
+inline double __fma_rn(double x, double y, double z) { return fma(x, y, z); }
+inline double __drcp_rn(double x) { return 1 / x; }
+inline double __dsqrt_rn(double x) { return sqrt(x); }
+
+// As on a GPU, these drop NaN, and put -0 below +0. The C library's are calls, and may return either zero.
+#define fmaxf npubench_fmaxf
+#define fminf npubench_fminf
+inline float fmaxf(float x, float y) { return x > y || y != y || (x == y && !__builtin_signbit(x)) ? x : y; }
+inline float fminf(float x, float y) { return x < y || y != y || (x == y && __builtin_signbit(x)) ? x : y; }
+
+// A later <cmath> adds nothing, so std:: gets the renamed functions here.
+namespace std {
+using ::fmaxf;
+using ::fminf;
+}  // namespace std
+
+inline float max(float x, float y) { return fmaxf(x, y); }
+inline float min(float x, float y) { return fminf(x, y); }
+inline double max(double x, double y) { return fmax(x, y); }
+inline double min(double x, double y) { return fmin(x, y); }
+inline double max(float x, double y) { return fmax(double(x), y); }
+inline double min(float x, double y) { return fmin(double(x), y); }
+inline double max(double x, float y) { return fmax(x, double(y)); }
+inline double min(double x, float y) { return fmin(x, double(y)); }
+
+#define NPUBENCH_ORDER(X, Y)                          \
+  inline auto max(X x, Y y) { return x > y ? x : y; } \
+  inline auto min(X x, Y y) { return x < y ? x : y; }
+#define NPUBENCH_ORDERS(T) \
+  NPUBENCH_ORDER(T, T) NPUBENCH_ORDER(unsigned T, unsigned T) NPUBENCH_ORDER(T, unsigned T) NPUBENCH_ORDER(unsigned T, T)
+NPUBENCH_ORDERS(int)
+NPUBENCH_ORDERS(long)
+NPUBENCH_ORDERS(long long)
+#undef NPUBENCH_ORDERS
+#undef NPUBENCH_ORDER
+
+inline unsigned umax(unsigned x, unsigned y) { return max(x, y); }
+inline unsigned umin(unsigned x, unsigned y) { return min(x, y); }
+inline long long llmax(long long x, long long y) { return max(x, y); }
+inline long long llmin(long long x, long long y) { return min(x, y); }
+
+inline long long clock64() { return clock(); }
+inline void __nanosleep(unsigned) {}

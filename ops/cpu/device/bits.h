@@ -1,0 +1,104 @@
+// Integer intrinsics, and the conversions between floats, integers and their bits.
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+namespace npubench_cpu {
+
+template <class To, class From>
+inline To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From), "the two types differ in size");
+  To to;
+  __builtin_memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// A GPU clamps where C++ is undefined.
+template <class Integer>
+inline Integer clamped_to(double whole) {
+  constexpr bool is_signed = Integer(-1) < 0;
+  constexpr Integer most = ~0ull >> (64 - 8 * sizeof(Integer) + is_signed), least = is_signed ? -most - 1 : 0;
+  if (whole != whole) return sizeof(Integer) == 8 ? Integer(1ull << 63) : 0;
+  return whole >= double(most) ? most : whole <= double(least) ? least : Integer(whole);
+}
+
+}  // namespace npubench_cpu
+
+inline int __float_as_int(float x) { return npubench_cpu::same_bits<int>(x); }
+inline unsigned __float_as_uint(float x) { return npubench_cpu::same_bits<unsigned>(x); }
+inline float __int_as_float(int x) { return npubench_cpu::same_bits<float>(x); }
+inline float __uint_as_float(unsigned x) { return npubench_cpu::same_bits<float>(x); }
+inline long long __double_as_longlong(double x) { return npubench_cpu::same_bits<long long>(x); }
+inline double __longlong_as_double(long long x) { return npubench_cpu::same_bits<double>(x); }
+inline int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
+inline int __double2loint(double x) { return __double_as_longlong(x); }
+inline double __hiloint2double(int high, int low) { return __longlong_as_double((uint64_t)high << 32 | (uint32_t)low); }
+
+#define NPUBENCH_TO_INTEGER(name, From, To)                                                   \
+  inline To name##_rn(From x) { return npubench_cpu::clamped_to<To>(__builtin_rint(x)); }     \
+  inline To name##_rz(From x) { return npubench_cpu::clamped_to<To>(__builtin_trunc(x)); }    \
+  inline To name##_ru(From x) { return npubench_cpu::clamped_to<To>(__builtin_ceil(x)); }     \
+  inline To name##_rd(From x) { return npubench_cpu::clamped_to<To>(__builtin_floor(x)); }
+NPUBENCH_TO_INTEGER(__float2int, float, int)
+NPUBENCH_TO_INTEGER(__float2uint, float, unsigned)
+NPUBENCH_TO_INTEGER(__float2ll, float, long long)
+NPUBENCH_TO_INTEGER(__float2ull, float, unsigned long long)
+NPUBENCH_TO_INTEGER(__double2int, double, int)
+NPUBENCH_TO_INTEGER(__double2ll, double, long long)
+
+inline float __int2float_rn(int x) { return x; }
+inline float __uint2float_rn(unsigned x) { return x; }
+inline float __ll2float_rn(long long x) { return x; }
+inline float __ull2float_rn(unsigned long long x) { return x; }
+inline float __double2float_rn(double x) { return x; }
+inline double __int2double_rn(int x) { return x; }
+inline double __ll2double_rn(long long x) { return x; }
+
+inline int __popc(unsigned x) { return __builtin_popcount(x); }
+inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+inline int __ffs(int x) { return __builtin_ffs(x); }
+inline int __ffsll(long long x) { return __builtin_ffsll(x); }
+inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
+inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
+inline int __mulhi(int x, int y) { return (int64_t)x * y >> 32; }
+inline unsigned __umulhi(unsigned x, unsigned y) { return (uint64_t)x * y >> 32; }
+inline long long __mul64hi(long long x, long long y) { return (__int128)x * y >> 64; }
+inline unsigned long long __umul64hi(unsigned long long x, unsigned long long y) { return (__uint128_t)x * y >> 64; }
+inline int __mul24(int x, int y) { return int64_t(int(unsigned(x) << 8) >> 8) * (int(unsigned(y) << 8) >> 8); }
+inline unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
+inline unsigned __sad(int x, int y, unsigned sum) { return sum + (x > y ? unsigned(x) - y : unsigned(y) - x); }
+inline unsigned __usad(unsigned x, unsigned y, unsigned sum) { return sum + (x > y ? x - y : y - x); }
+
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
+  return ((uint64_t)high << 32 | low) << by % 32 >> 32;
+}
+
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) {
+  return ((uint64_t)high << 32 | low) >> by % 32;
+}
+
+inline unsigned __brev(unsigned x) {
+  unsigned reversed = 0;
+  for (int bit = 0; bit < 32; ++bit) reversed |= (x >> bit & 1) << (31 - bit);
+  return reversed;
+}
+
+inline unsigned long long __brevll(unsigned long long x) { return (uint64_t)__brev(x) << 32 | __brev(x >> 32); }
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+  const uint64_t bytes = (uint64_t)high << 32 | low;
+  unsigned chosen = 0;
+  for (int i = 0; i < 4; ++i) chosen |= (bytes >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
+  return chosen;
+}
+
+inline int __dp4a(int x, int y, int sum) {
+  for (int shift = 0; shift < 32; shift += 8) sum += int8_t(x >> shift) * int8_t(y >> shift);
+  return sum;
+}
+
+inline unsigned __dp4a(unsigned x, unsigned y, unsigned sum) {
+  for (int shift = 0; shift < 32; shift += 8) sum += uint8_t(x >> shift) * uint8_t(y >> shift);
+  return sum;
+}

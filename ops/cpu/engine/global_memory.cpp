@@ -1,0 +1,103 @@
+// cudaMalloc and the copies. Each allocation lies between wide unmapped gaps, so a stray address tells its tensor.
+#include <sys/mman.h>
+
+#include "engine.h"
+
+namespace npubench_cpu {
+
+Allocation* allocations;
+extern cudaError_t last_error;
+
+namespace {
+
+constexpr size_t kMoatBytes = 256 << 20;
+constexpr size_t kSoiledBytes = 16 << 20;
+
+// Guards are part of an allocation: their owner fills them, and reads them back.
+void refuse_overrun(const char* verb, const void* memory, size_t bytes, bool must_be_on_device) {
+  const uintptr_t address = uintptr_t(memory);
+  const Allocation* near = allocation_near(address);
+  if (near && bytes && (address < near->start || address > near->end || bytes > near->end - address))
+    fault_outside(verb, address, bytes, nullptr);
+  if (!near && bytes && must_be_on_device && !is_in_program(address))
+    fault("%s host memory where it needs device memory: check the order of its arguments and its direction", verb);
+}
+
+}  // namespace
+
+Allocation* allocation_near(uintptr_t address) {
+  for (Allocation* one = allocations; one; one = one->next)
+    if (address >= one->start - kMoatBytes && address < one->end + kMoatBytes) return one;
+  return nullptr;
+}
+
+void name_memory(const void* start, size_t bytes, const char* name, bool is_input_only) {
+  Allocation* allocation = allocation_near(uintptr_t(start));
+  allocation->tensor_start = uintptr_t(start);
+  allocation->tensor_end = uintptr_t(start) + bytes;
+  allocation->is_input_only = is_input_only;
+  snprintf(allocation->name, sizeof allocation->name, "%s", name);
+}
+
+void* part_of_symbol(const void* symbol, size_t symbol_bytes, size_t offset, size_t bytes) {
+  if (offset + bytes > symbol_bytes)
+    fault("a copy goes %zu bytes past the end of a __constant__ or __device__ variable", offset + bytes - symbol_bytes);
+  return (char*)symbol + offset;
+}
+
+}  // namespace npubench_cpu
+
+using namespace npubench_cpu;
+
+cudaError_t cudaMalloc(void** memory, size_t bytes) {
+  name_crashes();
+  if (bytes > cudaDeviceProp().totalGlobalMem) return last_error = cudaErrorMemoryAllocation;
+  char* mapped = (char*)mmap(nullptr, bytes + 2 * kMoatBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return last_error = cudaErrorMemoryAllocation;
+  if (mprotect(mapped + kMoatBytes, bytes, PROT_READ | PROT_WRITE)) {
+    munmap(mapped, bytes + 2 * kMoatBytes);
+    return last_error = cudaErrorMemoryAllocation;
+  }
+  *memory = mapped + kMoatBytes;
+  madvise(*memory, bytes, MADV_HUGEPAGE);
+  // Fresh pages are zeros, which a GPU does not promise. These bytes are NaN in every float type.
+  memset(*memory, 0xff, bytes < kSoiledBytes ? bytes : kSoiledBytes);
+  const uintptr_t start = uintptr_t(*memory);
+  allocations = new Allocation{start, start + bytes, start, start + bytes, "", false, nullptr, allocations};
+  snprintf(allocations->name, sizeof allocations->name, "a cudaMalloc of %zu bytes", bytes);
+  return cudaSuccess;
+}
+
+cudaError_t cudaFree(void* memory) {
+  if (!memory) return cudaSuccess;
+  for (Allocation** link = &allocations; *link; link = &(*link)->next) {
+    Allocation* allocation = *link;
+    if (allocation->start != uintptr_t(memory)) continue;
+    *link = allocation->next;
+    if (observer) observer->freed(*allocation);
+    munmap((char*)memory - kMoatBytes, allocation->end - allocation->start + 2 * kMoatBytes);
+    delete allocation;
+    return cudaSuccess;
+  }
+  fault("cudaFree got a pointer that cudaMalloc did not return, or that was already freed");
+}
+
+cudaError_t cudaMemset(void* to, int byte, size_t bytes) {
+  refuse_overrun("cudaMemset wrote", to, bytes, true);
+  memset(to, byte, bytes);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  refuse_overrun("cudaMemcpy read", from, bytes, kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
+  refuse_overrun("cudaMemcpy wrote", to, bytes, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
+  memmove(to, from, bytes);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+                         cudaMemcpyKind kind) {
+  for (size_t row = 0; row < height; ++row)
+    cudaMemcpy((char*)to + row * to_pitch, (const char*)from + row * from_pitch, width, kind);
+  return cudaSuccess;
+}

@@ -6,16 +6,17 @@ published in hicann/cann-bench. The others are from Huawei's documentation of th
 
 import math
 from dataclasses import dataclass, replace
-from typing import Dict, Optional, Tuple
+from typing import Dict, Optional, Sequence, Tuple
 
-from npubench.backends.job import Job, Measurement
-from npubench.model.case import output_shape
+from npubench.backends import table
+from npubench.backends.job import Job, Measurement, Plan
+from npubench.model.call import Call, Tensor
 from npubench.model.digest import digest
-from npubench.model.dtypes import DTYPES, DType
-from npubench.model.errors import SideError
+from npubench.model.dtypes import DTYPES, INT32, INT64
+from npubench.model.errors import SideError, SideSkipped
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import Estimate, SideResult, Status
-from npubench.model.shapes import Shape
+from npubench.model.settings import Settings
 from npubench.system.watch import Watch
 
 CORES = 64
@@ -43,60 +44,71 @@ MARGIN = 0.2  # the range around a figure; the worst point left out of the fit l
 # Simulated launches of tiny tensors take from 1,800 cycles when warm to 3,900 when cold.
 TINY_LAUNCH_US = (1800 / CYCLES_PER_US, 3900 / CYCLES_PER_US)
 
-_TITLE = "Ascend950 estimate ({})"
-_DEVICE = "Ascend 950PR (model)"
 
-
-def model(operator: OperatorSpec, dtype: DType, shape: Shape, constants: Constants = FITTED) -> Tuple[float, Estimate]:
-    elements = math.prod(shape)
-    read_bytes = operator.arity * elements * dtype.size_bytes
-    written_bytes = math.prod(output_shape(operator, shape)) * dtype.size_bytes
-    spilled_share = max(0.0, 1 - L2_BYTES / (read_bytes + written_bytes))
+def model(operator: OperatorSpec, call: Call, constants: Constants = FITTED) -> Tuple[float, Estimate]:
+    """For an operator with no model, the low end is a bound."""
+    has_model = operator.vector_cycles is not None and all(DTYPES[tensor.dtype].is_float for tensor in call.inputs)
+    read = _surely_read(call)
+    read_bytes = sum(tensor.size_bytes for tensor in read)
+    written_bytes = sum(tensor.size_bytes for tensor in call.outputs)
+    traffic_bytes = read_bytes + written_bytes
+    spilled_share = max(0.0, 1 - L2_BYTES / traffic_bytes)
     write_us_per_mb = constants.l2_write_us_per_mb + spilled_share * constants.spill_us_per_mb
     memory_us = read_bytes / MEMORY_BYTES_PER_US + written_bytes / 1e6 * write_us_per_mb
 
-    cycles = (operator.vector_cycles or CHEAPEST_CYCLES) + (CAST_CYCLES if dtype.size_bytes == 2 else 0)
-    per_core = elements / min(CORES, math.ceil(elements * dtype.size_bytes / BYTES_PER_CORE))
-    vector_us = per_core / LANES * cycles / CYCLES_PER_US
+    largest = max((*read, *call.outputs), key=lambda tensor: tensor.elements)
+    cycles = CHEAPEST_CYCLES * DTYPES[largest.dtype].size_bytes / 4
+    if has_model:
+        cycles = (operator.vector_cycles or 0) + (CAST_CYCLES if DTYPES[largest.dtype].size_bytes == 2 else 0)
+    cores = min(CORES, math.ceil(largest.size_bytes / BYTES_PER_CORE))
+    vector_us = largest.elements / cores / LANES * cycles / CYCLES_PER_US
     # With double buffering, the slower unit hides the faster one, except for its work on one tile.
-    tiles = max(1.0, per_core * 2 * (operator.arity + 1) * dtype.size_bytes / CORE_BUFFER_BYTES)
+    tiles = max(1.0, 2 * traffic_bytes / cores / CORE_BUFFER_BYTES)
     work_us = max(memory_us, vector_us) + min(memory_us, vector_us) / tiles
 
-    time_us = constants.launch_us + work_us
-    range_only = read_bytes + written_bytes < SMALLEST_MEASURED_BYTES
+    range_only = call.traffic_bytes < SMALLEST_MEASURED_BYTES
     launch = TINY_LAUNCH_US if range_only else (constants.launch_us * (1 - MARGIN), constants.launch_us * (1 + MARGIN))
     costs = {"launch": constants.launch_us, "memory": memory_us, "vector": vector_us}
-    return time_us, Estimate(
+    return constants.launch_us + work_us, Estimate(
         low_us=round(launch[0] + work_us * (1 - MARGIN), 3),
-        high_us=round(launch[1] + work_us * (1 + MARGIN), 3) if operator.vector_cycles else None,
+        high_us=round(launch[1] + work_us * (1 + MARGIN), 3) if has_model else None,
         bound=max(costs, key=lambda name: costs[name]),
         range_only=range_only,
+        traffic_bytes=call.traffic_bytes,
     )
 
 
-def estimate(job: Job, because: str) -> Measurement:
-    result = SideResult("estimate", Status.ESTIMATE, title=_TITLE.format(because), device=_DEVICE)
-    if not job.operator.arity:
-        reason = f"nothing is known about {job.operator.name}, so there is no estimate: add {job.operator.name}.py"
-        return Measurement(replace(result, status=Status.SKIPPED, reason=reason))
-    time_us, details = model(job.operator, DTYPES[job.dtype], job.shape)
-    return Measurement(replace(result, time_us=round(time_us, 3), estimate=details))
+def _surely_read(call: Call) -> Sequence[Tensor]:
+    """A call with an index may read only a little of its other inputs."""
+    indices = [tensor for tensor in call.inputs[1:] if tensor.dtype in (INT32.name, INT64.name)]
+    is_elementwise = all(
+        tensor.dtype == call.inputs[0].dtype and tensor.shape == call.outputs[0].shape for tensor in call.inputs
+    )
+    return indices if indices and not is_elementwise else call.inputs
 
 
 class EstimateBackend:
-    device: Optional[str] = _DEVICE
+    device: Optional[str] = "Ascend 950PR (model)"
 
-    def __init__(self, because: str, soc: str) -> None:
-        if soc != "ascend950":
-            raise SideError(f"the estimate models only ascend950, not {soc}: install CANN, or pass --npu off")
-        self._because = because
-        self.title = _TITLE.format(because)
+    def __init__(self, why: str) -> None:
+        self.title = f"Ascend950 estimate ({why})"
 
     def environment(self) -> Dict[str, Optional[str]]:
         return {"npu_device": self.device}
 
-    def fingerprint(self, operator: OperatorSpec) -> str:
+    def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
         return digest(FITTED)
 
     def run(self, job: Job, watch: Watch) -> Measurement:
-        return estimate(job, self._because)
+        name = job.operator.name
+        if not job.call.outputs:
+            raise SideSkipped(f"nothing is known about {name}, so there is no estimate: add {name}.py")
+        time_us, details = model(job.operator, job.call)
+        result = SideResult(table.ESTIMATE.name, Status.ESTIMATE, title=self.title, device=self.device)
+        return Measurement(replace(result, time_us=round(time_us, 3), estimate=details))
+
+
+def open_backend(settings: Settings, plan: Plan) -> EstimateBackend:
+    if settings.soc != "ascend950":
+        raise SideError(f"the estimate models only ascend950, not {settings.soc}: install CANN, or pass --npu off")
+    return EstimateBackend(plan.why)

@@ -23,8 +23,9 @@ _TOOLKITS = {"npu": "npubench.backends.ascend.backends", "cuda": "npubench.backe
 
 
 class LocalSide:
-    def __init__(self, side: str, settings: Settings) -> None:
-        self._side, self._settings = side, settings.on_this_machine()
+    def __init__(self, side: str, settings: Settings, why: str = "") -> None:
+        """`why` replaces the reason for the choice of its back end."""
+        self._side, self._settings, self._why = side, settings.on_this_machine(), why
         self._opening = threading.RLock()
         self._plan: Optional[Plan] = None
         self._opened: Dict[str, Union[Backend, str]] = {}  # by module: the back end, or why it cannot run
@@ -44,6 +45,7 @@ class LocalSide:
         if self._settings.is_off(self._side):
             return Plan(table.OFF.name, f"{self._side.upper()} side off", f"--{self._side} off")
         plan: Plan = self._toolkit.choose(self._settings)
+        plan = replace(plan, why=self._why or plan.why)
         if self._side == "cuda":
             plan = replace(plan, programs=tuple(program_names(self._settings.ops_dir)))
         kind = table.kind_of(plan.backend)

@@ -1,67 +1,98 @@
 """From the flags to the operators and the cases that they ask for."""
 
 import os
-from argparse import Namespace
-from typing import List
+from functools import lru_cache
+from itertools import islice
+from typing import Dict, Iterator, List, Optional, Tuple
 
-from npubench.model.case import (
-    GENERATED_INPUTS,
-    MAX_CASES,
-    Case,
-    CaseOptions,
-    make_case,
-    takes_inputs,
-    with_unique_names,
-)
-from npubench.model.dtypes import parse_dtype
+from npubench.cases.attributes import require_attributes
+from npubench.cases.making import Notify, make_case, with_unique_names
+from npubench.cases.wishes import wishes
+from npubench.model.case import MAX_CASES, Case
 from npubench.model.errors import UsageError
-from npubench.model.operator import Operator
-from npubench.model.settings import Settings
-from npubench.model.shapes import parse_sizes
-from npubench.operators.loader import Registry, find_operator, load_registry
+from npubench.model.operator import NAME, Operator
+from npubench.model.request import Request
+from npubench.operators.loader import Registry
+
+DEFAULT_SAMPLE = 8
+Chosen = Tuple[Operator, Optional[str]]  # with the variant, if one was named
 
 
-def open_registry(settings: Settings) -> Registry:
-    if not settings.ops_dir or os.path.isdir(os.path.expanduser(settings.ops_dir)):
-        return load_registry(settings.ops_dir)
-    if not settings.via("cuda"):
-        raise UsageError(f"--ops-dir {settings.ops_dir} is no folder: check the path")
-    from npubench.backends.remote.client import RemoteSide
-    from npubench.system.watch import Watch
-
-    return load_registry(None, RemoteSide("cuda", settings).plan(Watch()).programs)
+def named_words(request: Request) -> List[str]:
+    return list(dict.fromkeys(name.strip() for word in request.operators for name in word.split(",") if name))
 
 
-def chosen_operators(arguments: Namespace, registry: Registry) -> List[Operator]:
-    names = [name for word in arguments.operators for name in word.split(",") if name]
-    return [registry[name] for name in dict.fromkeys(find_operator(registry, name).name for name in names)]
+def chosen_operators(request: Request, registry: Registry) -> List[Operator]:
+    return list(dict.fromkeys(_find(word, registry)[0] for word in named_words(request)))
 
 
-def case_options(arguments: Namespace) -> CaseOptions:
-    inputs = arguments.inputs.lower() if arguments.inputs.lower() in GENERATED_INPUTS else arguments.inputs
-    return CaseOptions(inputs, arguments.seed, arguments.rtol, arguments.atol, arguments.max_ulp)
+def _find(word: str, registry: Registry) -> Chosen:
+    name, dot, variant = word.partition(".")
+    return registry.find(name), variant if dot else None
 
 
-def chosen_cases(arguments: Namespace, registry: Registry) -> List[Case]:
-    options, named = case_options(arguments), chosen_operators(arguments, registry)
-    dtypes = list(dict.fromkeys(map(parse_dtype, arguments.dtype.split(","))))
-    shapes = [None] if arguments.size is None else parse_sizes(arguments.size)
-    if arguments.cases:
-        from npubench.cases.table import read_case_table
+def chosen_cases(request: Request, registry: Registry, notify: Notify = lambda text: None) -> List[Case]:
+    notify = lru_cache(maxsize=None)(notify)  # each notice once
+    words = named_words(request)
+    files = {} if request.cases else _case_files(words, request, registry)
+    if request.cases and request.cases.lower().endswith(".json"):
+        return _of_case_file(request.cases, request, registry, None)
+    if request.sample and not files:
+        raise UsageError("--sample picks from one of Huawei's case files: pass --cases FILE.json or an aclnn name")
+    named = [_find(word, registry) for word in words if word not in files]
+    if request.cases:
+        from npubench.cases.table import read_case_table  # late: few runs read a table
 
-        cases = read_case_table(arguments.cases, registry, dtypes, shapes, options)
-        cases = [case for case in cases if not named or registry[case.op] in named]
-        if not cases:
-            raise UsageError(f"{arguments.cases} has no row for those operators: name others, or none")
-        return cases
-    operators = named or [operator for operator in registry.values() if takes_inputs(operator, options.inputs)]
-    if not named and any(shape and len(shape) > 2 for shape in shapes):
-        operators = [operator for operator in operators if operator.axis is None]  # a reduction takes a matrix
-    if not operators:
-        raise UsageError(f"no operator takes the inputs {options.inputs}: give one file or two")
-    if len(operators) * len(dtypes) * len(shapes) > MAX_CASES:
+        return read_case_table(request.cases, request, registry, named, notify)
+    cases = [case for path in files.values() for case in _of_case_file(path, request, registry, DEFAULT_SAMPLE)]
+    if named or not files:
+        chosen = named or [(operator, None) for operator in registry.values()]
+        require_attributes(request.set, [operator for operator, _ in chosen])
+        cases += _sweep(chosen, request, bool(named), notify)
+    return with_unique_names(dict.fromkeys(cases))
+
+
+def _sweep(chosen: List[Chosen], request: Request, is_named: bool, notify: Notify) -> Iterator[Case]:
+    """A sweep over all operators leaves out those that cannot take what is asked, and says so."""
+    if len(chosen) * len(list(islice(wishes(chosen[0][0], request, chosen[0][1]), MAX_CASES + 1))) > MAX_CASES:
         raise UsageError(f"that sweep is past the limit of {MAX_CASES:,} cases: split it")
-    sweep = (
-        make_case(operator, dtype, shape, options) for operator in operators for dtype in dtypes for shape in shapes
-    )
-    return with_unique_names(dict.fromkeys(sweep))
+    left_out: Dict[str, UsageError] = {}
+    has_case = False
+    for operator, variant in chosen:
+        for wish in wishes(operator, request, variant):
+            try:
+                yield make_case(operator, wish, notify)
+                has_case = True
+            except UsageError as error:
+                if is_named:
+                    raise
+                left_out.setdefault(operator.name, error)
+    if left_out and not has_case:
+        raise next(iter(left_out.values()))
+    if left_out:
+        names = ", ".join(list(left_out)[:5]) + (f" and {len(left_out) - 5} more" if len(left_out) > 5 else "")
+        notify(f"left out cases of {names}; for example, {next(iter(left_out.values()))}")
+
+
+def _case_files(words: List[str], request: Request, registry: Registry) -> Dict[str, str]:
+    """For each aclnn name, its case file in the checkouts."""
+    names = [word for word in words if word.startswith("aclnn") and NAME.match(word) and word not in registry]
+    if not names:
+        return {}
+    from npubench.cases.atk import find_case_file
+
+    found = {name: find_case_file(name, request.settings) for name in names}
+    for name in (name for name, path in found.items() if not path):
+        raise UsageError(f"no checkout has a case file for {name}: see `list --all`, and check --ops-math and --ops-nn")
+    return {name: str(path) for name, path in found.items()}
+
+
+def _of_case_file(path: str, request: Request, registry: Registry, sample: Optional[int]) -> List[Case]:
+    from npubench.cases.atk import read_case_file
+
+    own = {"--dtype": request.dtype, "--size": request.size, "--set": request.set, "--range": request.range}
+    for flag in (flag for flag, value in {**own, "--inputs": request.inputs != "random"}.items() if value):
+        raise UsageError(f"{os.path.basename(path)} gives its own tensors and attributes: leave out {flag}")
+    if request.sample:
+        sample = None if request.sample == "all" else int(request.sample)
+    return read_case_file(path, request, registry, sample)

@@ -1,189 +1,167 @@
-"""Reads `--cases FILE.csv`, as spreadsheets save it. The whole table is validated before anything runs."""
+"""Reads `--cases FILE.csv`. The whole table is validated before anything runs."""
 
-import csv
-import io
-import math
+import difflib
 import os
-import re
-import unicodedata
 from dataclasses import replace
-from itertools import zip_longest
-from typing import Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
+from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Set, Tuple, TypeVar
 
-from npubench.model.case import GENERATED_INPUTS, MAX_CASES, Case, CaseOptions, make_case, with_unique_names
-from npubench.model.dtypes import DType, parse_dtype
+from npubench.cases import cell_values, input_columns
+from npubench.cases.attributes import find_attribute, plain_name, require_attributes, split_settings, typed
+from npubench.cases.making import Notify, make_case, with_unique_names
+from npubench.cases.sheet import COLUMNS, Sheet, cells_of, column_of, read_sheet
+from npubench.cases.wishes import wishes
+from npubench.model.call import Attributes
+from npubench.model.case import MAX_CASES, Case
 from npubench.model.errors import UsageError
-from npubench.model.shapes import Shape, parse_shape, whole_number
-from npubench.operators.loader import Registry, find_operator
-from npubench.system.decoding import encoding_of
+from npubench.model.operator import Operator
+from npubench.model.request import Request
+from npubench.model.shapes import format_shape
+from npubench.operators.loader import Registry
 
-MAX_BYTES = 16 << 20
-COLUMNS = ("casename", "op", "shape", "dtype", "inputs", "seed", "rtol", "atol", "maxulp")
-_SYNONYMS = {
-    "name": "casename",
-    "case": "casename",
-    "operator": "op",
-    "size": "shape",
-    "inputshape": "shape",
-    "input": "inputs",
-    "datatype": "dtype",
-    "type": "dtype",
-}
+# A column of notes is welcome. One of these would change the case, so it is used or refused.
+_LIKELY_ATTRIBUTES = [
+    "alpha",
+    "axes",
+    "axis",
+    "beta",
+    "dim",
+    "dims",
+    "eps",
+    "epsilon",
+    "format",
+    "keepdim",
+    "keepdims",
+    "layout",
+    "scale",
+    "strides",
+]
 _MOST_ERRORS = 10
 T = TypeVar("T")
 
 
 def read_case_table(
-    path: str, registry: Registry, dtypes: Sequence[DType], shapes: Sequence[Optional[Shape]], flags: CaseOptions
+    path: str, request: Request, registry: Registry, named: Sequence[Tuple[Operator, Optional[str]]], notify: Notify
 ) -> List[Case]:
     """An empty cell takes the value of the flag, and a flag that is a list makes a sweep of that row."""
-    header, rows = _split(path)
+    variants = {operator.name: variant for operator, variant in named}
+    sheet = read_sheet(path, [column_of(name) for one, _ in named for name in (*one.attributes, *one.dimensions)])
+    if "op" not in sheet.header and len(named) != 1:
+        raise UsageError(f"{path} has no column `op`: add one, or name the operator, as in `run mat_mul --cases FILE`")
+    rows: List[_Row] = []
     cases: List[Case] = []
     errors = []
     named_in: Dict[str, int] = {}
-    for number, row in rows:
+    for number, cells in sheet.rows:
         try:
-            cells = _cells(header, row)
-            name = cells.get("casename", "")
-            if name and named_in.setdefault(name, number) != number:
-                raise UsageError(f"column casename: row {named_in[name]} has the name {name!r} too")
-            cases += _cases_of_row(cells, os.path.dirname(path), registry, dtypes, shapes, flags)
+            row = _Row(cells_of(sheet.header, cells), registry, None if "op" in sheet.header else named[0][0])
+            if row.name and named_in.setdefault(row.name, number) != number:
+                raise UsageError(f"column casename: row {named_in[row.name]} has the name {row.name!r} too")
+            own = list(row.cases(request, os.path.dirname(path), variants.get(row.operator.name), notify))
+            cases += own if not named or row.operator.name in variants else []
+            rows.append(row)
         except UsageError as error:
             errors.append(f"{path}: row {number}, {error}")
         if len(errors) == _MOST_ERRORS:
             break
         if len(cases) > MAX_CASES:
             raise UsageError(f"{path} has more than the limit of {MAX_CASES:,} cases: split it")
-    if errors or not cases:
+    if errors or not rows:
         raise UsageError("\n".join(errors) or f"{path} has no case: add a row below the header")
+    _account_for_columns(path, sheet, rows, notify)
+    require_attributes(request.set, list(dict.fromkeys(row.operator for row in rows)))
+    if not cases:
+        raise UsageError(f"{path} has no row for those operators: name others, or none")
     return with_unique_names(cases)
 
 
-def _column(title: str) -> str:
-    word = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", title).lower())
-    return _SYNONYMS.get(word, word)
-
-
-def _split(path: str) -> Tuple[List[str], List[Tuple[int, List[str]]]]:
-    """The header is the first row with a cell `op`, and it settles the delimiter."""
-    with open(path, "rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{path} is past the limit of {MAX_BYTES >> 20} MB for a case table: split it")
-    text = data.decode(encoding_of(data), "replace").lstrip("\ufeff")
-    for delimiter in ",;\t|":
-        try:
-            rows = list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True))
-        except csv.Error as error:
-            raise UsageError(f"{path} is not a CSV file ({error}): save it as CSV") from error
-        for index, row in enumerate(rows[:100]):
-            header = [_column(cell) for cell in row]
-            if "op" in header:
-                _check_header(path, index + 1, header)
-                last = rows[-1][-1] if rows[-1] else ""
-                if "\n" in last.strip() and not text.rstrip().endswith('"'):
-                    raise UsageError(
-                        f"{path}: row {len(rows)}, column {len(rows[-1])}: its quote is never closed; add one"
-                    )
-                body = enumerate(rows[index + 1 :], index + 2)
-                return header, [(n, cells) for n, cells in body if _holds_a_case(header, cells)]
-    raise UsageError(f"{path} has no column `op`: save it as CSV, with the header {','.join(COLUMNS[:4])}")
-
-
-def _check_header(path: str, number: int, header: List[str]) -> None:
-    import difflib
-
-    for title in filter(None, header):
-        if title in COLUMNS and header.count(title) > 1:
-            raise UsageError(f"{path}: row {number}, column {title}: it stands twice; remove one")
-        # A column of notes is welcome, but a misspelt one would silently run other cases.
-        missing = [column for column in COLUMNS if column not in header]
+def _account_for_columns(path: str, sheet: Sheet, rows: Sequence["_Row"], notify: Notify) -> None:
+    operators = dict.fromkeys(row.operator for row in rows)
+    attributes = {plain_name(name) for operator in operators for name in (*operator.attributes, *operator.dimensions)}
+    used = {*COLUMNS, *attributes, *(title for row in rows for title in row.used)}
+    missing = [column for column in (*COLUMNS, *sorted(attributes)) if column not in sheet.header]
+    for title in filter(None, sheet.header):
+        where = f"{path}: row {sheet.header_row}, column {title}"
+        if title in used and sheet.header.count(title) > 1:
+            raise UsageError(f"{where}: it stands twice; remove one")
         close = difflib.get_close_matches(title, missing, n=1, cutoff=0.75)
-        if title not in COLUMNS and close:
-            raise UsageError(f"{path}: row {number}, column {title}: did you mean {close[0]}?")
+        if close and title not in (*used, "caseid"):
+            raise UsageError(f"{where}: did you mean {close[0]}?")
+    unused = {title: row for row in rows for title in row.cells if title not in (*row.used, "note", "caseid", "")}
+    for title, row in unused.items():
+        if title in (*attributes, *_LIKELY_ATTRIBUTES) or title.endswith(input_columns.FACTS):
+            raise UsageError(
+                f"{path}: column {title}: {row.operator.name} has no such attribute or input; "
+                "empty that cell, or call the column `note`"
+            )
+    if unused:
+        notify(f"{path}: no operator has an attribute for these columns, so they are not used: {', '.join(unused)}")
 
 
-def _holds_a_case(header: List[str], row: List[str]) -> bool:
-    is_comment = bool(row) and row[0].startswith("#") and not any(row[1:])
-    return any(cell.strip() for cell in row) and not is_comment and [_column(c) for c in row] != header
+class _Row:
+    def __init__(self, cells: Dict[str, str], registry: Registry, operator: Optional[Operator]) -> None:
+        self.cells = cells
+        self.used: Set[str] = set()
+        operator = self.read("op", registry.find, operator)
+        if operator is None:
+            raise UsageError("column op: it is empty; name an operator")
+        self.operator = operator
+        self.name = self.read("casename", str, "") or self.read("caseid", lambda text: f"{operator.name}-{text}", "")
 
-
-def _cells(header: List[str], row: List[str]) -> Dict[str, str]:
-    cells: List[str] = []
-    for cell in row:
-        # Typed by hand, [78, 250] has no quotes around it, and the reader cuts it in two.
-        if cells and header[len(cells) - 1 : len(cells)] == ["shape"] and re.match(r"[\[(][^\])]*$", cells[-1]):
-            cells[-1] += "," + cell
-        else:
-            cells.append(cell)
-    for index, (title, before, cell) in enumerate(zip_longest(header, ["", *cells], cells, fillvalue="")):
-        # 1,024 and 0,001 without quotes arrive as two cells.
-        is_cut_number = before.strip().isdigit() and re.fullmatch(r"0\d+", cell) and title != "casename"
-        if is_cut_number and header[index - 1 : index] != ["casename"]:
-            raise UsageError(f"column {index}: {before},{cell} is two cells; put quotes around a cell with a comma")
-        if cell.strip() and not title and "op" in header[:index]:
-            raise UsageError(f"column {index + 1}: it has no header; name it, or put quotes around a cell with a comma")
-    return {title: cell.strip() for title, cell in zip(header, cells) if cell.strip()}
-
-
-def _cases_of_row(
-    cells: Dict[str, str],
-    folder: str,
-    registry: Registry,
-    dtypes: Sequence[DType],
-    shapes: Sequence[Optional[Shape]],
-    flags: CaseOptions,
-) -> List[Case]:
-    def read(column: str, parse: Callable[[str], T], default: T) -> T:
-        if column not in cells:
+    def read(self, column: str, parse: Callable[[str], T], default: T) -> T:
+        if column not in self.cells:
             return default
+        self.used.add(column)
+        text = self.cells[column]
         try:
-            # NFKC turns the full-width digits and commas of a Chinese keyboard into plain ones.
-            return parse(cells[column] if column == "inputs" else unicodedata.normalize("NFKC", cells[column]))
+            return parse(text if column in ("inputs", "casename") else cell_values.plain_digits(text))
         except UsageError as error:
             raise UsageError(f"column {column}: {error}") from error
 
-    operator = read("op", lambda text: find_operator(registry, text), None)
-    if operator is None:
-        raise UsageError("column op: it is empty; name an operator")
-    shapes = read("shape", lambda text: [parse_shape(text)], shapes)
-    dtypes = read("dtype", lambda text: [parse_dtype(text)], dtypes)
-    options = replace(
-        flags,
-        inputs=read("inputs", lambda text: _inputs(text, folder), flags.inputs),
-        seed=read("seed", _whole, flags.seed),
-        rtol=read("rtol", _tolerance, flags.rtol),
-        atol=read("atol", _tolerance, flags.atol),
-        max_ulp=read("maxulp", _whole, flags.max_ulp),
-    )
-    try:
-        cases = [make_case(operator, dtype, shape, options) for dtype in dtypes for shape in shapes]
-    except UsageError as error:
-        raise UsageError(f"column {'shape' if options.inputs == 'random' else 'inputs'}: {error}") from error
-    return [replace(case, name=cells.get("casename", case.name)) for case in cases]
+    def cases(self, request: Request, folder: str, variant: Optional[str], notify: Notify) -> Iterator[Case]:
+        operator = self.operator
+        shapes = self.read("shape", input_columns.parse_shapes, ())
+        dtypes = self.read("dtype", lambda text: input_columns.parse_dtypes(text, operator), ())
+        ranges = self.read("range", input_columns.parse_ranges, ())
+        size = input_columns.size_of(shapes) or self._dimensions()
+        request = replace(
+            request,
+            size=format_shape(size) if size else request.size,
+            dtype=input_columns.dtype_of(dtypes, operator) or request.dtype,
+            inputs=self.read("inputs", lambda text: cell_values.parse_inputs(text, folder), request.inputs),
+            seed=str(self.read("seed", cell_values.parse_whole, request.seed)),
+            range=ranges[0] if len(ranges) == 1 else request.range,
+            rtol=self.read("rtol", cell_values.parse_tolerance, request.rtol),
+            atol=self.read("atol", cell_values.parse_tolerance, request.atol),
+            max_ulp=self.read("maxulp", cell_values.parse_whole, request.max_ulp),
+        )
+        attributes = self._attributes()
+        for wish in wishes(operator, request, self.read("variant", str, variant)):
+            wish = replace(wish, attributes=Attributes({**wish.attributes, **attributes}))
+            wish = replace(wish, tensors=input_columns.choices_of(shapes, dtypes, ranges))
+            if any(title.endswith(input_columns.FACTS) for title in self.cells.keys() - self.used):
+                wish = input_columns.with_named_columns(operator, wish, self.read)
+            try:
+                case = make_case(operator, wish, notify)
+            except UsageError as error:
+                raise UsageError(f"column {'shape' if request.inputs == 'random' else 'inputs'}: {error}") from error
+            yield replace(case, name=".".join(filter(None, (self.name, case.variant)))) if self.name else case
 
+    def _dimensions(self) -> Tuple[int, ...]:
+        names, usual = self.operator.dimensions, self.operator.shape
+        if not any(column_of(name) in self.cells for name in names):
+            return ()
+        return tuple(self.read(column_of(name), cell_values.parse_whole, length) for name, length in zip(names, usual))
 
-def _inputs(text: str, folder: str) -> str:
-    """Files are looked for beside the table."""
-    if text.lower() in GENERATED_INPUTS:
-        return text.lower()
-    return ",".join(os.path.join(folder, os.path.expanduser(part.strip())) for part in re.split("[,;]", text))
+    def _attributes(self) -> Dict[str, Any]:
+        def parse(text: str) -> Attributes:
+            given = cell_values.literal(text) if text.startswith("{") else dict(split_settings(text.split(";")))
+            if not isinstance(given, dict):
+                raise UsageError('write the attributes as {"dim": 0}')
+            return typed(self.operator, given)
 
-
-def _whole(text: str) -> int:
-    number = whole_number(text.replace(" ", "_") if " " in text else re.sub(r",(?=\d{3})", "_", text))
-    if number is None or number < 0:
-        raise UsageError(f"{text!r} is not a whole number from 0: give one")
-    return number
-
-
-def _tolerance(text: str) -> float:
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        raise UsageError(f"{text!r} is ambiguous: write {text.replace(',', '.')} or {text.replace(',', '')}")
-    try:
-        value = float(text.replace(",", ".").replace("−", "-").rstrip("% ")) / (100 if "%" in text else 1)
-    except ValueError:
-        value = math.nan
-    if not 0 <= value < math.inf:
-        raise UsageError(f"{text!r} is no tolerance: give a number from 0, such as 0.001 or 1e-3")
-    return value
+        attributes = dict(self.read("attrs", parse, Attributes()))
+        for title in (title for title in self.cells if title not in COLUMNS and find_attribute(self.operator, title)):
+            attributes.update(
+                self.read(title, lambda text, name=title: typed(self.operator, {name: text}), Attributes())
+            )  # type: ignore[misc]
+        return attributes

@@ -38,7 +38,6 @@ def main(words: Optional[Sequence[str]] = None) -> int:
             signal.signal(number, _interrupt)
     try:
         arguments = parse(program, list(sys.argv[1:] if words is None else words))
-        arguments.command_line = [program, *(sys.argv[1:] if words is None else words)]
         return importlib.import_module(f"npubench.cli.{arguments.command}").main(arguments)
     except KeyboardInterrupt:
         return 130

@@ -3,154 +3,129 @@
 import os
 import time
 from argparse import Namespace
-from typing import Dict, Iterable, List, Optional, Sequence
+from typing import Mapping, Optional, Sequence
 
 from npubench.backends.ascend import simulator_time
+from npubench.cases.flags import chosen_cases
 from npubench.cli import console
-from npubench.cli.selection import chosen_cases, open_registry
-from npubench.engine.case_run import Bench, is_too_slow
 from npubench.engine.progress import CaseProgress
-from npubench.engine.resume import still_standing
-from npubench.engine.scheduler import Scheduler
-from npubench.engine.sweep import assembled
+from npubench.engine.registry import open_registry
+from npubench.engine.sweep import Observer, opened
 from npubench.model.case import Case
-from npubench.model.errors import SideError, UsageError
 from npubench.model.records import SIDES, Record, Status
+from npubench.model.request import Request
 from npubench.reports import figures, summary
+from npubench.reports.comparison import compare
+from npubench.reports.comparison_formats import verdict_lines
 from npubench.reports.formats import FORMATS
 from npubench.store.history import History
-from npubench.store.time_change import Speed, shown_change
-from npubench.system.watch import Watch
+from npubench.store.results import read_results
+from npubench.store.time_change import DEFAULT_THRESHOLD, Change, Speed, change_of
 
 
 def main(arguments: Namespace) -> int:
-    registry, form = open_registry(arguments.settings), arguments.format or "table"
-    cases = chosen_cases(arguments, registry)
-    history = History.load(arguments.baseline)
-    done: Dict[Case, Record] = {}
+    return run(arguments.request, arguments.format or "table", arguments.ascii, arguments.common)
+
+
+def run(request: Request, form: str = "table", ascii_only: bool = False, common_only: bool = False) -> int:
+    registry = open_registry(request.settings, request.operators)
+    cases = chosen_cases(request, registry, console.notice)
+    baseline = read_results(request.baseline).records if request.baseline else None
+    progress = _Progress(request.baseline, streams=form == "jsonl")
     is_interrupted = False
-    with assembled(arguments, registry) as run:
-        sweep = _Sweep(run.scheduler, history, "the baseline" if arguments.baseline else "last run", form, done)
-        if arguments.resume:
-            kept = still_standing(cases, run.results.earlier.records, registry, run.bench.sides, arguments.save_outputs)
-            console.notice(f"{len(kept):,} of {len(cases):,} cases in {run.results.path} still stand")
-            sweep.keep(kept)
-        pending = [case for case in cases if case not in done]
-        _announce_wait(pending, run.bench)
+    with opened(request, registry) as sweep:
         try:
-            sweep.run(pending)
+            sweep.run(cases, progress)
         except KeyboardInterrupt:
             is_interrupted = True
-            console.notice(f"interrupted: add `--resume --results {run.results.path}` to carry on")
-    # A failure on one side counts, also if the interruption cut the other side short.
-    cut_short = (state.record for state in run.scheduler.poll()[0])
-    sweep.keep([record for record in cut_short if record and record.status.is_bad])
-    records = [done[case] for case in cases if case in done]
+            console.notice(f"interrupted: add `--resume --results {sweep.results.path}` to carry on")
+    records = sweep.records(cases)
     if form != "jsonl" and records:
-        console.emit(FORMATS[form](records), form, arguments.ascii)
+        console.emit(FORMATS[form](records), form, ascii_only)
     if records:
         logs = [os.path.dirname(log) for record in records for log in (record.npu.log, record.cuda.log) if log]
-        places = [f"results: {run.results.path}", *(f"logs: {folder}" for folder in sorted(set(logs))[-1:])]
+        places = [f"results: {sweep.results.path}", *(f"logs: {folder}" for folder in sorted(set(logs))[-1:])]
         console.notice("\n".join(places if form == "table" else [*places, summary.totals(records)]))
-    return 130 if is_interrupted else int(any(record.status.is_bad for record in records))
+    return 130 if is_interrupted else _exit_code(records, baseline, common_only)
 
 
-def _announce_wait(cases: Sequence[Case], bench: Bench) -> None:
-    if not cases or bench.settings.npu not in ("auto", "simulator"):
-        return
-    plan = bench.sides["npu"].plan(Watch())
-    if plan.backend != "simulator" or plan.problem:
-        return
-    largest = max(cases, key=lambda case: case.elements)
-    if is_too_slow(largest, bench.settings, plan):
-        raise UsageError(
-            f"{largest.name} would take the simulator about {simulator_time.duration(simulator_time.expected_wait_s(largest.elements))}, "
-            f"and is past the limit of {simulator_time.LARGEST_UNASKED >> 20}M elements for --npu auto: "
-            "pass --npu simulator to run it, or --npu estimate to model it"
-        )
-    each_s = [simulator_time.expected_wait_s(case.elements) for case in cases]
-    wait = simulator_time.duration(max(sum(each_s) / bench.settings.jobs, *each_s))
-    console.notice(f"{len(cases):,} simulation(s), {bench.settings.jobs} at a time: expect to wait about {wait}")
+def _exit_code(records: Sequence[Record], baseline: Optional[Sequence[Record]], common_only: bool) -> int:
+    statuses = {record.side(side).status for record in records for side in SIDES}
+    has_failed = any(status.is_bad for status in statuses)
+    if baseline is not None:
+        comparison = compare(baseline, records, DEFAULT_THRESHOLD, common_only)
+        console.notice("\n".join(verdict_lines(comparison)))
+        has_failed = comparison.has_regression
+    if not has_failed and not any(status.is_checked or status is Status.ESTIMATE for status in statuses):
+        console.notice("nothing was checked or estimated, so the exit code is 1")
+        return 1
+    return int(has_failed)
 
 
-class _Sweep:
-    def __init__(
-        self, scheduler: Scheduler, history: History, earlier: str, form: str, done: Dict[Case, Record]
-    ) -> None:
-        self._scheduler, self._history, self._earlier = scheduler, history, earlier
-        self._streams, self._done = form == "jsonl", done
+class _Progress(Observer):
+    """A line a case, and the time left. The first case is left out of the rate, because it pays for the build."""
 
-    def keep(self, records: List[Record]) -> None:
-        self._done.update((record.case, record) for record in records)
+    def __init__(self, baseline: Optional[str], streams: bool) -> None:
+        self._baseline, self._streams = baseline, streams
+        self._history = History([])
+        self._finished = self._total = 0
+        self._work_left = self._work_timed = self._first_at = self._left_s = self._counted_at = 0.0
+
+    def notice(self, text: str) -> None:
+        console.notice(text)
+
+    def kept(self, records: Sequence[Record]) -> None:
         if self._streams:
             console.emit(FORMATS["jsonl"](records), "jsonl")
 
-    def run(self, cases: Sequence[Case]) -> None:
-        clock = _Clock(cases)
-        self._scheduler.submit(cases)
-        while clock.finished < len(cases):
-            ended, live = self._scheduler.poll(wait_s=0.2)
-            for state in ended:
-                self._report(state, clock)
-            if not ended:
-                console.status_line(f"{clock} {_activity(live.values())}")
+    def starting(self, cases: Sequence[Case]) -> None:
+        self._total, self._work_left = len(cases), sum(map(_work, cases))
+        if cases:
+            self._history = History([self._baseline], is_baseline=True) if self._baseline else History.load(None)
 
-    def _report(self, state: CaseProgress, clock: "_Clock") -> None:
-        if state.trouble or not state.record:
-            raise SideError(f"{state.trouble}; then use --resume")
-        clock.count(state.case)
-        self.keep([state.record])
-        line = f"{clock} {state.case.name}: " + "; ".join(filter(None, (self._outcome(state.record, s) for s in SIDES)))
+    def ended(self, record: Record) -> None:
+        self._count(record.case)
+        self.kept([record])
+        outcomes, is_news = [], record.status.is_bad
+        for side in (side for side in SIDES if record.side(side).status is not Status.SKIPPED):
+            result, change = record.side(side), self._change(record, side)
+            outcomes.append(f"{side.upper()} {result.status.value} ({figures.backend_label(result)})")
+            if change and change.speed in (Speed.SLOWER, Speed.FASTER):
+                outcomes[-1] += ", " + figures.change_words(change, "the baseline" if self._baseline else "last run")
+                is_news = True
+        line = f"{self._clock()} {record.case.name}: {'; '.join(outcomes) or Status.SKIPPED.value}"
         # On a terminal, only what needs a look stays.
-        is_news = state.record.status.is_bad or " than " in line
         (console.status_line if console.shows_progress() and not is_news else console.notice)(line)
 
-    def _outcome(self, record: Record, side: str) -> Optional[str]:
-        result = record.side(side)
-        if result.status is Status.SKIPPED:
-            return None
-        earlier = self._history.previous(record.case, side, result) if not result.estimate else None
-        change = earlier and shown_change(earlier, result)
-        moved = (
-            f", {figures.change_words(change, self._earlier)}"
-            if change and change.speed in (Speed.SLOWER, Speed.FASTER)
-            else ""
+    def waiting(self, live: Mapping[Case, CaseProgress]) -> None:
+        activity = "; ".join(
+            f"{case.name} {progress.stage} {time.monotonic() - progress.started:.0f} s {progress.detail}".strip()
+            for case, state in live.items()
+            for progress in map(state.side, SIDES)
+            if progress.stage and not progress.result
         )
-        return f"{side.upper()} {result.status.value} ({figures.backend_label(result)}){moved}"
+        console.status_line(f"{self._clock()} {activity}")
 
+    def _change(self, record: Record, side: str) -> Optional[Change]:
+        result = record.side(side)
+        earlier = self._history.previous(record.case, side, result) if result.status.is_timed else None
+        return change_of(earlier, result) if earlier else None
 
-def _activity(states: Iterable[CaseProgress]) -> str:
-    return "; ".join(
-        f"{state.case.name} {progress.stage} {time.monotonic() - progress.started:.0f} s {progress.detail}".strip()
-        for state in states
-        for progress in map(state.side, SIDES)
-        if progress.stage and not progress.result
-    )
-
-
-class _Clock:
-    """Progress and the time left. The first case is left out of the rate, because it pays for the build."""
-
-    def __init__(self, cases: Sequence[Case]) -> None:
-        self.finished, self._total = 0, len(cases)
-        self._work_left = sum(map(self._work, cases))
-        self._work_timed = self._first_at = self._left_s = self._counted_at = 0.0
-
-    @staticmethod
-    def _work(case: Case) -> float:
-        return simulator_time.expected_wait_s(case.elements)  # a fixed cost and one by size, as on every back end
-
-    def count(self, case: Case) -> None:
-        self.finished += 1
-        self._work_left -= self._work(case)
+    def _count(self, case: Case) -> None:
+        self._finished += 1
+        self._work_left -= _work(case)
         self._counted_at = time.monotonic()
-        if self.finished == 1:
+        if self._finished == 1:
             self._first_at = self._counted_at
         else:
-            self._work_timed += self._work(case)
+            self._work_timed += _work(case)
             self._left_s = (self._counted_at - self._first_at) * self._work_left / self._work_timed
 
-    def __str__(self) -> str:
+    def _clock(self) -> str:
         left_s = max(self._left_s - (time.monotonic() - self._counted_at), 0)
-        left = f", about {simulator_time.duration(left_s)} left" if 1 < self.finished < self._total else ""
-        return f"[{self.finished:,}/{self._total:,}{left}]"
+        left = f", about {simulator_time.duration(left_s)} left" if 1 < self._finished < self._total else ""
+        return f"[{self._finished:,}/{self._total:,}{left}]"
+
+
+def _work(case: Case) -> float:
+    return simulator_time.expected_wait_s(case.elements)  # a fixed cost and one by size, as on every back end

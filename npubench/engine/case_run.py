@@ -9,21 +9,25 @@ from dataclasses import dataclass, replace
 from typing import Dict, Mapping, Optional, Tuple
 
 from npubench import VERSION
+from npubench.backends import table
 from npubench.backends.ascend import simulator_time
-from npubench.backends.job import COMPUTING_BACKENDS, Job, Plan, Side
-from npubench.backends.local_side import failure
+from npubench.backends.job import Job, Measurement, Plan, Side
+from npubench.backends.local_side import LocalSide
 from npubench.checking.tensors import Tensors
 from npubench.engine.progress import CaseProgress, SideProgress
 from npubench.engine.resume import case_digest
+from npubench.model.call import Call
 from npubench.model.case import Case
 from npubench.model.digest import digest
-from npubench.model.errors import Cancelled
-from npubench.model.records import SIDES, Record, SideResult, Status
+from npubench.model.errors import Cancelled, SideError, SideSkipped
+from npubench.model.operator import Operator
+from npubench.model.records import SIDES, Flag, Record, SideResult, Status
+from npubench.model.request import Request
 from npubench.model.settings import Settings
 from npubench.model.verdict import Element
 from npubench.operators.loader import Registry
 from npubench.store.logs import KeptLog
-from npubench.system.paths import output_path
+from npubench.system import paths
 from npubench.system.scratch import new_scratch_path
 from npubench.system.watch import Watch
 
@@ -32,24 +36,28 @@ from npubench.system.watch import Watch
 class Bench:
     """What all cases of one run share."""
 
-    settings: Settings
+    request: Request
     registry: Registry
     sides: Mapping[str, Side]
     name: str
-    command: str
-    save_outputs: Optional[str] = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.request.settings
 
 
 def is_too_slow(case: Case, settings: Settings, npu: Plan) -> bool:
-    return settings.npu == "auto" and npu.backend == "simulator" and case.elements > simulator_time.LARGEST_UNASKED
+    is_unasked = settings.is_auto("npu") and table.kind_of(npu.backend).is_simulated
+    return is_unasked and case.elements > simulator_time.LARGEST_UNASKED
 
 
 class CaseRun:
     def __init__(self, bench: Bench, case: Case, also_build: Tuple[str, ...]) -> None:
-        operator = bench.registry[case.op]
         self.case, self.cancel = case, threading.Event()
-        self._bench, self._operator, self._also_build = bench, operator, also_build
-        self._tensors = Tensors(case, operator, new_scratch_path())
+        self._bench, self._also_build = bench, also_build
+        self._opening = threading.Lock()
+        self._opened: Optional[Tuple[Operator, Tensors]] = None
+        self._call: Optional[Call] = None
         self._progress = {side: SideProgress() for side in SIDES}
         self._worst: Tuple[Element, ...] = ()
         self._environment: Dict[str, Optional[str]] = {}
@@ -60,69 +68,120 @@ class CaseRun:
     def skip_side(self, side: str) -> None:
         """Ends a side that was cancelled before it began."""
         never_ran = SideResult(self._bench.settings.choice(side), Status.CANCELLED)
-        self._progress[side] = SideProgress(failure(never_ran, Cancelled(), "queue"))
+        self.keep_side(side, never_ran.ended_by(Cancelled(), "queue"))
+
+    def keep_side(self, side: str, result: SideResult) -> None:
+        self._progress[side] = SideProgress(result)
 
     def run_side(self, side: str) -> None:
         log = KeptLog(self._bench.name, f"{self.case.name}.{side}")
 
-        def update(**changes: object) -> None:
-            self._progress[side] = replace(self._progress[side], **changes)  # type: ignore[arg-type]
-
         def on_output(data: bytes) -> None:
             log.write(data)
-            update(log=log.tail)
+            self._update(side, log=log.tail)
 
-        watch = Watch(lambda stage, detail: update(stage=stage, detail=detail), on_output, self.cancel)
-        update(stage=watch.stage, started=time.monotonic())
-        result = SideResult(self._bench.settings.choice(side), Status.ERROR)
-        saved = self._bench.save_outputs and output_path(self._bench.save_outputs, self.case.name, side)
+        watch = Watch(lambda stage, detail: self._update(side, stage=stage, detail=detail), on_output, self.cancel)
+        self._update(side, stage=watch.stage, started=time.monotonic())
+        result = SideResult(self._bench.settings.choice(side), Status.SKIPPED)
         try:
+            self._forget_saved_outputs(side)
             plan = self._bench.sides[side].plan(watch)
-            update(title=plan.title)
+            self._update(side, title=plan.title)
             result = replace(result, backend=plan.backend, title=plan.title)
-            inputs = case_digest(self.case, self._operator)
-            job = self._job(side, plan, watch)
-            measurement = self._bench.sides[side].run(job, watch)
-            self._environment.update(measurement.environment)
-            result = measurement.result
-            result = replace(result, fingerprint=result.fingerprint and digest(inputs, result.fingerprint))
-            if result.status is Status.ESTIMATE:
-                result = replace(result, expected=self._tensors.expected(watch.checkpoint))
-            if measurement.has_output:
-                watch.enter("check", f"{self.case.elements:,} elements")
-                result = self._tensors.check(side, result, watch.checkpoint)
-                if saved:
-                    watch.enter("save")
-                    self._tensors.save(side, saved)
-                self._worst = self._tensors.worst()
+            if not self._bench.settings.is_off(side):
+                measurement = self._measure(side, plan, watch)
+                result = measurement.result
+                result = self._judge(side, measurement, watch)
         except Exception as error:  # whatever it is, it ends this side of this case and nothing else
-            result = failure(result, error, watch.stage)
-        if saved and result.status in (Status.ERROR, Status.TIMEOUT):
-            with contextlib.suppress(OSError):  # an earlier run's output must not pass for this one's
-                os.remove(saved)
-        update(result=replace(result, log=log.close()))
+            result = result.ended_by(error, watch.stage)
+        self._update(side, result=replace(result, log=log.close()))
 
-    def _job(self, side: str, plan: Plan, watch: Watch) -> Job:
-        job = Job(self._operator, self.case.dtype, self.case.shape, also_build=self._also_build)
-        if side == "npu" and is_too_slow(self.case, self._bench.settings, plan):
-            wait = simulator_time.duration(simulator_time.expected_wait_s(self.case.elements))
-            return replace(job, estimate_because=f"simulating takes {wait}")
-        if plan.backend not in COMPUTING_BACKENDS or plan.problem or not self._operator.arity:
-            return job
-        watch.enter("inputs")
-        job = replace(job, inputs=self._tensors.inputs(watch.checkpoint), output=self._tensors.output(side))
+    def _update(self, side: str, **changes: object) -> None:
+        self._progress[side] = replace(self._progress[side], **changes)  # type: ignore[arg-type]
+
+    def _forget_saved_outputs(self, side: str) -> None:
+        """An earlier run's output must not pass for this one's."""
+        folder = self._bench.request.save_outputs
+        if folder and not self._bench.settings.is_off(side):
+            with contextlib.suppress(OSError):
+                os.remove(paths.output_path(folder, self.case.name, side))
+
+    def _open(self) -> Tuple[Operator, Tensors]:
+        """Both sides get the same version of the entry."""
+        with self._opening:
+            if not self._opened:
+                operator = self._bench.registry.of_case(self.case)
+                if operator.problem:
+                    raise SideError(operator.problem)
+                self._opened = operator, Tensors(self.case, operator, new_scratch_path(), self._bench.settings.timeout)
+            return self._opened
+
+    def _measure(self, side: str, plan: Plan, watch: Watch) -> Measurement:
+        case, request, runner = self.case, self._bench.request, self._bench.sides[side]
+        if case.skipped:
+            raise SideSkipped(case.skipped)
+        watch.enter("entry")
+        operator, tensors = self._open()
+        inputs = case_digest(case, operator)
+        kind = table.kind_of(plan.backend)
+        if side == "npu" and is_too_slow(case, request.settings, plan):
+            wait = f"simulating takes {simulator_time.duration(simulator_time.expected_wait_s(case.elements))}"
+            if operator.pytorch_binding:
+                raise SideSkipped(f"it is too large: {wait}; pass --npu simulator to run it all the same")
+            kind, runner = table.ESTIMATE, LocalSide(side, replace(request.settings, npu=table.ESTIMATE.name), wait)
+        job = Job(operator, case.dtype, variant=case.variant, also_build=self._also_build)
+        job = replace(job, is_named=bool(request.operators or request.cases))
+        if operator.inputs:
+            watch.enter("inputs")
+            self._call = tensors.call(watch)
+            job = replace(job, call=self._call)
+            if kind.takes_tensors:
+                job = replace(job, sources=tensors.sources(watch), results=tensors.results(side))
+            if request.save_inputs and side == next(s for s in reversed(SIDES) if not request.settings.is_off(s)):
+                tensors.save_inputs(request.save_inputs, watch)
         watch.enter("setup")
-        return job
+        measurement = runner.run(job, watch)
+        self._environment.update(measurement.environment)
+        self._update(side, sources=measurement.sources)
+        kernel = measurement.result.fingerprint
+        return replace(measurement, result=replace(measurement.result, fingerprint=kernel and digest(inputs, kernel)))
+
+    def _judge(self, side: str, measurement: Measurement, watch: Watch) -> SideResult:
+        result, (operator, tensors) = measurement.result, self._open()
+        if result.status is Status.ESTIMATE:
+            return replace(result, expected=tensors.expected(watch))
+        if operator.inputs and (measurement.has_output or measurement.trespasses or measurement.fault):
+            watch.enter("check", f"{self.case.elements:,} elements")
+            result = tensors.check(side, result, measurement.trespasses, measurement.fault, watch)
+            if measurement.has_output and self._bench.request.save_outputs:
+                watch.enter("save")
+                tensors.save_outputs(side, self._bench.request.save_outputs)
+            self._worst = tensors.worst()
+        elif measurement.trespasses or measurement.fault:
+            reason = measurement.fault or "it wrote outside its output: add an entry to see where"
+            result = replace(result, status=Status.FAIL, reason=reason, stage="check")
+        if not (measurement.stale and result.status.has_result):
+            return result
+        if self._bench.settings.installed:
+            return replace(result, flags=tuple(dict.fromkeys((*result.flags, Flag.OLD_KERNEL))))
+        notes = (f"the installed kernel failed: {result.reason}",) if result.status is Status.FAIL else ()
+        return replace(
+            result, status=Status.STALE, reason=measurement.stale, stage="package", notes=result.notes + notes
+        )
 
     def finish(self) -> CaseProgress:
         npu, cuda = (self._progress[side].result for side in SIDES)
         assert npu and cuda
-        environment = {"tool": VERSION, "python": platform.python_version(), "command": self._bench.command}
-        try:
-            worst, agreement = self._tensors.worst(), self._tensors.agreement()
-        finally:
-            self._tensors.remove()
+        worst, agreement = self._worst, None
+        if self._opened:
+            tensors = self._opened[1]
+            try:
+                worst, agreement = tensors.worst(), tensors.agreement()
+            finally:
+                tensors.remove()
+        environment = {"tool": VERSION, "python": platform.python_version(), "command": self._bench.request.command}
+        finished = round(time.time(), 3)
         record = Record(
-            self.case, npu, cuda, agreement, worst, {**environment, **self._environment}, round(time.time(), 3)
+            self.case, npu, cuda, agreement, worst, {**environment, **self._environment}, finished, self._call
         )
         return replace(self.progress(), worst=worst, record=record)

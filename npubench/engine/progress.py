@@ -16,6 +16,7 @@ class SideProgress:
     detail: str = ""  # of the stage; while queued, what it waits behind
     started: float = 0.0  # time.monotonic()
     log: bytes = b""
+    sources: Tuple[str, ...] = ()  # the user's files that the kernel was made from
 
 
 @dataclass(frozen=True)

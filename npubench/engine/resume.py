@@ -1,39 +1,38 @@
-"""Decides which saved results still stand."""
+"""Decides which saved results are still valid."""
 
-import hashlib
 import os
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, Dict, List, Mapping, Optional, Sequence
+from typing import Any, Dict, List, Mapping, Optional, Sequence, Tuple
 
 from npubench import VERSION
-from npubench.backends.job import Side
-from npubench.model.case import Case, input_files
-from npubench.model.digest import digest
-from npubench.model.errors import SideError
+from npubench.backends import table
+from npubench.backends.job import Kernel, Side
+from npubench.model.case import Case
+from npubench.model.digest import digest, file_digest
+from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import Operator
 from npubench.model.records import SIDES, Record, SideResult, Status
 from npubench.operators.loader import Registry
-from npubench.system.paths import output_path
+from npubench.system import paths
 from npubench.system.watch import Watch
 
 
 def case_digest(case: Case, operator: Operator) -> str:
     """All that a result depends on, but for the kernel."""
-    files = [_file_digest(path, os.stat(path).st_ctime_ns) for path in input_files(case.inputs) if operator.arity]
-    return digest(VERSION, case.work, case.rtol, case.atol, case.max_ulp, files, operator.source_digest)
+    files = [file_digest(path) for path in case.input_files if operator.inputs]
+    return digest(_own_digest(), case.work, case.rtol, case.atol, case.max_ulp, files, operator.source_digest)
 
 
 @lru_cache(maxsize=None)
-def _file_digest(path: str, changed_ns: int) -> str:
-    hashed = hashlib.sha256()
-    with open(path, "rb") as file:
-        while data := file.read(1 << 20):
-            hashed.update(data)
-    return hashed.hexdigest()
+def _own_digest() -> str:
+    """An update of a clone may change the rule or the default inputs, and not the version."""
+    folders = (os.walk(os.path.join(paths.PACKAGE, name)) for name in ("operators", "checking"))
+    files = (os.path.join(top, name) for walk in folders for top, _, names in walk for name in names)
+    return digest(VERSION, [file_digest(path) for path in sorted(files) if path.endswith(".py")])
 
 
-def still_standing(
+def still_valid(
     cases: Sequence[Case],
     saved: Sequence[Record],
     registry: Registry,
@@ -42,26 +41,46 @@ def still_standing(
 ) -> List[Record]:
     by_case = {record.case: record for record in saved}
     records = [by_case[case] for case in cases if case in by_case]
-    operators = [registry[name] for name in dict.fromkeys(record.case.op for record in records)]
-    kernels: Dict[str, Dict[str, str]] = {}
-    for side in SIDES if records else ():
-        if sides[side].plan(Watch()).backend != "off":
-            try:
-                kernels[side] = sides[side].fingerprints(operators, Watch())
-            except SideError:  # each case will report it
-                return []
+    plans = {side: sides[side].plan(Watch()) for side in (SIDES if records else ())}
+    in_use = [side for side, plan in plans.items() if table.kind_of(plan.backend) is not table.OFF]
+    if records and table.kind_of(plans["npu"].backend) is table.ESTIMATE:
+        _refuse_to_hide(records, plans["npu"].why)
+    operators = {record.case: registry.of_case(record.case) for record in records}
+    kernels = {_identity(operator, case): Kernel(operator, case.variant) for case, operator in operators.items()}
+    try:
+        found = {side: dict(zip(kernels, sides[side].fingerprints([*kernels.values()], Watch()))) for side in in_use}
+    except SideError:  # each case will report it
+        return []
 
-    def stands(record: Record, side: str) -> bool:
-        result, operator = record.side(side), registry[record.case.op]
-        fingerprint = digest(case_digest(record.case, operator), kernels[side][operator.name])
-        lacks_output = bool(save_outputs) and not os.path.exists(output_path(str(save_outputs), record.case.name, side))
-        return (
-            result.status.has_result
-            and result.fingerprint == fingerprint
-            and not (lacks_output and result.status.is_checked)
+    def is_valid(record: Record) -> bool:
+        case, operator = record.case, operators[record.case]
+        inputs = case_digest(case, operator)
+        return all(
+            record.side(side).status.has_result
+            and record.side(side).fingerprint == digest(inputs, found[side][_identity(operator, case)])
+            and not _lacks_output(record, side, save_outputs)
+            for side in in_use
         )
 
-    # Nobody has looked whether the result of a side that is now off still stands, so it is not reported.
-    off: Dict[str, Any] = {side: SideResult("off", Status.SKIPPED) for side in SIDES if side not in kernels}
-    standing = [record for record in records if all(stands(record, side) for side in kernels)]
-    return [replace(record, agreement=None, worst=(), **off) for record in standing] if off else standing
+    # Nobody has looked whether the result of a side that is now off is still valid, so it is not reported.
+    off: Dict[str, Any] = {side: SideResult(table.OFF.name, Status.SKIPPED) for side in SIDES if side not in in_use}
+    valid = list(filter(is_valid, records))
+    return [replace(record, agreement=None, worst=(), **off) for record in valid] if off else valid
+
+
+def _identity(operator: Operator, case: Case) -> Tuple[str, ...]:
+    return operator.name, operator.aclnn, operator.launches, case.variant
+
+
+def _lacks_output(record: Record, side: str, folder: Optional[str]) -> bool:
+    is_wanted = bool(folder) and record.side(side).status.is_checked
+    return is_wanted and not os.path.exists(paths.output_path(str(folder), record.case.name, side))
+
+
+def _refuse_to_hide(records: Sequence[Record], why: str) -> None:
+    real = [record.npu for record in records if record.npu.status.is_of_a_kernel]
+    if real:
+        raise UsageError(
+            f"the run has {len(real):,} result(s) of the {table.kind_of(real[0].backend).label}, and there is only "
+            f"the estimate to go on with ({why}): bring that back end back, or pass --npu off, or leave out --resume"
+        )

@@ -2,15 +2,15 @@
 
 import threading
 from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, Deque, Dict, List, Optional, Sequence, Set, Tuple
+from typing import Any, Deque, Dict, List, Mapping, Optional, Sequence, Set, Tuple
 
 from npubench.engine.case_run import Bench, CaseRun
 from npubench.engine.progress import CaseProgress, SideProgress
 from npubench.model.case import Case
 from npubench.model.errors import reason_of
-from npubench.model.records import SIDES, Status
+from npubench.model.records import SIDES, SideResult, Status
 from npubench.store import logs
 from npubench.store.results import ResultsFile
 from npubench.system.scratch import scratch_root
@@ -24,9 +24,10 @@ _MOST_REPORTED = 200  # of the queued cases
 class _Entry:
     case: Case
     also_build: Tuple[str, ...]
+    kept: Mapping[str, SideResult]
+    unfinished: Set[str]
     is_urgent: bool = False
     run: Optional[CaseRun] = None  # from when a side first takes it
-    unfinished: Set[str] = field(default_factory=lambda: set(SIDES))
 
 
 class Scheduler:
@@ -47,15 +48,20 @@ class Scheduler:
         for thread in self._threads:
             thread.start()
 
-    def submit(self, cases: Sequence[Case], urgent: bool = False) -> None:
-        """A case that is already under way is not started twice. An urgent one is next in line."""
+    def submit(
+        self, cases: Sequence[Case], urgent: bool = False, keep: Optional[Mapping[str, SideResult]] = None
+    ) -> None:
+        """A case that is already under way is not started twice. An urgent one is next in line.
+
+        One side may be in `keep`: it does not run, and has that result.
+        """
         operators = tuple(dict.fromkeys(case.op for case in cases))
         with self._changed:
             for case in cases:
                 if case not in self._entries:
-                    self._entries[case] = _Entry(case, operators)
-                    for waiting in self._waiting.values():
-                        waiting.append(self._entries[case])
+                    entry = self._entries[case] = _Entry(case, operators, keep or {}, set(SIDES) - set(keep or ()))
+                    for side in entry.unfinished:
+                        self._waiting[side].append(entry)
                 if urgent:
                     self.hurry(case)
             self._changed.notify_all()
@@ -94,7 +100,8 @@ class Scheduler:
             self._changed.wait_for(lambda: self._ended, wait_s)
             ended, self._ended = self._ended, []
             started = [entry.run.progress() for entry in self._open if entry.run]
-            queued = [entry.case for entry in islice(self._waiting["npu"], _MOST_REPORTED if not wait_s else 0)]
+            queued = [entry.case for entry in islice(self._entries.values(), _MOST_REPORTED if not wait_s else 0)]
+            queued += [waiting[0].case for waiting in self._waiting.values() if waiting]  # an urgent one
         states = {**{case: CaseProgress(case) for case in queued}, **{state.case: state for state in started}}
         for side in SIDES:
             busy = [state.case.name for state in started if state.side(side).stage and not state.side(side).result]
@@ -126,6 +133,8 @@ class Scheduler:
             entry = self._waiting[side].popleft()
             if not entry.run:
                 entry.run = CaseRun(self._bench, entry.case, entry.also_build)
+                for kept in entry.kept.items():
+                    entry.run.keep_side(*kept)
                 self._open.append(entry)
             return entry
 

@@ -1,47 +1,128 @@
-"""Puts together what a run needs: its sides, its results file and its scheduler."""
+"""One run: its sides, its results file and its scheduler. The commands and `npubench.run` all go through this."""
 
 import contextlib
 import os
-import shlex
-from argparse import Namespace
-from dataclasses import dataclass
-from typing import Iterator
+from dataclasses import dataclass, field
+from typing import Callable, Dict, Iterator, List, Mapping, Sequence
 
+from npubench.backends import table
+from npubench.backends.ascend import simulator_time
 from npubench.backends.remote.client import open_sides
-from npubench.engine.case_run import Bench
+from npubench.engine.case_run import Bench, is_too_slow
+from npubench.engine.progress import CaseProgress
+from npubench.engine.resume import still_valid
 from npubench.engine.scheduler import Scheduler
-from npubench.model.errors import UsageError
+from npubench.model.case import Case
+from npubench.model.errors import SideError, UsageError
+from npubench.model.records import SIDES, Record
+from npubench.model.request import Request
 from npubench.operators.loader import Registry
 from npubench.store.results import ResultsFile, saved_runs
 from npubench.system.paths import new_run_name
+from npubench.system.watch import Watch
+
+
+class Observer:
+    """Hears how a sweep goes. This one does nothing with it."""
+
+    def notice(self, text: str) -> None:
+        pass
+
+    def kept(self, records: Sequence[Record]) -> None:
+        """These did not run to their end now: they are still valid, or failed before an interruption."""
+
+    def starting(self, cases: Sequence[Case]) -> None:
+        pass
+
+    def ended(self, record: Record) -> None:
+        pass
+
+    def waiting(self, live: Mapping[Case, CaseProgress]) -> None:
+        pass
 
 
 @dataclass(frozen=True)
-class Assembly:
+class Sweep:
     bench: Bench
     results: ResultsFile
     scheduler: Scheduler
+    done: Dict[Case, Record] = field(default_factory=dict)
+
+    def run(self, cases: Sequence[Case], observer: Observer) -> None:
+        """Fills `done`, which an interruption leaves as far as it got."""
+        bench = self.bench
+        if bench.request.resume:
+            earlier = self.results.earlier.records
+            kept = still_valid(cases, earlier, bench.registry, bench.sides, bench.request.save_outputs)
+            observer.notice(f"{len(kept):,} of {len(cases):,} cases in {self.results.path} are still valid")
+            self._keep(kept, observer)
+        pending = [case for case in cases if case not in self.done]
+        _announce_wait(pending, bench, observer.notice)
+        observer.starting(pending)
+        self.scheduler.submit(pending)
+        try:
+            while len(self.done) < len(cases):
+                self._take_in(observer)
+        except KeyboardInterrupt:
+            self.scheduler.close()
+            # A failure on one side counts, also if the interruption cut the other side short.
+            cut_short = (state.record for state in self.scheduler.poll()[0])
+            self._keep([record for record in cut_short if record and record.status.is_bad], observer)
+            raise
+
+    def records(self, cases: Sequence[Case]) -> List[Record]:
+        return [self.done[case] for case in cases if case in self.done]
+
+    def _keep(self, records: Sequence[Record], observer: Observer) -> None:
+        self.done.update((record.case, record) for record in records)
+        observer.kept(records)
+
+    def _take_in(self, observer: Observer) -> None:
+        ended, live = self.scheduler.poll(wait_s=0.2)
+        for state in ended:
+            if state.trouble or not state.record:
+                raise SideError(f"{state.trouble}; then use --resume")
+            self.done[state.case] = state.record
+            observer.ended(state.record)
+        if not ended:
+            observer.waiting(live)
 
 
 @contextlib.contextmanager
-def assembled(arguments: Namespace, registry: Registry) -> Iterator[Assembly]:
-    chosen = arguments.results
-    if arguments.resume and not chosen:
+def opened(request: Request, registry: Registry) -> Iterator[Sweep]:
+    chosen = request.results
+    if request.resume and not chosen:
         chosen = next(iter(saved_runs()), None)
         if not chosen:
             raise UsageError("there is no run to resume: name its file with --results")
-    if arguments.settings.npu == arguments.settings.cuda == "off":
+    if all(map(request.settings.is_off, SIDES)):
         raise UsageError("both sides are off, so there is nothing to run: leave out --npu off or --cuda off")
-    if arguments.save_outputs:
-        os.makedirs(arguments.save_outputs, exist_ok=True)
-    settings = arguments.settings
-    bench = Bench(
-        settings,
-        registry,
-        open_sides(settings),
-        new_run_name(),
-        shlex.join(arguments.command_line),
-        arguments.save_outputs,
-    )
+    for folder in filter(None, (request.save_outputs, request.save_inputs)):
+        os.makedirs(folder, exist_ok=True)
+    bench = Bench(request, registry, open_sides(request.settings), new_run_name())
     with contextlib.closing(ResultsFile(chosen)) as results, contextlib.closing(Scheduler(bench, results)) as scheduler:
-        yield Assembly(bench, results, scheduler)
+        yield Sweep(bench, results, scheduler)
+
+
+def _announce_wait(cases: Sequence[Case], bench: Bench, notify: Callable[[str], None]) -> None:
+    if not cases:
+        return
+    plan, jobs = bench.sides["npu"].plan(Watch()), bench.settings.jobs
+    kind = table.kind_of(plan.backend)
+    if not (kind.is_simulated and kind.takes_tensors):
+        return
+    too_slow = [case for case in cases if is_too_slow(case, bench.settings, plan) and not case.skipped]
+    refused = [case for case in too_slow if not bench.registry.of_case(case).pytorch_binding]  # the others are SKIPPED
+    if refused:
+        largest = max(refused, key=lambda case: case.elements)
+        raise UsageError(
+            f"{largest.name} would take the simulator about "
+            f"{simulator_time.duration(simulator_time.expected_wait_s(largest.elements))}, and is past the limit of "
+            f"{simulator_time.LARGEST_UNASKED >> 20}M elements for --npu auto: pass --npu simulator to run it, "
+            "--npu twin to check a .asc kernel's values in seconds, or --npu estimate to model it"
+        )
+    left_out = set(too_slow)
+    each_s = [simulator_time.expected_wait_s(case.elements) for case in cases if not (case.skipped or case in left_out)]
+    if each_s and not plan.problem:
+        wait = simulator_time.duration(max(sum(each_s) / jobs, *each_s))
+        notify(f"{len(each_s):,} simulation(s), {jobs} at a time: expect to wait about {wait}")

@@ -50,12 +50,12 @@ class Case:
     @property
     def work(self) -> Tuple[Any, ...]:
         """What is computed, and by which kernel. Two cases with the same work may be compared, whatever their names."""
-        return (self.op, self.dtype, self.shape, *self.kind_of_inputs, self.tensors, self.variant)
+        return (*self.series, self.shape, self.tensors)
 
     @property
-    def kind_of_inputs(self) -> Tuple[Any, ...]:
+    def series(self) -> Tuple[Any, ...]:
         """What stays the same when only the size changes."""
-        return self.inputs, self.seed, self.attributes, self.range
+        return self.op, self.variant, self.dtype, self.inputs, self.seed, self.attributes, self.range
 
     @property
     def input_files(self) -> List[str]:

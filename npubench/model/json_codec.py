@@ -8,7 +8,7 @@ from typing import Any, Callable, Type, TypeVar, Union, cast, get_args, get_orig
 
 from npubench.model.call import Attributes
 
-_NOT_FINITE = ("nan", "inf", "-inf")
+_NOT_FINITE = {"nan": math.nan, "inf": math.inf, "-inf": -math.inf}  # one NaN object, so that equal cases are equal
 T = TypeVar("T")
 Convert = Callable[[Any], Any]
 
@@ -82,13 +82,13 @@ def _decode_value(data: Any) -> Any:
         return Attributes({name: _decode_value(item) for name, item in data.items()})
     if isinstance(data, list):
         return tuple(map(_decode_value, data))
-    return float(data) if data in _NOT_FINITE else data
+    return _NOT_FINITE.get(data, data)
 
 
 def _decode_float(data: Any) -> float:
     if type(data) is int and abs(data) < 1 << 53:
         return data
-    return float(data) if data in _NOT_FINITE else _expect(float, data)
+    return _NOT_FINITE[data] if data in _NOT_FINITE else _expect(float, data)
 
 
 def _expect(kind: type, data: Any) -> Any:

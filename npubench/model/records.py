@@ -40,6 +40,11 @@ class Status(str, Enum):
         return self in (Status.PASS, Status.RAN)
 
     @property
+    def is_of_a_kernel(self) -> bool:
+        """Something ran, so an estimate must not take its place."""
+        return self.is_checked or self in (Status.RAN, Status.STALE)
+
+    @property
     def has_result(self) -> bool:
         return self not in (Status.ERROR, Status.TIMEOUT, Status.STALE, Status.CANCELLED)
 

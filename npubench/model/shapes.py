@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import List, Optional, Tuple
+from typing import Optional, Tuple
 
 from npubench.model.errors import UsageError
 
@@ -45,13 +45,6 @@ def parse_shape(text: str) -> Shape:
     if count is not None:
         return _checked_size((count,))
     return _checked_size(tuple(_dimension(part, text) for part in re.split("[x×*,]", plain)))
-
-
-def parse_sizes(text: str) -> List[Shape]:
-    """Reads --size, where a comma outside brackets separates two sizes."""
-    if re.search(r"\d,0\d\d", text):
-        raise UsageError(f"cannot read size {text!r}: a comma separates two sizes, so write numbers without one")
-    return [parse_shape(part) for part in re.split(r",(?![^\[(]*[\])])", text)]
 
 
 def whole_number(text: str) -> Optional[int]:

@@ -72,7 +72,7 @@ _OF_THE_CHECK: Dict[str, Callable[[Any], Any]] = {
 _OF_THE_CALL: Dict[str, Callable[[Any], Any]] = {"aclnn": str, "aclnn_arguments": _arguments, "launches": str}
 _OF_THE_OPERATOR: Dict[str, Callable[[Any], Any]] = {
     "shape": lambda shape: parse_shape(str(plain_value(shape))),
-    "attributes": _attributes,
+    **dict.fromkeys(("attributes", "fixed_attributes"), _attributes),
     "dtypes": _dtypes,
     "vector_cycles": float,
     "simt": bool,

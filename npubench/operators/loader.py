@@ -10,14 +10,21 @@ from npubench.model.case import Case
 from npubench.model.errors import UsageError, did_you_mean
 from npubench.model.operator import NAME, Operator
 from npubench.operators.built_in import ENTRIES
-from npubench.operators.calls import ENTRY_TIMEOUT_S, guarded
+from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, guarded
 from npubench.operators.entry import read_entry
 from npubench.operators.kernel_files import listed_kernels, operator_folders
 
 # A .py file with no kernel beside it may be a module that an entry imports.
-_SAYS_ITS_INPUTS = re.compile(
-    rb"^(?:def inputs\b|(?:inputs|domain) *[:=]|from .* import .*\b(?:inputs|domain)\b)", re.M
-)
+_SAYS_ITS_INPUTS = re.compile(rb"(?m)^(?:def inputs\b|(?:inputs|domain) *[:=]|from .* import .*\b(?:inputs|domain)\b)")
+
+
+def _tried(operator: Operator) -> Operator:
+    """An entry that gives no inputs for its own size and dtype is broken."""
+    try:
+        arguments_of(operator, Case("", operator.name, operator.dtypes[0], operator.shape))
+    except UsageError as error:
+        return replace(operator, inputs=None, problem=str(error))
+    return operator
 
 
 class Registry(Mapping[str, Operator]):
@@ -52,6 +59,10 @@ class Registry(Mapping[str, Operator]):
         """One that a case file brings."""
         self._operators[operator.name] = operator
 
+    def announce(self, name: str) -> None:
+        """One that may have no entry and no kernel here."""
+        self._operators.setdefault(name, None)
+
     def of_case(self, case: Case) -> Operator:
         operator = self[case.op]
         for_case = operator.for_case
@@ -64,7 +75,7 @@ class Registry(Mapping[str, Operator]):
         """By a name as people and case tables write it, such as RmsNorm. Raises UsageError if its entry is broken."""
         text = text.strip()
         if NAME.match(text) and text not in self and self._entry_path(text):
-            self._operators[text] = None
+            self.announce(text)
         plain = text.lower().replace("_", "")
         name = text if text in self else next((n for n in self if n.lower().replace("_", "") == plain), None)
         if not name:
@@ -93,7 +104,7 @@ class Registry(Mapping[str, Operator]):
         if path := self._entry_path(name):
             from npubench.operators.entry_file import load_entry  # only a user's entry needs Python's parser
 
-            operator = load_entry(name, path, self._timeout_s)
+            operator = _tried(load_entry(name, path, self._timeout_s))
         else:
             operator = read_entry(name, ENTRIES[name]) if name in ENTRIES else Operator(name)
         return replace(operator, variants=self._variants(name))

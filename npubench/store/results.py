@@ -7,11 +7,11 @@ import os
 from dataclasses import dataclass, replace
 from typing import Any, Dict, Iterable, Iterator, List, Optional, Tuple
 
+from npubench.backends import table
 from npubench.model import json_codec
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import UsageError, explain
 from npubench.model.records import FORMAT, SIDES, Record, Status
-from npubench.model.verdict import Element
 from npubench.system import paths
 from npubench.system.paths import new_run_name
 
@@ -76,11 +76,14 @@ def newest_of_each(records: Iterable[Record]) -> Tuple[Record, ...]:
 
 
 def _rerun(old: Record, new: Record) -> Record:
-    """A side that was cancelled or off in a rerun keeps its earlier result."""
+    """A side that was cancelled or off in a rerun keeps its earlier result. So does one that was only estimated."""
     for side in SIDES:
-        if new.side(side).status is Status.CANCELLED or new.side(side).backend == "off":
-            kept: Dict[str, Any] = {side: old.side(side)}
-            own = (Element(e.index, e.inputs, e.reference, e.bits, **{side: getattr(e, side)}) for e in old.worst)
+        before, after = old.side(side), new.side(side)
+        would_hide = after.status is Status.ESTIMATE and before.status.is_of_a_kernel
+        if after.status is Status.CANCELLED or table.is_off(after) or would_hide:
+            kept: Dict[str, Any] = {side: before}
+            others: Dict[str, Any] = {other: None for other in SIDES if other != side}
+            own = (replace(element, **others) for element in old.worst)
             worst = (*new.worst, *(element for element in own if getattr(element, side)))
             new = replace(new, worst=worst, environment={**old.environment, **new.environment}, **kept)
     return new

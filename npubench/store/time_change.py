@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Optional, Tuple
 
+from npubench.backends import table
 from npubench.model.records import Flag, SideResult
 
 DEFAULT_THRESHOLD = 0.05
@@ -21,6 +22,7 @@ class Speed(str, Enum):
     NOISY = "too noisy to tell"
     UNMEASURED = "not measured"
     OTHER_BACKEND = "not comparable"
+    OTHER_BYTES = "other inputs"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Change:
     old: Optional[float] = None
     new: Optional[float] = None
     unit: str = ""
+    is_regression: bool = False  # it is slower by more than the threshold
 
     @property
     def share(self) -> float:
@@ -36,10 +39,17 @@ class Change:
 
 
 def are_comparable(old: SideResult, new: SideResult) -> bool:
+    """Whether the same kind of thing measured both."""
+
     def identity(result: SideResult) -> Tuple[object, ...]:
-        return result.backend, result.device, Flag.BUILT_IN in result.flags
+        return result.backend, result.device, Flag.BUILT_IN in result.flags, bool(result.pipes)  # npusim has pipes
 
     return identity(old) == identity(new)
+
+
+def is_same_kernel(old: SideResult, new: SideResult) -> bool:
+    """Whether `old` is of this kernel in this install, before or after an edit."""
+    return are_comparable(old, new) and (old.kernel, old.install) == (new.kernel, new.install)
 
 
 def change_of(old: SideResult, new: SideResult, threshold: float = DEFAULT_THRESHOLD) -> Change:
@@ -47,21 +57,20 @@ def change_of(old: SideResult, new: SideResult, threshold: float = DEFAULT_THRES
         return Change(Speed.OTHER_BACKEND)
     if not (old.status.is_timed and new.status.is_timed):
         return Change(Speed.UNMEASURED)
-    pairs = ((name, getattr(old, name), getattr(new, name)) for name in _FIGURES)
-    usable = [pair for pair in pairs if all(value and 0 < value < math.inf for value in pair[1:])]
-    if not usable:
+    if old.inputs_digest != new.inputs_digest:
+        return Change(Speed.OTHER_BYTES)
+    for name in _FIGURES:
+        before, after = getattr(old, name), getattr(new, name)
+        if before and after and 0 < before < math.inf and 0 < after < math.inf:
+            break
+    else:
         return Change(Speed.UNMEASURED)
-    name, before, after = usable[0]
     noise = _SPREADS_OF_NOISE * math.hypot(old.spread or 0, new.spread or 0)
-    if abs(after / before - 1) <= threshold:
+    # A launch's ticks repeat exactly, so any change of them is real.
+    if abs(after / before - 1) <= (0 if name == "kernel_ticks" else threshold):
         speed = Speed.NOISY if noise > max(threshold, DEFAULT_THRESHOLD) else Speed.SAME
-    elif max(after / before, before / after) - 1 <= max(noise, CPU_NOISE if new.backend == "cpu" else 0):
+    elif max(after / before, before / after) - 1 <= max(noise, CPU_NOISE if table.ran_on_cpu(new) else 0):
         speed = Speed.NOISY
     else:
         speed = Speed.SLOWER if after > before else Speed.FASTER
-    return Change(speed, before, after, _FIGURES[name])
-
-
-def shown_change(old: SideResult, new: SideResult) -> Change:
-    """For the eye rather than a gate. A launch's ticks repeat exactly, so any change of them is real."""
-    return change_of(old, new, 0 if old.kernel_ticks and new.kernel_ticks else DEFAULT_THRESHOLD)
+    return Change(speed, before, after, _FIGURES[name], speed is Speed.SLOWER and after / before - 1 > threshold)

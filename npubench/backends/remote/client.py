@@ -12,17 +12,16 @@ from typing import Any, BinaryIO, Dict, List, Optional, Sequence, Tuple
 
 from npubench import VERSION
 from npubench.backends.checkup import Checkup, Health
-from npubench.backends.job import Job, Measurement, Plan, Side
+from npubench.backends.job import Job, Kernel, Measurement, Plan, Side
 from npubench.backends.local_side import LocalSide
+from npubench.backends.remote.own_files import read_own_files
 from npubench.backends.remote.wire import GREETING, Channel, Closed, Request
 from npubench.model import json_codec
-from npubench.model.case import output_shape
-from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SIDES, SideResult, Status
 from npubench.model.settings import Settings
-from npubench.system import processes
+from npubench.system.conversation import conversation
 from npubench.system.watch import Watch
 
 SILENCE_S = 30.0  # after its greeting; before that, a worker may wait in a queue for any time
@@ -103,6 +102,7 @@ class RemoteSide:
         self._side, self._settings, self._prefix = side, settings, str(settings.via(side))
         self._planning = threading.Lock()
         self._plan: Optional[Plan] = None
+        self._is_unreachable = False
 
     def plan(self, watch: Watch) -> Plan:
         """A failure is remembered too: a sweep must not hammer a host that refused the login."""
@@ -110,7 +110,9 @@ class RemoteSide:
             if self._plan is None:
                 try:
                     self._plan = self._ask(Plan, Request("plan", self._side, self._settings), watch)
+                    self._is_unreachable = False
                 except SideError as error:
+                    self._is_unreachable = True
                     title = f"{self._side.upper()} side via {self._prefix}"
                     self._plan = Plan(self._settings.choice(self._side), title, "unreachable", str(error))
             return self._plan
@@ -118,14 +120,15 @@ class RemoteSide:
     def forget(self) -> None:
         self._plan = None
 
-    def fingerprints(self, operators: Sequence[OperatorSpec], watch: Watch) -> Dict[str, str]:
-        return self._ask(Dict[str, str], Request("fingerprints", self._side, self._settings, tuple(operators)), watch)
+    def fingerprints(self, kernels: Sequence[Kernel], watch: Watch) -> List[str]:
+        request = Request("fingerprints", self._side, self._settings, kernels=tuple(kernels))
+        return list(self._ask(Tuple[str, ...], request, watch))
 
     def run(self, job: Job, watch: Watch) -> Measurement:
         plan = self.plan(watch)
-        if plan.problem:
+        if self._is_unreachable:
             return Measurement(SideResult(plan.backend, Status.ERROR, plan.problem, "setup", title=plan.title))
-        return self._ask(Measurement, Request("run", self._side, self._settings, (), job, plan.backend), watch)
+        return self._ask(Measurement, Request("run", self._side, self._settings, job=job, backend=plan.backend), watch)
 
     def build(self, operators: Sequence[OperatorSpec], watch: Watch) -> None:
         self._ask(Optional[str], Request("build", self._side, self._settings, tuple(operators)), watch)
@@ -141,38 +144,44 @@ class RemoteSide:
 
     def _ask(self, answer_type: Any, request: Request, watch: Watch) -> Any:
         command = [*shlex.split(self._prefix), *shlex.split(self._settings.worker_command), "worker"]
-        job = request.job
+        job, ops_dir = request.job, self._settings.ops_dir
+        if own_files := read_own_files(ops_dir):
+            settings = replace(self._settings, ops_dir=os.path.abspath(os.path.expanduser(str(ops_dir))))
+            request = replace(request, settings=settings, own_files=own_files)
         watch.enter("connect", self._prefix)
-        with processes.conversation(command) as child, contextlib.ExitStack() as stack:
+        with conversation(command) as child:
             call = _Call(child, watch)
             try:
                 call.await_greeting()
-                sent = replace(request, job=job and replace(job, inputs=("",) * len(job.inputs), output=""))
-                call.channel.send("request", json_codec.encode(Request, sent))
+                call.channel.send("request", json_codec.encode(Request, request))
                 # A worker that cannot store the inputs hangs up, but has said why first.
                 with contextlib.suppress(Closed):
-                    for path in job.inputs if job else ():
+                    for path in job.sources.values() if job else ():
                         call.channel.send_file(path)
-                output = stack.enter_context(open(job.output, "wb")) if job and job.output else None
-                return json_codec.decode(answer_type, _listen(call.channel, job, output, watch))
+                return json_codec.decode(answer_type, _listen(call.channel, job, watch))
             except (Closed, ValueError, TypeError) as error:
                 raise SideError(call.explain_closing(self._prefix)) from error
 
 
-def _listen(channel: Channel, job: Optional[Job], output: Optional[BinaryIO], watch: Watch) -> Any:
-    room = math.prod(output_shape(job.operator, job.shape)) * DTYPES[job.dtype].size_bytes if job else 0
-    while True:
-        kind, body, data = channel.receive()
-        if kind == "answer":
-            return body
-        if kind == "failure":
-            raise SideError(str(body))
-        if kind == "stage":
-            watch.enter(*map(str, body))
-        elif kind == "output":
-            watch.output(data)
-        elif kind == "piece" and output and output.tell() <= room:
-            output.write(data)
+def _listen(channel: Channel, job: Optional[Job], watch: Watch) -> Any:
+    sizes = {tensor.name: tensor.size_bytes for tensor in job.call.outputs} if job else {}
+    output: Optional[BinaryIO] = None
+    room = 0
+    with contextlib.ExitStack() as files:
+        while True:
+            kind, body, data = channel.receive()
+            if kind == "answer":
+                return body
+            if kind == "failure":
+                raise SideError(str(body))
+            if kind == "stage":
+                watch.enter(*map(str, body))
+            elif kind == "output":
+                watch.output(data)
+            elif kind == "result" and job and body in job.results:
+                output, room = files.enter_context(open(job.results[body], "wb")), sizes[body]
+            elif kind == "piece" and output and output.tell() <= room:
+                output.write(data)
 
 
 def open_sides(settings: Settings) -> Dict[str, Side]:

@@ -6,17 +6,17 @@ Nothing here is unpickled or executed. The closing newline makes srun pass a mes
 import json
 import os
 import threading
-from dataclasses import dataclass
-from typing import Any, Callable, Optional, Tuple
+from dataclasses import dataclass, field
+from typing import Any, Callable, Dict, Optional, Tuple
 
-from npubench.backends.job import Job
+from npubench.backends.job import Job, Kernel
 from npubench.model.operator import OperatorSpec
 from npubench.model.settings import Settings
 
 GREETING = b"npu-cuda-bench worker, version "
 HEARTBEAT_S = 2.0
 PIECE_BYTES = 1 << 20
-_LONGEST_LINE = 1 << 22
+_LONGEST_LINE = 1 << 24
 
 
 class Closed(Exception):
@@ -29,8 +29,10 @@ class Request:
     side: str
     settings: Settings
     operators: Tuple[OperatorSpec, ...] = ()
-    job: Optional[Job] = None  # its inputs follow as files
+    kernels: Tuple[Kernel, ...] = ()
+    job: Optional[Job] = None  # its sources follow as files, and its results come back so
     backend: Optional[str] = None  # the one that the job was prepared for
+    own_files: Dict[str, str] = field(default_factory=dict)  # the sources in --ops-dir
 
 
 class Channel:

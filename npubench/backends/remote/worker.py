@@ -1,6 +1,8 @@
 """The far end: answers one request with the local side, and stops its children if its input closes."""
 
 import contextlib
+import itertools
+import json
 import os
 import threading
 from dataclasses import replace
@@ -8,8 +10,9 @@ from typing import Any, Callable, Dict, Tuple
 
 from npubench import VERSION
 from npubench.backends.checkup import Checkup
-from npubench.backends.job import Measurement, Plan
+from npubench.backends.job import Job, Measurement, Plan
 from npubench.backends.local_side import LocalSide
+from npubench.backends.remote.own_files import place_own_files
 from npubench.backends.remote.wire import GREETING, HEARTBEAT_S, Channel, Closed, Request
 from npubench.model import json_codec
 from npubench.model.errors import FAILURES, SideError, reason_of
@@ -50,31 +53,45 @@ def _cancel_when_closed(channel: Channel, watch: Watch) -> None:
 
 
 def _answer(request: Request, channel: Channel, watch: Watch) -> Any:
-    side = LocalSide(request.side, request.settings)
+    settings = request.settings
+    if not (settings.ops_dir and request.own_files):
+        return _act(request, LocalSide(request.side, settings), channel, watch)
+    folder = place_own_files(settings.ops_dir, request.own_files)
+    answer = _act(request, LocalSide(request.side, replace(settings, ops_dir=folder)), channel, watch)
+    # Messages and the kernel's name speak of the user's own folder, and not of the copy.
+    return json.loads(json.dumps(answer).replace(json.dumps(folder)[1:-1], json.dumps(settings.ops_dir)[1:-1]))
+
+
+def _act(request: Request, side: LocalSide, channel: Channel, watch: Watch) -> Any:
     if request.job:
         with scratch_folder() as folder:
-            inputs = tuple(
-                _receive_file(channel, os.path.join(folder, name)) for name in "xy"[: len(request.job.inputs)]
-            )
-            job = replace(request.job, inputs=inputs, output=os.path.join(folder, "output"))
-            _cancel_when_closed(channel, watch)
-            if side.plan(watch).backend != request.backend:
-                raise SideError(
-                    f"{os.uname().nodename} would use {side.plan(watch).backend}, where another host "
-                    f"used {request.backend}: name one with --{request.side}"
-                )
-            measurement = side.run(job, watch)
-            if measurement.has_output:
-                channel.send_file(job.output)
-        return json_codec.encode(Measurement, measurement)
+            return json_codec.encode(Measurement, _run(request, request.job, side, folder, channel, watch))
     _cancel_when_closed(channel, watch)
     actions: Dict[str, Callable[[], Any]] = {
         "plan": lambda: json_codec.encode(Plan, side.plan(watch)),
-        "fingerprints": lambda: side.fingerprints(request.operators, watch),
+        "fingerprints": lambda: side.fingerprints(request.kernels, watch),
         "build": lambda: side.build(request.operators, watch),
         "checkups": lambda: json_codec.encode(Tuple[Checkup, ...], side.checkups(watch)),
     }
     return actions[request.action]()
+
+
+def _run(request: Request, job: Job, side: LocalSide, folder: str, channel: Channel, watch: Watch) -> Measurement:
+    paths = (os.path.join(folder, f"{number}.bin") for number in itertools.count())
+    sources = {name: _receive_file(channel, next(paths)) for name in job.sources}
+    job = replace(job, sources=sources, results={name: next(paths) for name in job.results})
+    _cancel_when_closed(channel, watch)
+    if side.plan(watch).backend != request.backend:
+        raise SideError(
+            f"{os.uname().nodename} would use {side.plan(watch).backend}, where another host "
+            f"used {request.backend}: name one with --{request.side}"
+        )
+    measurement = side.run(job, watch)
+    for name, path in job.results.items():
+        if os.path.isfile(path):
+            channel.send("result", name)
+            channel.send_file(path)
+    return measurement
 
 
 def _receive_file(channel: Channel, path: str) -> str:

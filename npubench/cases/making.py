@@ -1,0 +1,113 @@
+"""Settles a case: checks it against its operator, and gives it its size and its name."""
+
+import math
+import os
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any, Callable, Iterable, List, Optional
+
+from npubench.model.call import Attributes
+from npubench.model.case import Case, InputChoice
+from npubench.model.errors import UsageError
+from npubench.model.input import Input
+from npubench.model.operator import Operator
+from npubench.model.shapes import Shape, as_matrix, format_shape
+from npubench.operators.calls import Argument, arguments_of, largest_input
+
+Notify = Callable[[str], None]
+
+
+def make_case(operator: Operator, wish: Case, notify: Notify = lambda text: None) -> Case:
+    """The wish's name is ignored. Its dtype and shape may be empty, for the entry's or the input files' own."""
+    case = replace(wish, op=operator.name, dtype=wish.dtype or operator.dtypes[0], shape=wish.shape or operator.shape)
+    case = _with_own_attributes(operator, case)
+    if operator.inputs:
+        case = _with_inputs(operator, case, wish, notify)
+    return replace(case, name=_name(case))
+
+
+def _with_own_attributes(operator: Operator, case: Case) -> Case:
+    if not case.attributes:
+        return case
+    usual = {**operator.fixed_attributes, **operator.attributes}
+    own = {name: value for name, value in case.attributes.items() if repr(value) != repr(usual.get(name))}
+    other = ", ".join(f"{name}={value}" for name, value in own.items() if name in operator.fixed_attributes)
+    skipped = f"{operator.name} does not compute {other}: write an entry of your own that does" if other else None
+    return replace(case, attributes=Attributes(own), skipped=skipped)
+
+
+def _with_inputs(operator: Operator, case: Case, wish: Case, notify: Notify) -> Case:
+    if case.range and case.inputs != "random":
+        raise UsageError(f"a range makes its own values, so it cannot go with the inputs {case.inputs}: leave out one")
+    if case.input_files:
+        from npubench.cases import input_files  # late: it brings NumPy
+
+        case = replace(
+            case, dtype=wish.dtype or input_files.own_dtype(case.input_files[0], operator, notify) or case.dtype
+        )
+    if case.dtype not in operator.dtypes:
+        raise UsageError(f"{operator.name} takes {', '.join(operator.dtypes)}, not {case.dtype}: choose one of those")
+    if case.input_files:
+        case = input_files.with_files(operator, replace(case, tensors=()), wish.shape or None, not wish.dtype)
+    elif case.inputs == "random":
+        case = replace(case, shape=_of_rank(operator, case.shape))
+    else:
+        from npubench.operators.edge_values import shape_for  # late: it brings NumPy
+
+        case = replace(case, shape=shape_for(operator, case.dtype, wish.shape or None, case.inputs))
+    if case.tensors:
+        usual = arguments_of(operator, replace(case, tensors=())).values()
+        choices = [_beyond(choice, given) for choice, given in zip_longest(case.tensors, usual) if choice]
+        case = replace(case, tensors=tuple(choices) if set(choices) != {InputChoice()} else ())
+    largest = largest_input(arguments_of(operator, case))
+    return replace(case, largest_input=None if largest == math.prod(case.shape) else largest)
+
+
+def _beyond(choice: InputChoice, usual: Optional[Argument]) -> InputChoice:
+    """Without what the entry says anyway, so that one case has one form."""
+    if not isinstance(usual, Input):
+        return choice
+    shape = None if choice.shape == usual.shape else choice.shape
+    return replace(choice, shape=shape, dtype=None if choice.dtype == usual.dtype else choice.dtype)
+
+
+def _of_rank(operator: Operator, shape: Shape) -> Shape:
+    """A plain size becomes the squarest matrix that holds it."""
+    rank = len(operator.dimensions)
+    if rank and len(shape) not in (1, rank):
+        form = "x".join(map(str.upper, operator.dimensions))
+        raise UsageError(f"{operator.name} does not take the size {format_shape(shape)}: give {form}")
+    if len(shape) > 1 or rank < 2:
+        return shape
+    return as_matrix(shape[0]) if rank == 2 else (math.isqrt(shape[0]),) * rank
+
+
+def _name(case: Case) -> str:
+    def text(value: Any) -> str:
+        return ",".join(map(text, value)) if isinstance(value, tuple) else str(value)
+
+    parts = [".".join(filter(None, (case.op, case.variant))), case.dtype, format_shape(case.shape)]
+    parts += [format_shape(choice.shape) for choice in case.tensors[1:] if choice.shape]
+    if case.inputs != "random":
+        parts += [os.path.splitext(os.path.basename(path))[0] for path in case.input_files] or [case.inputs]
+    parts += [f"{name}={text(value)}" for name, value in case.attributes.items()]
+    if case.range:
+        parts.append("range={:g},{:g}".format(*case.range))
+    if case.seed:
+        parts.append(f"seed{case.seed}")
+    return "-".join(parts)
+
+
+def with_unique_names(cases: Iterable[Case]) -> List[Case]:
+    """Numbers the repeats of a name."""
+    cases = list(cases)
+    taken = {case.name for case in cases}
+    repeats = dict.fromkeys(taken, 0)
+    named = []
+    for case in cases:
+        name = case.name
+        repeats[case.name] += 1
+        while repeats[case.name] > 1 and (name := f"{case.name}-{repeats[case.name]}") in taken:
+            repeats[case.name] += 1
+        named.append(case if name == case.name else replace(case, name=name))
+    return named

@@ -1,4 +1,4 @@
-"""`report`: a results file as a table, CSV, Markdown or HTML."""
+"""`report`: a results file as a table, CSV, Markdown, HTML, JUnit XML or JSON lines."""
 
 from argparse import Namespace
 from typing import Sequence
@@ -6,7 +6,7 @@ from typing import Sequence
 from npubench.cli import console
 from npubench.model.errors import UsageError
 from npubench.model.records import Record
-from npubench.reports.formats import FORMATS
+from npubench.reports.formats import FORMATS, full_table
 from npubench.store.results import read_results, saved_runs
 
 
@@ -26,5 +26,5 @@ def main(arguments: Namespace) -> int:
     if not path:
         raise UsageError("no run is saved yet: run one, or name a results file")
     form = arguments.format or "table"
-    console.emit(FORMATS[form](read_records(path)), form, arguments.ascii)
+    console.emit({**FORMATS, "table": full_table}[form](read_records(path)), form, arguments.ascii)
     return 0

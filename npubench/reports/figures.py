@@ -1,17 +1,77 @@
 """How each figure is written, the same on the screen and in every report."""
 
 import math
-from typing import Iterable, List, Optional
+import os
+from typing import Any, Iterable, List, Mapping, Optional
 
+from npubench.backends.table import kind_of
+from npubench.model.call import Call, Tensor
+from npubench.model.case import Case
 from npubench.model.records import Estimate, SideResult, Status
+from npubench.model.shapes import format_shape
 from npubench.model.verdict import Agreement
 from npubench.store.time_change import Change, Speed
 
-_BACKEND_LABELS = {"cpu": "CPU", "gpu": "GPU", "stock": "stock examples"}
+TICKS, MICROSECONDS = "ticks", "µs"  # the units of a time
 
 
 def backend_label(result: SideResult) -> str:
-    return _BACKEND_LABELS.get(result.backend, result.backend)
+    return kind_of(result.backend).label
+
+
+def remarks(result: SideResult) -> List[str]:
+    """What a reader must know about its figures."""
+    return [flag.value for flag in result.flags] + ([f"{result.flushed:,} flushed"] if result.flushed else [])
+
+
+def place(result: SideResult) -> str:
+    return ", ".join([backend_label(result), *remarks(result)])
+
+
+def is_modelled(result: SideResult) -> bool:
+    return bool(result.estimate) or kind_of(result.backend).is_simulated
+
+
+def kernel(result: SideResult) -> str:
+    """A file by its name. A folder of a repository is short already."""
+    name = result.kernel or ""
+    return os.path.basename(name) if os.path.isabs(name) else name
+
+
+def kernel_identity(result: SideResult) -> str:
+    """An edit of the kernel changes the digits."""
+    return "@".join(filter(None, (kernel(result), (result.kernel_digest or "")[:8])))
+
+
+def variant(case: Case) -> str:
+    return case.variant or "(default)"
+
+
+def tensor(found: Tensor) -> str:
+    strides = f" strides {format_shape(found.strides)}" if found.strides else ""
+    layout = "" if found.layout == Tensor.layout else f" {found.layout}"
+    return f"{found.name} {found.dtype}[{format_shape(found.shape)}]{strides}{layout}"
+
+
+def attribute(value: Any) -> str:
+    """As --set takes it."""
+    if isinstance(value, tuple):
+        return f"[{','.join(map(attribute, value))}]"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def attributes(values: Mapping[str, Any]) -> str:
+    return " ".join(f"{name}={attribute(value)}" for name, value in values.items())
+
+
+def call(found: Call) -> str:
+    tensors = " -> ".join(filter(None, (", ".join(map(tensor, part)) for part in (found.inputs, found.outputs))))
+    return "; ".join(filter(None, (tensors, attributes(found.attributes))))
+
+
+def own_tolerances(case: Case) -> str:
+    given = {"rtol": case.rtol, "atol": case.atol, "max ULP": case.max_ulp}
+    return ", ".join(f"{name} {value:g}" for name, value in given.items() if value is not None)
 
 
 def significant(value: float) -> str:
@@ -34,8 +94,20 @@ def ulp(value: float) -> str:
     return f"{value:.0f}" if value < 1e5 else f"{value:.0e}".replace("e+0", "e").replace("+", "")
 
 
+def number(value: float, digits: int) -> str:
+    """An integer keeps all its digits."""
+    return str(int(value)) if isinstance(value, int) else f"{value:.{digits}g}"
+
+
 def values(numbers: Iterable[float]) -> str:
-    return ", ".join(f"{number:.5g}" for number in numbers)
+    return ", ".join(number(value, 5) for value in numbers)
+
+
+def size_bytes(size: int) -> str:
+    for unit, step in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if size >= step:
+            return f"{significant(size / step)} {unit}"
+    return f"{size} B"
 
 
 def estimate_range(estimate: Estimate) -> str:
@@ -63,6 +135,10 @@ def side_time(result: SideResult) -> str:
     return microseconds(time_us) if time_us else ""
 
 
+def spread(result: SideResult) -> str:
+    return "" if result.spread is None else f" ±{result.spread:.0%}"
+
+
 def side_magnitude(result: SideResult) -> Optional[float]:
     """The number behind side_time, for a bar or a point."""
     estimate = result.estimate
@@ -73,7 +149,7 @@ def side_magnitude(result: SideResult) -> Optional[float]:
 
 
 def side_unit(result: SideResult) -> str:
-    return "ticks" if result.kernel_ticks or result.ticks else "µs"
+    return TICKS if result.kernel_ticks or result.ticks else MICROSECONDS
 
 
 def modelled_time(result: SideResult) -> str:
@@ -87,12 +163,12 @@ def bandwidth(result: SideResult) -> str:
     return f"{significant(result.gb_per_s)} GB/s{share}" if result.gb_per_s else ""
 
 
-def flags(result: SideResult) -> List[str]:
-    return [flag.value for flag in result.flags] + ([f"{result.flushed:,} flushed"] if result.flushed else [])
+def pipes(result: SideResult) -> str:
+    return ", ".join(f"{name} {share:.0%}" for name, share in result.pipes.items())
 
 
 def differences(result: SideResult) -> str:
-    return ", ".join(f"{number:,} {kind}" for kind, number in result.differences.items())
+    return ", ".join(f"{total:,} {kind}" for kind, total in result.differences.items())
 
 
 def agreement(found: Agreement) -> str:
@@ -103,12 +179,15 @@ def agreement(found: Agreement) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{abs(share):.0%}" if abs(share) >= 0.0095 else f"{abs(share):.2%}"
+    """With as many decimals as it takes to show that something changed."""
+    size = abs(share)
+    decimals = 0 if not 0 < size < 0.0095 else max(2, -math.floor(math.log10(100 * size)))
+    return f"{size:.{decimals}%}"
 
 
 def change_words(change: Change, earlier: str) -> str:
     """For example "4% fewer than last run"."""
     if change.speed in (Speed.SLOWER, Speed.FASTER):
-        words = ("fewer", "more") if change.unit == "ticks" else ("less time", "more time")
+        words = ("fewer", "more") if change.unit == TICKS else ("less time", "more time")
         return f"{percent(change.share)} {words[change.speed is Speed.SLOWER]} than {earlier}"
     return {Speed.SAME: f"as {earlier}", Speed.NOISY: f"too noisy to tell from {earlier}"}.get(change.speed, "")

@@ -1,53 +1,77 @@
 """The formats of a report. Each turns records into one text."""
 
-from typing import Callable, Dict, List, Sequence, Tuple
+from types import ModuleType
+from typing import Callable, Dict, List, Optional, Sequence
 
+from npubench.model.errors import UsageError
 from npubench.model.records import Record, Status
-from npubench.reports import figures, summary, tables
-from npubench.reports.elements import elements_table
+from npubench.reports import document, figures, one_case, summary, tables, variants
+from npubench.reports.document import Section
+from npubench.reports.elements import wrong_elements
+from npubench.reports.junit import as_junit
+from npubench.reports.spreadsheet import spreadsheet_table
 from npubench.store.results import to_line
 
-_MOST_FAILS_SHOWN = 10
+MOST_FAILS_SHOWN = 10
 
 
-def _failures(records: Sequence[Record]) -> List[Tuple[str, tables.Table]]:
-    def table(record: Record) -> tables.Table:
-        wrong = [element for element in record.worst if any(o and not o.ok for o in (element.npu, element.cuda))]
-        return elements_table(wrong, figures.backend_label(record.npu), figures.backend_label(record.cuda))
-
+def _failures(records: Sequence[Record], charts: Optional[ModuleType] = None) -> List[Section]:
     failed = [record for record in records if record.status is Status.FAIL and record.worst]
-    return [(f"Worst elements of {record.case.name}", table(record)) for record in failed[:_MOST_FAILS_SHOWN]]
+    return [
+        Section(
+            f"Worst elements of {record.case.name}",
+            figures.call(record.call) if record.call else "",
+            pictures=charts.of_failure(record) if charts else (),
+            table=table,
+        )
+        for record in failed[:MOST_FAILS_SHOWN]
+        if (table := wrong_elements(record))
+    ]
+
+
+def full_table(records: Sequence[Record]) -> str:
+    """What matters most comes last, next to the prompt."""
+    ordered = summary.worst_first(records)
+    sections = [Section(facts=summary.provenance(ordered)), *reversed(_failures(ordered))]
+    sections += [Section(table=summary.summary_table(ordered)), Section(items=summary.messages(ordered))]
+    return document.as_text([*sections, *variants.rankings(records), Section(text=summary.totals(records))])
 
 
 def _table(records: Sequence[Record]) -> str:
-    records = summary.worst_first(records)
-    sections = [[f"{label}: {text}" for label, text in summary.provenance(records)]]
-    sections += [[title, *tables.as_lines(table)] for title, table in reversed(_failures(records))]
-    sections += [tables.as_lines(summary.summary_table(records)), summary.messages(records), [summary.totals(records)]]
-    return "\n\n".join("\n".join(map(tables.text_of, lines)) for lines in sections if lines) + "\n"
+    """One case, with its variants, gets a few lines."""
+    if len({record.case.variant for record in records}) < len(records) or len(variants.grouped(records)) != 1:
+        return full_table(records)
+    totals = Section(items=one_case.wrapped(summary.totals(records), ""))
+    return document.as_text([*map(one_case.section, records), *variants.rankings(records), totals])
 
 
-def _markdown(records: Sequence[Record]) -> str:
-    records, escape = summary.worst_first(records), tables.markdown_text
-    sections = [tables.as_markdown(summary.summary_table(records)), [summary.totals(records)]]
-    sections.append([f"- {escape(message)}" for message in summary.messages(records)])
-    for title, table in _failures(records):
-        sections += [[escape(title) + ":"], tables.as_markdown(table)]
-    sections += [["Run with:"], [f"- {escape(label)}: {escape(text)}" for label, text in summary.provenance(records)]]
-    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+def _sections(records: Sequence[Record], charts: Optional[ModuleType] = None) -> List[Section]:
+    ordered = summary.worst_first(records)
+    return [
+        Section(text=summary.totals(records)),
+        Section("Cases, worst first", table=summary.summary_table(ordered), items=summary.messages(ordered)),
+        *variants.rankings(records),
+        *_failures(ordered, charts),
+        *(charts.of_run(records) if charts else ()),
+        Section("Run with", facts=summary.provenance(records)),
+    ]
 
 
 def _html(records: Sequence[Record]) -> str:
-    from npubench.reports.page import page
-
-    records = summary.worst_first(records)
-    return page(records, _failures(records))
+    try:
+        from npubench.reports import charts
+    except ImportError as error:
+        raise UsageError(
+            "the HTML report needs matplotlib: pip install matplotlib, or use --format markdown"
+        ) from error
+    return document.as_page("npu-cuda-bench report", _sections(records, charts))
 
 
 FORMATS: Dict[str, Callable[[Sequence[Record]], str]] = {
     "table": _table,
-    "csv": lambda records: tables.as_csv(summary.spreadsheet_table(summary.worst_first(records))),
-    "markdown": _markdown,
+    "csv": lambda records: tables.as_csv(spreadsheet_table(summary.worst_first(records))),
+    "markdown": lambda records: document.as_markdown(_sections(records)),
     "html": _html,
+    "junit": as_junit,
     "jsonl": lambda records: "".join(to_line(record) + "\n" for record in records),
 }

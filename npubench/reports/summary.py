@@ -1,142 +1,125 @@
 """What a set of records says, whatever the format: the table, worst first, the messages and the totals."""
 
+import time
 from collections import Counter
 from typing import Dict, Iterable, List, Sequence, Tuple
 
-from npubench.model.records import SIDES, Record, SideResult, Status
-from npubench.model.shapes import format_shape
+from npubench.backends.table import KINDS, is_off, ran_on_cpu
+from npubench.model.records import SIDES, Flag, Record, SideResult, Status
 from npubench.reports import figures
-from npubench.reports.tables import Cell, Table
+from npubench.reports.tables import Cell, Table, status_cell
 
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "tool": "npu-cuda-bench",
     "python": "Python",
     "npu_device": "NPU device",
     "cann": "CANN",
     "ops_math": "ops-math",
+    "ops_nn": "ops-nn",
     "vendor": "Package",
     "cuda_device": "CUDA device",
     "compiler": "Compiler",
     "driver": "Driver",
+    "torch": "PyTorch",
     "command": "Command",
 }
 _SEVERITY = {status: place for place, status in enumerate(Status)}
-_MOST_NAMED = 3
+_MOST_NAMED, _MOST_VALUES = 3, 10
 
 
 def worst_first(records: Iterable[Record]) -> List[Record]:
     def severity(record: Record) -> Tuple[int, float]:
-        return _SEVERITY[record.status], -max(record.npu.max_ulp or 0, record.cuda.max_ulp or 0)
+        npu, cuda = record.npu, record.cuda
+        return min(_SEVERITY[npu.status], _SEVERITY[cuda.status]), -max(npu.max_ulp or 0, cuda.max_ulp or 0)
 
     return sorted(records, key=severity)
 
 
 def summary_table(records: Sequence[Record]) -> Table:
+    """A time on the host's CPU has the last column, far from the devices' times."""
+
     def side(result: SideResult) -> List[Cell]:
-        if result.backend == "off":
-            return [""] * 4
-        label = ", ".join([figures.backend_label(result), *figures.flags(result)])
-        return [result.status.value, label, figures.side_time(result), figures.count(result.max_ulp)]
+        if is_off(result):
+            return [""] * 5
+        took = "" if ran_on_cpu(result) else figures.side_time(result)
+        ulp = figures.count(result.max_ulp)
+        return [status_cell(result.status), figures.place(result), figures.kernel(result), took, ulp]
 
     def row(record: Record) -> List[Cell]:
-        found, cuda = record.agreement, record.cuda
+        found, cuda, is_cpu = record.agreement, record.cuda, ran_on_cpu(record.cuda)
+        latency = figures.microseconds(cuda.latency_us) if cuda.latency_us and not is_cpu else ""
         identical = f"{found.identical:,}/{found.total or 0:,}" if found else ""
-        latency = figures.microseconds(cuda.latency_us) if cuda.latency_us else ""
-        return [record.case.name, *side(record.npu), *side(cuda), latency, figures.bandwidth(cuda), identical]
+        on_cpu = figures.side_time(cuda) if is_cpu else ""
+        return [record.case.name, *side(record.npu), *side(cuda), latency, figures.bandwidth(cuda), identical, on_cpu]
 
-    header = ["Case", "NPU", "On", "Time", "ULP", "CUDA", "On", "Kernel", "ULP", "Latency", "Memory", "Identical"]
-    return Table(
-        header, [row(record) for record in records], ("Time", "Kernel", "ULP", *header[-3:])
-    ).without_empty_columns()
+    of_a_side, rest = ("On", "Kernel", "Time", "ULP"), ("Latency", "Memory", "Identical", "CPU time")
+    header = ["Case", "NPU", *of_a_side, "CUDA", *of_a_side, *rest]
+    return Table(header, [row(record) for record in records], ("Time", "ULP", *rest)).without_empty_columns()
 
 
 def messages(records: Sequence[Record]) -> List[str]:
     """Reasons, notes and kinds of difference. Cases that share one are named together."""
-    grouped: Dict[Tuple[str, str], List[Record]] = {}
+    grouped: Dict[Tuple[str, bool, str], List[Record]] = {}
     for record in records:
         for side in SIDES:
             result = record.side(side)
-            texts = [f"{result.status.value}: {result.reason}"] if result.reason else []
-            texts += [*result.notes, *([f"differences: {figures.differences(result)}"] if result.differences else [])]
-            for text in texts:
-                grouped.setdefault((side, text), []).append(record)
+            if result.reason:
+                key = side, result.status.is_bad, f"{result.status.value}: {result.reason}"
+                grouped.setdefault(key, []).append(record)
+            differences = [f"differences: {figures.differences(result)}"] if result.differences else []
+            for text in (*result.notes, *differences):
+                grouped.setdefault((side, False, text), []).append(record)
     lines = []
-    for (side, text), group in grouped.items():
+    for (side, needs_log, text), group in grouped.items():
         names = ", ".join(record.case.name for record in group[:_MOST_NAMED])
         more = f" and {len(group) - _MOST_NAMED:,} more" if len(group) > _MOST_NAMED else ""
-        first = group[0].side(side)
-        log = (
-            f" [log: {first.log}]" if first.log and first.status.is_bad and text.startswith(first.status.value) else ""
-        )
-        lines.append(f"{names}{more} ({side.upper()}): {text}{log}")
+        log = group[0].side(side).log if needs_log else None
+        lines.append(f"{names}{more} ({side.upper()}): {text}" + (f" [log: {log}]" if log else ""))
     return lines
 
 
-def totals(records: Sequence[Record]) -> str:
+def statuses(records: Sequence[Record]) -> str:
     def of_side(side: str) -> str:
         counts = Counter(record.side(side).status for record in records)
-        return f"{side.upper()} " + ", ".join(
-            f"{counts[status]:,} {status.value}" for status in Status if counts[status]
-        )
+        return f"{side.upper()} " + ", ".join(f"{counts[one]:,} {one.value}" for one in Status if counts[one])
 
-    checked = Counter(r.side(side).backend for r in records for side in SIDES if r.side(side).status.is_checked)
-    on_cpu = f", {checked['cpu']:,} on the CPU back end" if checked["cpu"] else ""
-    statuses = f": {'; '.join(map(of_side, SIDES))}" if records else ""
-    return (
-        f"{len(records):,} case{'s' * (len(records) != 1)}{statuses}. "
-        f"Checked: {checked['simulator']:,} on the simulator, {checked['gpu']:,} on a GPU{on_cpu}."
-    )
+    cases = "1 case" if len(records) == 1 else f"{len(records):,} cases"
+    return f"{cases}: {'; '.join(map(of_side, SIDES))}" if records else cases
+
+
+def totals(records: Sequence[Record]) -> str:
+    """It always says how many were checked on each device, also if none was."""
+    checked = [result for record in records for result in (record.npu, record.cuda) if result.status.is_checked]
+    counts = Counter((result.backend, Flag.ON_CPU in result.flags) for result in checked)
+    places = []
+    for kind in (kind for kind in KINDS.values() if kind.takes_tensors):
+        if counts[kind.name, False] or kind.is_simulated or kind.is_gpu:
+            places.append(f"{counts[kind.name, False]:,} {kind.place}")
+        if counts[kind.name, True]:
+            places.append(f"{counts[kind.name, True]:,} {kind.place} {Flag.ON_CPU.value}")
+    return f"{statuses(records)}. Checked: {', '.join(places)}."
+
+
+def dates(records: Sequence[Record]) -> str:
+    ends = [record.finished for record in records if record.finished and 0 < record.finished < 1 << 33]
+    texts = (time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(end)) for end in (min(ends), max(ends))) if ends else ()
+    return " to ".join(dict.fromkeys(texts))
 
 
 def provenance(records: Sequence[Record]) -> List[Tuple[str, str]]:
-    """Back ends, hosts, versions, devices and commands."""
-    found: Dict[str, Dict[str, None]] = {}
-    for record in records:
-        pairs = [(f"{side.upper()} side", record.side(side).title or record.side(side).backend) for side in SIDES]
-        pairs += [(f"{side.upper()} host", record.side(side).host or "") for side in SIDES]
-        pairs += [(_ENVIRONMENT.get(key, key), value or "") for key, value in record.environment.items()]
-        case = record.case
-        given = {"rtol": case.rtol, "atol": case.atol, "max ULP": case.max_ulp}
-        pairs.append(("Own tolerances", ", ".join(f"{k} {v:g}" for k, v in given.items() if v is not None)))
-        for label, value in pairs:
-            if value:
-                found.setdefault(label, {})[value] = None
-    return [(label, "; ".join(list(texts)[:10]) + ("; …" if len(texts) > 10 else "")) for label, texts in found.items()]
+    """Dates, back ends, hosts, versions, devices and commands."""
+    found: Dict[str, Iterable[str]] = {"Date": [dates(records)]}
+    for side in SIDES:
+        results = [record.side(side) for record in records]
+        found[f"{side.upper()} side"] = [result.title or result.backend for result in results]
+        found[f"{side.upper()} host"] = [result.host or "" for result in results]
+    for key in dict.fromkeys(key for record in records for key in record.environment):
+        found[ENVIRONMENT.get(key, key)] = [record.environment.get(key) or "" for record in records]
+    found["Own tolerances"] = [figures.own_tolerances(record.case) for record in records]
+    return [(label, text) for label, values in found.items() if (text := listed(values))]
 
 
-def spreadsheet_table(records: Sequence[Record]) -> Table:
-    """One row a case, with numbers as numbers."""
-
-    def row(record: Record) -> Dict[str, Cell]:
-        case, npu, cuda, estimate = record.case, record.npu, record.cuda, record.npu.estimate
-        troubled = [(side, record.side(side)) for side in SIDES if record.side(side).reason]
-        cells: Dict[str, Cell] = {
-            "casename": case.name,
-            "status": record.status.value,
-            "stage": "; ".join(f"{side} {result.stage}" for side, result in troubled if result.stage),
-            "message": "; ".join([*(f"{side}: {result.reason}" for side, result in troubled), *npu.notes, *cuda.notes]),
-            **{name: getattr(case, name) for name in ("op", "shape", "dtype", "inputs", "seed", "rtol", "atol")},
-        }
-        cells["shape"] = format_shape(case.shape)
-        for side, names in (
-            ("npu", ("ticks", "kernel_ticks")),
-            ("cuda", ("latency_us", "spread", "gb_per_s", "copy_share")),
-        ):
-            result = record.side(side)
-            cells[f"{side}_status"] = result.status.value
-            cells[f"{side}_flags"] = ", ".join(figures.flags(result))
-            for name in ("backend", "device", "host", "max_ulp", *names):
-                cells[f"{side}_{name}"] = getattr(result, name)
-        cells.update(
-            cuda_time_us=cuda.time_us,
-            npu_modelled_us=None if estimate else npu.time_us,
-            npu_estimate_low_us=estimate.low_us if estimate else None,
-            npu_estimate_high_us=estimate.high_us if estimate else None,
-            identical=record.agreement.identical if record.agreement else None,
-        )
-        return {**cells, **{key: record.environment.get(key) for key in _ENVIRONMENT if "device" not in key}}
-
-    rows = [row(record) for record in records]
-    return Table(
-        list(rows[0]) if rows else ["casename", "status", "stage", "message"], [list(r.values()) for r in rows]
-    )
+def listed(values: Iterable[str]) -> str:
+    different = [value for value in dict.fromkeys(values) if value]
+    more = f"; and {len(different) - _MOST_VALUES:,} more" if len(different) > _MOST_VALUES else ""
+    return "; ".join(different[:_MOST_VALUES]) + more

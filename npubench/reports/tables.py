@@ -4,11 +4,27 @@ import csv
 import io
 import re
 from dataclasses import dataclass
-from typing import List, Sequence, Union
+from functools import lru_cache
+from typing import Iterator, List, Sequence, Union
 
+from npubench.model.records import Status
 from npubench.system import text_width
 
 Cell = Union[str, int, float, None]
+_MARKUP = re.compile(r"[\\`*|\[\]~$]|(?<![^\W_])_|_(?![^\W_])")
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+class Good(str):
+    """A cell that is green, where there is colour."""
+
+
+class Bad(str):
+    """A cell that is red, likewise."""
+
+
+def status_cell(status: Status, text: str = "") -> str:
+    return (Bad if status.is_bad else Good if status is Status.PASS else str)(text or status.value)
 
 
 @dataclass(frozen=True)
@@ -16,6 +32,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     right: Sequence[str] = ()  # the columns that hold figures
+    wraps: bool = False  # on a page, its cells may take several lines
 
     def without_empty_columns(self) -> "Table":
         kept = [
@@ -24,15 +41,22 @@ class Table:
         return Table([self.header[i] for i in kept], [[row[i] for i in kept] for row in self.rows], self.right)
 
 
+def _string(cell: Cell) -> str:
+    return "" if cell is None else str(cell)
+
+
 def text_of(cell: Cell) -> str:
-    return "" if cell is None else text_width.printable(str(cell))
+    return text_width.printable(_string(cell))
 
 
 def as_lines(table: Table) -> List[str]:
-    rows = [[text_of(cell) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(text_width.width, column)) for column in zip(*rows)]
-    rights = [title in table.right for title in table.header]
-    return ["  ".join(map(text_width.pad, row, widths, rights)).rstrip() for row in rows]
+    def padded(column: Sequence[Cell]) -> Iterator[str]:
+        texts = {cell: text_of(cell) for cell in set(map(_string, column))}  # a long table repeats most cells
+        cells, is_right = max(map(text_width.width, texts.values())), column[0] in table.right
+        fitted = {cell: text_width.pad(text, cells, is_right) for cell, text in texts.items()}
+        return (fitted[_string(cell)] for cell in column)
+
+    return ["  ".join(row).rstrip() for row in zip(*map(padded, zip(table.header, *table.rows)))]
 
 
 def as_csv(table: Table) -> str:
@@ -42,18 +66,19 @@ def as_csv(table: Table) -> str:
         if not isinstance(cell, str):
             return cell
         text = text_of(cell)
-        return "'" + text if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+        return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
 
     output = io.StringIO()
     # Every text is quoted, so a spreadsheet that splits at semicolons finds no formula after one either.
-    csv.writer(output, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [table.header, *([inert(c) for c in row] for row in table.rows)]
-    )
+    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(table.header)
+    writer.writerows(map(inert, row) for row in table.rows)
     return "\ufeff" + output.getvalue()
 
 
+@lru_cache(maxsize=4096, typed=True)
 def markdown_text(cell: Cell) -> str:
-    text = re.sub(r"[\\`*|\[\]~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text_of(cell))
+    text = _MARKUP.sub(r"\\\g<0>", text_of(cell))
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 

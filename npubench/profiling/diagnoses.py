@@ -22,7 +22,8 @@ class Sign:
 
 
 _NO_SIMULATOR = "install the x86-64 toolkit of CANN 9.0 or newer, and check --soc"
-_NOT_IN_PACKAGE = "{op} is not in the installed package (no {0}): {rebuild}"
+NOT_IN_PACKAGE = "{op} is not in the installed package (no {0}): {rebuild}"
+NO_OPERATORS = f"CANN's ops package is not installed: {INSTALL_OPS}; or else, {{rebuild}}"
 _OWN_CHECK = "the program's own check failed: its lines in the log say where"
 
 KERNEL_FAULT = Sign(
@@ -67,13 +68,9 @@ SIGNS = (
         "cannot find -l", r"cannot find -l(\w+_camodel)", "this CANN lacks the simulator's lib{0}.so: " + _NO_SIMULATOR
     ),
     Sign("cannot find -l", "cannot find -lcust_opapi", "no custom package is installed: {rebuild}"),
-    Sign(
-        "cannot find -l",
-        "cannot find -lopapi_math",
-        "neither a custom package nor CANN's ops package is installed: {rebuild}",
-    ),
-    Sign("No such file", r"(aclnn_\w+\.h): No such file", _NOT_IN_PACKAGE, True),
-    Sign("undefined reference", r"undefined reference to .(\w+)", _NOT_IN_PACKAGE, True),
+    Sign("cannot find -l", "cannot find -lopapi_(?:math|nn)", NO_OPERATORS),
+    Sign("No such file", r"(aclnn_\w+\.h): No such file", NOT_IN_PACKAGE, True),
+    Sign("undefined reference", r"undefined reference to .(\w+)", NOT_IN_PACKAGE, True),
     Sign(
         "loading shared",
         r"error while loading shared libraries: *([^:\s]*)",
@@ -105,9 +102,6 @@ SIGNS = (
         "a copy between host and device failed ({0}), so there is no result: see the log for CANN's message",
     ),
     Sign("failed. ERROR", r"\b(\w{1,80} failed\. ERROR: -?\d+)", "{0}: see the log for CANN's message"),
-    Sign(
-        "npubench example", r"npubench example: (.*)", "the example {0}: check the free memory, and the space in TMPDIR"
-    ),
     Sign(
         "IndentationError",
         "IndentationError",
@@ -190,8 +184,13 @@ def diagnose(found: Mapping[Sign, str], context: Context) -> Optional[str]:
     sign = next((sign for sign in SIGNS if sign in found), None)
     if not sign:
         return None
-    reason, operator = phrase(sign.reason, context, found[sign]), context.operator
-    if sign.is_about_kernel and operator and operator.first_release != "9.0" and context.soc == "ascend950":
+    return (about_kernel if sign.is_about_kernel else phrase)(sign.reason, context, found[sign])
+
+
+def about_kernel(reason: str, context: Context, found: str = "") -> str:
+    """As `phrase`, for a missing kernel, which an old release may explain better."""
+    reason, operator = phrase(reason, context, found), context.operator
+    if operator and operator.first_release != "9.0" and context.soc == "ascend950":
         if context.release_lacks_kernel:
             return (
                 f"this ops-math release has no Ascend950 kernel for {operator.name}: update ops-math to "

@@ -19,8 +19,8 @@ MOST_PROGRAMS = 1_000
 _LONGEST_LINE = 1 << 22
 _IDLE_TICKS = 100  # a run without a kernel gives 8, and the smallest launch about 1,800
 
-_PROGRAM = re.compile(r"Start compile and run examples file: *(\S{0,500})")
-_OPERATOR = re.compile(r"Start to run examples, ?name:(\w{1,100})")
+_PROGRAM = re.compile(r"Start (?:compile and run examples file: *|to run example,op_name:\w+ example_name:)(\S{0,500})")
+_OPERATOR = re.compile(r"Start to run examples?, ?(?:op_)?name:(\w{1,100})")
 _VENDOR = re.compile(r"pkg_mode:cust vendor_name:([\w-]{1,100})")
 _TICKS = re.compile(r"Total tick: *(\d{1,18})")
 _SIM_TIME = re.compile(rf"Model RUN TIME: *((?i:{NUMBER})) *ms")

@@ -38,9 +38,9 @@ def run_environment(
     package: Optional[Package],
     settings: Settings,
     scratch: Path,
-    watch: Watch,
-    repository: Repository = OPS_MATH,
+    repository: Repository,
 ) -> Iterator[Dict[str, str]]:
+    """The caller has `package_held`."""
     environment = dict(cann.environment)
     is_simulated = not table.kind_of(settings.npu).is_card
     simulators = [cann.simulator_folder(settings.soc)] if is_simulated else []
@@ -52,7 +52,6 @@ def run_environment(
     links = locks.machine_wide("links", str(cann.home.resolve()))
 
     with contextlib.ExitStack() as stack:
-        stack.enter_context(package_held(cann, watch, to_install=False))
         in_place = (
             all(map(is_shell_safe, (cann.home, *packages)))
             and all(map(paths.is_writable, written))

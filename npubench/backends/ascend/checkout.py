@@ -86,10 +86,11 @@ class Checkout:
         """The name of the folder that has the operator's aclnn function, or None if it is not here."""
         if operator.folders:
             return operator.folders[0] if self.folders_named(operator.folders[0]) else None
-        if self.folders_named(operator.api_stem):
-            return operator.api_stem
-        declaring = declared_functions(self).get(operator.api)
-        return declaring or (operator.name if self.folders_named(operator.name) else None)
+        stem = operator.api_stem
+        if any(api_files(folder, f"aclnn_{stem}.h") for folder in self.folders_named(stem)):
+            return stem
+        guesses = (declared_functions(self).get(operator.api), stem, operator.name)
+        return next((name for name in guesses if name and self.folders_named(name)), None)
 
     def headers(self) -> List[Path]:
         folders = (folder for category in self.categories for folder in sorted(category.iterdir()))

@@ -2,13 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Iterable, List
+from typing import Dict, Iterable, List, Set
 
 from npubench.backends.ascend.checkout import Checkout, api_files
 from npubench.model.operator import OperatorSpec
 
 # Nearly every function may call these, to bring its arguments into shape.
 _PREPARATION = ("cast", "contiguous", "view_copy", "reshape", "transpose", "broadcast_to", "fill")
+_DEFINITION = re.compile(r"(?ms)^\w[^\n;(){}]*?\b(\w+)\s*\([^;{}]*\{(.*?)^\}")
 
 
 def launched_folders(checkout: Checkout, operator: OperatorSpec, soc: str) -> List[str]:
@@ -19,24 +20,46 @@ def launched_folders(checkout: Checkout, operator: OperatorSpec, soc: str) -> Li
     folder = next(iter(checkout.folders_named(own)), None)
     if not folder:
         return [own]
-    sources = (path.read_text(errors="replace") for path in api_files(folder, "aclnn_*.cpp"))
-    source = next((text for text in sources if f"{operator.api}GetWorkspaceSize" in text), "")
-    called = {_plain(name) for name in re.findall(r"l0op::(\w+?)(?:Op)?\s*\(", source)}
+    called = _called_wrappers(folder, operator.api)
     names = {path.name for category in checkout.categories for path in category.iterdir()}
-    others = sorted(name for name in names - {own, *_PREPARATION} if _plain(name) in called)
-    others = [name for name in others if any(has_kernel_for(path, soc) for path in checkout.folders_named(name))]
-    others.sort(key=lambda name: _plain(own) not in _plain(name) and _plain(name) not in _plain(own))
-    # Without a wrapper of its own name, the folder's kernel is launched in some way that cannot be read here.
-    wrappers = {_plain(path.stem) for path in api_files(folder, "*.h")}
-    is_passed_over = _plain(own) in wrappers and not any(name.startswith(_plain(own)) for name in called)
-    return others if others and (is_passed_over or not has_kernel_for(folder, soc)) else [own, *others]
+    others = [name for name in names - {own, *_PREPARATION} if _plain(name) in called]
+    others = [name for name in others if any(_has_kernel_for(path, soc) for path in checkout.folders_named(name))]
+    others.sort(key=lambda name: (not _is_related(name, own), len(name), name))
+    if not others:
+        return [own]
+    if _has_kernel_for(folder, soc):
+        # Without a wrapper of its own name, the folder's kernel is launched in some way that cannot be read here.
+        wrappers = {_plain(path.stem) for path in api_files(folder, "*.h")}
+        is_passed_over = _plain(own) in wrappers and not any(name.startswith(_plain(own)) for name in called)
+    else:
+        is_passed_over = _is_related(others[0], own) or not any(folder.glob("op_kernel*"))
+    return others if is_passed_over else [own, *others]
+
+
+def _called_wrappers(folder: Path, function: str) -> Set[str]:
+    """The l0op functions that it reaches through the functions of its own file. Each launches one kernel."""
+    start = f"{function}GetWorkspaceSize"
+    sources = (path.read_text(errors="replace") for path in api_files(folder, "aclnn_*.cpp"))
+    bodies: Dict[str, str] = {}
+    for name, body in _DEFINITION.findall(next((text for text in sources if re.search(rf"\b{start}\b", text)), "")):
+        bodies[name] = bodies.get(name, "") + body
+    reached, waiting = "", [start]
+    while waiting:
+        body = bodies.pop(waiting.pop(), "")
+        reached += body
+        waiting += re.findall(r"(?<!l0op::)\b(\w+)\s*\(", body)
+    return {_plain(name) for name in re.findall(r"l0op::(\w+?)(?:Op)?\s*\(", reached)}
+
+
+def _is_related(name: str, other: str) -> bool:
+    return _plain(name) in _plain(other) or _plain(other) in _plain(name)
 
 
 def _plain(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def has_kernel_for(folder: Path, soc: str) -> bool:
+def _has_kernel_for(folder: Path, soc: str) -> bool:
     """As check_op_supported in the repositories' CMake code."""
     definitions = (path.read_text(errors="replace") for path in folder.glob("op_host/*_def.cpp"))
     return (folder / "op_kernel").is_dir() and any(f'"{soc}"' in text for text in definitions)

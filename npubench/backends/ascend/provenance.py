@@ -68,7 +68,7 @@ def find_folders(checkout: Checkout, package: Optional[Package], operator: Opera
 
 
 def provenance(cann: Cann, checkout: Checkout, settings: Settings, operator: OperatorSpec) -> Provenance:
-    """For a run, take it inside `run_environment`, so that no install can come between the two."""
+    """For a run, take it inside `package_held`, so that no install can come between the two."""
     soc, package = settings.soc, find_package(cann, settings, checkout.repository)
     folders = find_folders(checkout, package, operator, soc)
     asked = [*filter(None, [package]), *announced_packages(cann), *registered_packages(cann)]

@@ -158,6 +158,7 @@ def cann(bench, build_once):
     bench.env.update(
         NPUBENCH_CANN_ENV=str(folder / "cann/set_env.sh"),
         NPUBENCH_OPS_MATH=str(folder / "ops-math"),
+        NPUBENCH_OPS_NN=str(folder / "ops-nn"),
         STANDIN_CALLS=str(folder / "calls"),
     )
     return Cann(folder)

@@ -61,7 +61,7 @@ class Backend(Protocol):
     """One way to run a side. Its module has `open_backend(settings, plan)`. All may raise SideError.
 
     It is opened at its first job, and is shared by threads. It fills in its results' `Origin`, but for
-    `host` and `fingerprint`.
+    `host`. It sets `fingerprint` only where a run knows it better than the method of that name did before.
     """
 
     title: str

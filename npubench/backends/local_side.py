@@ -97,7 +97,9 @@ class LocalSide:
         except SideSkipped as error:
             return digest(plan.backend, str(error))
         backend = self._open(module, plan)
-        own = backend.fingerprint(kernel.operator, kernel.variant)
+        return self._with_settings(plan, backend, backend.fingerprint(kernel.operator, kernel.variant))
+
+    def _with_settings(self, plan: Plan, backend: Backend, own: str) -> str:
         return digest(plan.backend, backend.device, own, self._settings.installed, self._settings.trace)
 
     def fingerprints(self, kernels: Sequence[Kernel], watch: Watch) -> List[str]:
@@ -125,6 +127,8 @@ class LocalSide:
             ran = backend.run(job, watch)
             measurement = replace(ran, environment={**measurement.environment, **ran.environment})
             result = measurement.result
+            if result.fingerprint:
+                fingerprint = self._with_settings(routed, backend, result.fingerprint)
         except FAILURES as error:
             result = measurement.result.ended_by(error, watch.stage)
         wall_s = round(time.monotonic() - started, 4)

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from dataclasses import replace
 from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Set, Tuple, TypeVar
 
@@ -19,22 +20,7 @@ from npubench.model.shapes import format_shape
 from npubench.operators.loader import Registry
 
 # A column of notes is welcome. One of these would change the case, so it is used or refused.
-_LIKELY_ATTRIBUTES = [
-    "alpha",
-    "axes",
-    "axis",
-    "beta",
-    "dim",
-    "dims",
-    "eps",
-    "epsilon",
-    "format",
-    "keepdim",
-    "keepdims",
-    "layout",
-    "scale",
-    "strides",
-]
+_LIKELY_ATTRIBUTE = re.compile("alpha|beta|ax[ei]s|(keep)?dims?|eps(ilon)?|format|layout|scale|strides?|trans[ab]")
 _MOST_ERRORS = 10
 T = TypeVar("T")
 
@@ -88,7 +74,7 @@ def _account_for_columns(path: str, sheet: Sheet, rows: Sequence["_Row"], notify
             raise UsageError(f"{where}: did you mean {close[0]}?")
     unused = {title: row for row in rows for title in row.cells if title not in (*row.used, "note", "caseid", "")}
     for title, row in unused.items():
-        if title in (*attributes, *_LIKELY_ATTRIBUTES) or title.endswith(input_columns.FACTS):
+        if title in attributes or _LIKELY_ATTRIBUTE.fullmatch(title) or title.endswith(input_columns.FACTS):
             raise UsageError(
                 f"{path}: column {title}: {row.operator.name} has no such attribute or input; "
                 "empty that cell, or call the column `note`"

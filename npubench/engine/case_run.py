@@ -166,7 +166,11 @@ class CaseRun:
             return replace(result, flags=tuple(dict.fromkeys((*result.flags, Flag.OLD_KERNEL))))
         notes = (f"the installed kernel failed: {result.reason}",) if result.status is Status.FAIL else ()
         return replace(
-            result, status=Status.STALE, reason=measurement.stale, stage="package", notes=result.notes + notes
+            result,
+            status=Status.STALE,
+            reason=f"{measurement.stale} (--installed accepts the package as it is)",
+            stage="package",
+            notes=result.notes + notes,
         )
 
     def finish(self) -> CaseProgress:

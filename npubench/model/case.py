@@ -41,6 +41,7 @@ class Case:
     tensors: Tuple[InputChoice, ...] = ()  # in the order of the entry's inputs
     variant: str = ""
     largest_input: Optional[int] = None  # in elements, where the size does not say it
+    source: str = ""  # a digest of what a case file says about it
     skipped: Optional[str] = None  # why a case file's case cannot run
 
     @property
@@ -55,7 +56,7 @@ class Case:
     @property
     def series(self) -> Tuple[Any, ...]:
         """What stays the same when only the size changes."""
-        return self.op, self.variant, self.dtype, self.inputs, self.seed, self.attributes, self.range
+        return self.op, self.variant, self.dtype, self.inputs, self.seed, self.attributes, self.range, self.source
 
     @property
     def input_files(self) -> List[str]:

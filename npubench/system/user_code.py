@@ -8,7 +8,7 @@ import time
 import traceback
 from typing import Any, Callable, List, Optional, Sequence, TextIO, TypeVar
 
-from npubench.model.errors import SideError, SideTimeout
+from npubench.model.errors import Cancelled, SideError, SideTimeout
 from npubench.system.watch import Watch
 
 T = TypeVar("T")
@@ -62,12 +62,16 @@ def run(work: Callable[[], T], what: str, files: Sequence[str], timeout_s: float
         raise SideTimeout(
             f"{_place(None, files)}{what} did not end within {timeout_s:g} s: look for a hang, or raise --timeout"
         )
-    if errors and isinstance(errors[0], MemoryError):
+    if errors and isinstance(errors[0], (MemoryError, SideError, Cancelled)):
         raise errors[0]
     if errors:
-        said = traceback.format_exception_only(type(errors[0]), errors[0])[-1].strip()[:500]
-        raise SideError(f"{_place(errors[0], files)}{what} raised {said}") from errors[0]
+        raise SideError(describe(errors[0], what, files)) from errors[0]
     return results[0]
+
+
+def describe(error: BaseException, what: str, files: Sequence[str]) -> str:
+    said = traceback.format_exception_only(type(error), error)[-1].strip()[:500]
+    return f"{_place(error, files)}{what} raised {said}"
 
 
 def _place(error: Optional[BaseException], files: Sequence[str]) -> str:

@@ -11,8 +11,12 @@ class Input:
     shape: Shape
     dtype: str
     range: Optional[Tuple[float, float]] = None  # of the ordinary default values; for integers, with both ends
-    values: Optional[Callable[..., Any]] = None  # from a seeded numpy.random.Generator to the whole array
+    # From a seeded numpy.random.Generator to the whole array. It also gets `shape`, if it names that.
+    values: Optional[Callable[..., Any]] = None
     strides: Optional[Shape] = None  # as in Tensor
     layout: str = "ND"
-    is_plain: bool = False  # the case chose the range: uniform values in it, and no hard ones
+    is_plain: bool = False  # uniform values in the range, and no hard ones: so it is when the case chose the range
     normal: Optional[Tuple[float, float]] = None  # the case chose a mean and a standard deviation
+    # Makes the default values a stretch at a time: from this Input, flat indices and `noise` to the values there.
+    # noise(indices, stream=0) is uniform in [0, 1), and depends only on its arguments, the input and the seed.
+    formula: Optional[Callable[..., Any]] = None

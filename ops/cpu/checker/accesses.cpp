@@ -15,7 +15,7 @@ WordHistory* new_history(size_t bytes) {
   return static_cast<WordHistory*>(history);
 }
 
-void check_words(const Region& region, size_t offset, size_t end, bool is_write, const void* code) {
+inline void check_words(const Region& region, size_t offset, size_t end, bool is_write, const void* code) {
   for (size_t word = offset / 4; 4 * word < end; ++word) {
     const unsigned from = offset > 4 * word ? offset % 4 : 0, to = end < 4 * word + 4 ? end % 4 : 4;
     check_order(region, word, (1u << to) - (1u << from), is_write, code);
@@ -46,18 +46,18 @@ void check_global(Allocation& allocation, uintptr_t address, size_t bytes, bool 
               offset + bytes, is_write, code);
 }
 
-__attribute__((noinline)) void check_device_memory(uintptr_t address, size_t bytes, bool is_write, const void* code) {
+__attribute__((noinline)) void check_data(uintptr_t address, size_t bytes, bool is_write, const void* code) {
+  if (!running.has_rank || is_on_a_stack(address) || !bytes) return;
+  if (is_write) judge_doubtful_write();
   if (const SharedVariable* variable = shared_variable_near(address)) check_shared(*variable, address, bytes, is_write, code);
   else if (Allocation* allocation = allocation_near(address)) check_global(*allocation, address, bytes, is_write, code);
   else if (address - uintptr_t(running.launch->call) >= running.launch->call_bytes)
     fault_outside(is_write ? "wrote" : "read", address, bytes, code);
 }
 
+// Most accesses are to threadIdx and its kind. A null pointer passes here, and crashes.
 inline void check(const void* memory, size_t bytes, bool is_write, const void* code) {
-  const uintptr_t address = uintptr_t(memory);
-  if (!running.has_rank || is_in_program(address) || is_on_a_stack(address) || !bytes) return;
-  if (is_write) judge_doubtful_write();
-  check_device_memory(address, bytes, is_write, code);
+  if (uintptr_t(memory) >= uintptr_t(_end)) check_data(uintptr_t(memory), bytes, is_write, code);
 }
 
 const Observer checker = {

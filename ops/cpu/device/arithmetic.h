@@ -66,8 +66,15 @@ inline double __dsqrt_rn(double x) { return sqrt(x); }
 // As on a GPU, these drop NaN, and put -0 below +0. The C library's are calls, and may return either zero.
 #define fmaxf npubench_fmaxf
 #define fminf npubench_fminf
-inline float fmaxf(float x, float y) { return x > y || y != y || (x == y && !__builtin_signbit(x)) ? x : y; }
-inline float fminf(float x, float y) { return x < y || y != y || (x == y && __builtin_signbit(x)) ? x : y; }
+inline float fmaxf(float x, float y) {
+  if (__builtin_expect(__builtin_islessgreater(x, y), 1)) return x > y ? x : y;
+  return y != y || (x == y && !__builtin_signbit(x)) ? x : y;
+}
+
+inline float fminf(float x, float y) {
+  if (__builtin_expect(__builtin_islessgreater(x, y), 1)) return x < y ? x : y;
+  return y != y || (x == y && __builtin_signbit(x)) ? x : y;
+}
 
 // A later <cmath> adds nothing, so std:: gets the renamed functions here.
 namespace std {

@@ -2,15 +2,12 @@
 // compiler saves only the registers in use, and the processor can predict where it lands.
 #pragma once
 
-#include <stdint.h>
-
 namespace npubench_cpu {
 
 struct Context {
   void* stack;
   void* frame;
   void* code;
-  uint64_t answer;  // of the barrier, shuffle or vote at which the thread waits
 };
 
 __attribute__((always_inline)) inline void switch_context(Context* from, Context* to) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "context.h"
 #include "vectors.h"
@@ -27,18 +28,31 @@ struct Launch {
 void run_grid(const Launch& launch);
 
 enum class Wait : unsigned char {
-  barrier, sync_warp, shuffle, ballot, match, add, min, max, bit_and, bit_or, bit_xor, active_mask
+  returned, barrier, counting_barrier, sync_warp, shuffle, ballot, match, add, min, max, bit_and, bit_or, bit_xor, active_mask
 };
 
-struct Switch {
-  Context* from;
-  Context* to;
+// Where a thread waits. Threads that wait together have equal ones, so one comparison finds the usual case.
+struct alignas(8) Stop {
+  Wait wait : 8;
+  unsigned line : 24;
+  unsigned mask;
 };
 
-// Each takes the thread's rank in its block and the source line, and chooses the thread to run next.
-// A barrier answers with the number of true votes.
-Switch arrive_at_barrier(unsigned rank, int line, bool vote);
-Switch arrive_in_warp(unsigned rank, int line, Wait wait, unsigned mask, uint64_t value, unsigned source_lane);
+// A thread that has to wait fills this in and goes straight to `next`. The last of a chain goes to the scheduler.
+struct alignas(64) Thread {
+  Context context;
+  Thread* next;
+  Stop stop;
+  uint64_t value, answer;
+  unsigned short rank;  // in its block
+  unsigned char source_lane;
+};
+extern Thread* present_thread;
+
+__attribute__((always_inline)) inline void pass_on(Thread* thread) {
+  Thread* next = present_thread = thread->next;
+  switch_context(&thread->context, &next->context);
+}
 
 enum class Atomic : unsigned char { no, update, exchange };
 extern Atomic atomic_access;  // what the loads and stores in progress are part of

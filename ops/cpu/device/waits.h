@@ -4,27 +4,27 @@
 #include "launch.h"
 
 // The caller's line tells one barrier from another.
-#define NPUBENCH_LINE int line = __builtin_LINE()
+#define NPUBENCH_LINE unsigned line = __builtin_LINE()
 
 namespace npubench_cpu {
 
 static inline unsigned thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
 static inline int lane() { return thread_rank() % 32; }
 
-static inline uint64_t wait_for_answer(Switch next) {
+static inline uint64_t wait_at(Stop stop) {
+  Thread* thread = present_thread;
   const uint3 own = threadIdx;
-  switch_context(next.from, next.to);
+  if (!has_waited) thread->rank = thread_rank();
+  thread->stop = stop;
+  pass_on(thread);
   threadIdx = own;
   has_waited = true;
-  return next.from->answer;
+  return present_thread->answer;
 }
 
-static inline uint64_t barrier(int line, bool vote = false) {
-  return wait_for_answer(arrive_at_barrier(thread_rank(), line, vote));
-}
-
-static inline uint64_t in_warp(int line, Wait wait, unsigned mask, uint64_t value = 0, unsigned source_lane = 0) {
-  return wait_for_answer(arrive_in_warp(thread_rank(), line, wait, mask, value, source_lane));
+static inline uint64_t in_warp(unsigned line, Wait wait, unsigned mask, uint64_t value = 0) {
+  present_thread->value = value;
+  return wait_at({wait, line, mask});
 }
 
 template <class T>
@@ -36,16 +36,21 @@ static inline uint64_t bits_of(T value) {
 }
 
 template <class T>
-static inline T shuffle(int line, unsigned mask, T value, unsigned source_lane) {
-  const uint64_t bits = in_warp(line, Wait::shuffle, mask, bits_of(value), source_lane);
+static inline T shuffle(unsigned line, unsigned mask, T value, unsigned source_lane) {
+  present_thread->source_lane = source_lane % 32;
+  const uint64_t bits = in_warp(line, Wait::shuffle, mask, bits_of(value));
   __builtin_memcpy(&value, &bits, sizeof value);
   return value;
 }
 
 }  // namespace npubench_cpu
 
-static inline void __syncthreads(NPUBENCH_LINE) { npubench_cpu::barrier(line); }
-static inline int __syncthreads_count(int vote, NPUBENCH_LINE) { return npubench_cpu::barrier(line, vote); }
+static inline void __syncthreads(NPUBENCH_LINE) { npubench_cpu::wait_at({npubench_cpu::Wait::barrier, line, ~0u}); }
+
+static inline int __syncthreads_count(int vote, NPUBENCH_LINE) {
+  return npubench_cpu::in_warp(line, npubench_cpu::Wait::counting_barrier, ~0u, vote != 0);
+}
+
 static inline int __syncthreads_or(int vote, NPUBENCH_LINE) { return __syncthreads_count(vote, line) != 0; }
 static inline int __syncthreads_and(int vote, NPUBENCH_LINE) { return __syncthreads_count(!vote, line) == 0; }
 

@@ -20,11 +20,27 @@ struct Running {
   bool has_rank;
 };
 extern Running running;
+extern Thread threads[kMostThreads];
 uint3 index_of(unsigned rank);
+void blame(const Thread& thread);
+
+// warps.cpp. Each field but the last has a bit for each lane.
+struct Warp {
+  Thread* lanes;
+  unsigned present, live, at_barrier, waiting;
+  bool has_strayed;  // some lanes met others that were at another line of the source
+};
+void require_same_barrier(const Thread& thread, const Thread& other);
+unsigned settle(Warp& warp, unsigned paused);
+
+inline unsigned lowest(unsigned lanes) { return __builtin_ctz(lanes); }
+inline bool operator==(Stop x, Stop y) { return same_bits<uint64_t>(x) == same_bits<uint64_t>(y); }
+#define FOR_EACH_LANE(lane, lanes) for (unsigned rest = lanes, lane; rest && (lane = lowest(rest), true); rest &= rest - 1)
 
 // stacks.cpp
-void* stack_top(unsigned rank);
-bool is_on_a_stack(uintptr_t address);
+extern uintptr_t stacks, stacks_bytes;
+void* first_stack_pointer(unsigned rank);
+inline bool is_on_a_stack(uintptr_t address) { return address - stacks < stacks_bytes; }
 
 // global_memory.cpp
 struct Allocation {

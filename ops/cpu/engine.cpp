@@ -1,0 +1,8 @@
+// The engine as one unit. It is compiled once, and linked to every program.
+#include "engine/device_queries.cpp"
+#include "engine/faults.cpp"
+#include "engine/global_memory.cpp"
+#include "engine/grid.cpp"
+#include "engine/shared_memory.cpp"
+#include "engine/stacks.cpp"
+#include "engine/warps.cpp"

@@ -1,24 +1,45 @@
-"""`list`: the operators."""
+"""`list`: the operators, and with --all the checkouts' case files."""
 
 from argparse import Namespace
+from typing import List
 
 from npubench.cli import console
-from npubench.cli.selection import open_registry
+from npubench.engine.registry import open_registry
+from npubench.model.case import Case
+from npubench.model.input import Input
 from npubench.model.operator import Operator
+from npubench.operators.calls import arguments_of, flattened
 from npubench.reports.tables import Table
 
+_HEADER = ("op", "kind", "check", "aclnn", "inputs", "problem")
 
-def _row(operator: Operator) -> "list[str]":
-    if not operator.arity:
-        return [operator.name, "its own program", "not checked", "", ""]
-    kind = "reduction" if operator.axis is not None else ("unary", "binary")[operator.arity - 1]
-    spans = (f"{'±' * span.mirrored}[{span.low:g}, {span.high:g}]" for span in operator.domain)
-    return [operator.name, kind, "exact" if operator.exact else "tolerance", operator.api, " ".join(spans)]
+
+def _row(operator: Operator) -> List[str]:
+    if operator.problem:
+        return [operator.name, "broken entry", "", "", "", operator.problem]
+    if not operator.inputs:
+        return [operator.name, "its own program", "not checked", "", "", ""]
+    inputs = dict(flattened(arguments_of(operator, Case("", operator.name, operator.dtypes[0], operator.shape))))
+    kind = f"{len(inputs)} input{'s' * (len(inputs) != 1)}"
+    check = "exact" if operator.accuracy.exact else "tolerance"
+    return [operator.name, kind, check, operator.api, " ".join(map(_described, inputs, inputs.values())), ""]
+
+
+def _described(name: str, given: Input) -> str:
+    return f"{name}[{given.range[0]:g}, {given.range[1]:g}]" if given.range else name
 
 
 def main(arguments: Namespace) -> int:
-    table = Table(
-        ("op", "kind", "check", "aclnn", "inputs"), list(map(_row, open_registry(arguments.settings).values()))
-    )
-    console.emit_table(table, (dict(zip(table.header, row)) for row in table.rows), arguments)
+    rows = list(map(_row, open_registry(arguments.settings).values()))
+    if arguments.all:
+        from npubench.cases.atk_survey import survey  # late: few listings need it
+
+        files = survey(arguments.settings)
+        for file in files:
+            check = "not checked" if file.problem else "PyTorch"
+            cases = "" if file.problem else f"{file.runnable} of {file.cases} cases"
+            rows.append([file.name, "case file", check, file.aclnn, cases, file.problem])
+        if not files:
+            console.notice("no checkout with case files was found: pass --ops-math DIR or --ops-nn DIR")
+    console.emit_table(Table(_HEADER, rows), (dict(zip(_HEADER, row)) for row in rows), arguments)
     return 0

@@ -1,0 +1,73 @@
+"""In a worker: tensors between guard bytes."""
+
+from typing import Any, Iterator, List, Optional
+
+import torch
+from torch.overrides import TorchFunctionMode
+
+from npubench.model.dtypes import DTYPES
+from npubench.model.verdict import Trespass
+from npubench.operators.pytorch_function import dtype_name
+
+_GUARD_BYTES = 1 << 16
+_UNWRITTEN = (torch.empty, torch.empty_like, torch.Tensor.new_empty)
+_ZEROED = (torch.zeros, torch.zeros_like, torch.Tensor.new_zeros)
+
+
+def as_bytes(tensor: torch.Tensor) -> torch.Tensor:
+    """Dense and row-major."""
+    return torch.empty_like(tensor, memory_format=torch.contiguous_format).copy_(tensor).view(-1).view(torch.uint8)
+
+
+def _filled(bits: int, width: int, size_bytes: int, device: torch.device) -> torch.Tensor:
+    signed = int.from_bytes(bits.to_bytes(width, "little"), "little", signed=True)
+    kind = getattr(torch, f"int{8 * width}")
+    return torch.full((size_bytes // width,), signed, dtype=kind, device=device).view(torch.uint8)
+
+
+class Guarded:
+    """A dense tensor like `model`. It starts with the bytes of an input, which must stay, or with markers."""
+
+    def __init__(self, name: str, model: torch.Tensor, number: int, device: torch.device) -> None:
+        dtype, size_bytes = DTYPES[dtype_name(model.dtype)], model.numel() * model.element_size()
+        self.name = name
+        self.must_stay: Optional[torch.Tensor] = None
+        # Beside floats, a guard is a NaN, so reading it spoils a result. Neighbours differ, so a copy shows.
+        self._guard = _filled(dtype.marker ^ (1 + number % 15), dtype.size_bytes, _GUARD_BYTES, device)
+        self._memory = _filled(dtype.marker, dtype.size_bytes, size_bytes + 2 * _GUARD_BYTES, device)
+        self._memory[:_GUARD_BYTES] = self._memory[-_GUARD_BYTES:] = self._guard
+        self.bytes = self._memory[_GUARD_BYTES:-_GUARD_BYTES]
+        self.tensor = self.bytes.view(model.dtype).view(model.shape)
+
+    def holds(self, tensor: torch.Tensor) -> bool:
+        return tensor.untyped_storage().data_ptr() == self._memory.data_ptr()
+
+    def trespasses(self) -> Iterator[Trespass]:
+        width = self.tensor.element_size()
+        stretches = {
+            "before": (self._memory[:_GUARD_BYTES], self._guard),
+            "past": (self._memory[-_GUARD_BYTES:], self._guard),
+            "inside": (self.bytes, self.must_stay),
+        }
+        for place, (found, expected) in stretches.items():
+            if expected is None or torch.equal(*(x.view(getattr(torch, f"int{8 * width}")) for x in (found, expected))):
+                continue
+            changed = (found != expected).nonzero()
+            first, last = int(changed[0]) // width * width, int(changed[-1]) // width * width + width - 1
+            ends = {"before": (_GUARD_BYTES - last, _GUARD_BYTES - first), "past": (first + 1, last + 1)}
+            yield Trespass(self.name, place, *ends.get(place, (first, last)))
+
+
+class GuardingNewTensors(TorchFunctionMode):
+    """Guards the tensors that an entry's function makes for a kernel of its own, such as Triton's, to fill."""
+
+    def __init__(self, guarded: List[Guarded]) -> None:
+        super().__init__()
+        self._guarded = guarded
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        made = func(*args, **(kwargs or {}))
+        if not (func in (*_UNWRITTEN, *_ZEROED) and made.is_contiguous() and dtype_name(made.dtype) in DTYPES):
+            return made
+        self._guarded.append(Guarded("workspace", made, len(self._guarded), made.device))
+        return self._guarded[-1].tensor.zero_() if func in _ZEROED else self._guarded[-1].tensor

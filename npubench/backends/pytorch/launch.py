@@ -1,0 +1,83 @@
+"""In a worker: one job, from its input files to its output files and its times."""
+
+import contextlib
+import io
+from functools import lru_cache
+from typing import Dict, List, Optional, Tuple
+
+import numpy as np
+import torch
+
+from npubench.backends.job import Job
+from npubench.backends.pytorch import timing
+from npubench.backends.pytorch.guards import Guarded, GuardingNewTensors, as_bytes
+from npubench.backends.pytorch.sampling import Figures
+from npubench.model.call import Tensor
+from npubench.model.errors import SideError
+from npubench.model.verdict import Trespass
+from npubench.operators.pytorch_function import Function, Tensors, dtype_name
+
+
+def describe(may_use_gpu: bool) -> Tuple[str, Optional[str]]:
+    """PyTorch's version, and the name of the GPU that it can use."""
+    return str(torch.__version__), torch.cuda.get_device_name() if may_use_gpu and torch.cuda.is_available() else None
+
+
+@lru_cache(maxsize=None)
+def _device(on_gpu: bool) -> torch.device:
+    torch.set_grad_enabled(False)
+    if on_gpu:
+        torch.backends.cudnn.allow_tf32 = False  # which would round float32 inputs to 10 bits
+        torch.cuda.set_stream(torch.cuda.Stream())
+    return torch.device("cuda" if on_gpu else "cpu")
+
+
+def _loaded(job: Job, tensor: Tensor, number: int, device: torch.device) -> Guarded:
+    model = torch.empty(tensor.shape, dtype=getattr(torch, tensor.dtype), device="meta")
+    guarded = Guarded(tensor.name, model, number, device)
+    data = torch.from_numpy(np.fromfile(job.sources[tensor.name], np.uint8)).to(device)
+    guarded.bytes.copy_(data)
+    guarded.must_stay = None if tensor.name in job.results else data
+    return guarded
+
+
+def run(job: Job, ops_dir: Optional[str], on_gpu: bool, uses_graph: bool) -> Tuple[List[Trespass], Figures, str]:
+    """The outputs are those of the first call. There are no figures if it only gives a view of an input."""
+    function, device, call = Function(job.operator, ops_dir), _device(on_gpu), job.call
+    inputs = {tensor.name: _loaded(job, tensor, number, device) for number, tensor in enumerate(call.inputs)}
+    names = list(dict.fromkeys(tensor.parameter for tensor in call.outputs))
+    arguments: Dict[str, object] = {}
+    for name in call.parameters:
+        members = [inputs[tensor.name].tensor for tensor in call.inputs if tensor.parameter == name]
+        if members or name not in names:
+            arguments[name] = members[0] if name in inputs else members or None
+    guarded = list(inputs.values())
+    with function.explained():
+        work = function.prepared(arguments, call.attributes, device)
+        with contextlib.nullcontext() if function.schema else GuardingNewTensors(guarded):
+            results = function.named(work(), names)
+        if on_gpu:
+            torch.cuda.synchronize()
+        _save(job, results)
+        for own in guarded[len(inputs) :]:
+            own.name = next((name for name, result in results.items() if own.holds(result)), own.name)
+        trespasses = [trespass for own in guarded for trespass in own.trespasses()]
+        unchanged = [own for own in inputs.values() if own.must_stay is not None]
+        if trespasses or all(any(own.holds(result) for own in unchanged) for result in results.values()):
+            return trespasses, {}, function.source_digest
+        with contextlib.redirect_stdout(io.StringIO()):  # the log has what the first call printed
+            figures = timing.on_gpu(work, call.traffic_bytes, uses_graph) if on_gpu else timing.on_cpu(work)
+    return [], figures, function.source_digest
+
+
+def _save(job: Job, results: Tensors) -> None:
+    if set(results) != set(job.results):
+        raise SideError(f"`pytorch` returned {', '.join(results)}: it must return {', '.join(job.results)}")
+    for tensor in job.call.outputs:
+        result = results[tensor.name]
+        if (dtype_name(result.dtype), tuple(result.shape)) != (tensor.dtype, tensor.shape):
+            raise SideError(
+                f"PyTorch's {tensor.name} is {dtype_name(result.dtype)} {list(result.shape)}, and must be "
+                f"{tensor.dtype} {list(tensor.shape)}: convert it, or set `output_dtypes` in the entry"
+            )
+        as_bytes(result.cpu()).numpy().tofile(job.results[tensor.name])

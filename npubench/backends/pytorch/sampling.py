@@ -1,0 +1,37 @@
+"""The statistics and the stopping rule of ops/harness/sampling.h, so that PyTorch is timed as our kernels are."""
+
+import math
+import statistics
+from typing import Callable, Dict, List, Tuple
+
+from npubench.model.errors import SideError
+
+WARM_UPS, TIMED_LAUNCHES = 10, 100
+_FEWEST_SAMPLES, _FEWEST_STABLE_SAMPLES, _MOST_SAMPLES = 3, 10, 500
+_STABLE_ERROR = 0.005
+Figures = Dict[str, float]  # by the names that our CUDA programs print
+
+
+class NotCapturable(SideError):
+    """The work cannot be put in a CUDA graph."""
+
+
+def sample_until_stable(budget_us: float, take_sample: Callable[[], Tuple[float, float]]) -> Figures:
+    """A sample is the time of one launch, and what taking it cost."""
+    times_us: List[float] = []
+    spent_us = 0.0
+    while True:
+        time_us, cost_us = take_sample()
+        times_us.append(time_us)
+        spent_us, count = spent_us + cost_us, len(times_us)
+        if count < _FEWEST_SAMPLES:
+            continue
+        low, median, high = statistics.quantiles(times_us, method="inclusive")
+        spread = (high - low) / 2 / median if median > 0 else 0
+        is_stable = count >= _FEWEST_STABLE_SAMPLES and 1.858 * spread / math.sqrt(count) <= _STABLE_ERROR
+        if is_stable or spent_us + cost_us > budget_us or count == _MOST_SAMPLES:
+            return {"KERNEL_TIME_US": median, "KERNEL_SPREAD": round(spread, 4), "KERNEL_SAMPLES": count}
+
+
+def launches_to_fill(target_us: float, launch_us: float) -> int:
+    return TIMED_LAUNCHES if launch_us * TIMED_LAUNCHES <= target_us else math.ceil(target_us / launch_us)

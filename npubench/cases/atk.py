@@ -1,0 +1,185 @@
+"""From one of Huawei's case files to an operator and its cases, with no code for any one operator."""
+
+import heapq
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Dict, List, Optional, Sequence, Tuple
+
+from npubench.cases import atk_format
+from npubench.cases.atk_binding import CUBE_MATH_TYPE, Binding, bind, pytorch_function
+from npubench.cases.cell_values import parse_seeds
+from npubench.model.call import Attributes
+from npubench.model.case import MAX_CASES, Case
+from npubench.model.digest import digest, file_digest
+from npubench.model.dtypes import DTYPES, FLOAT16, FLOAT32
+from npubench.model.errors import UsageError
+from npubench.model.input import Input
+from npubench.model.operator import Operator
+from npubench.model.request import Request
+from npubench.model.settings import Settings
+from npubench.operators import aclnn_header
+from npubench.operators.calls import flattened
+from npubench.operators.loader import Registry
+from npubench.operators.pytorch_schemas import schema_file
+
+_SMALL_ELEMENTS = 65536
+_RANDOM = "it is a random operator, so no result can be checked"
+_BY_ACL_CODE = {dtype.acl_code: dtype.name for dtype in DTYPES.values()}
+
+
+@dataclass(frozen=True)
+class _Read:
+    case: Case
+    tensors: Dict[str, Any]
+    scalar_dtypes: Dict[str, str]
+    binding: Optional[Binding] = None
+    is_unbound: bool = False
+
+
+class CaseFile:
+    """Raises UsageError if no case in it can be bound."""
+
+    def __init__(self, path: str) -> None:
+        described = atk_format.load(path)
+        names = {str(case.get("aclnn_name") or function_of(path)) for case in described}
+        names = {name if name.startswith("aclnn") else "aclnn" + name for name in names}
+        if len(names) > 1:
+            raise UsageError(f"it has cases of {len(names)} aclnn functions: give each a file of its own")
+        self.operator = Operator(names.pop(), has_pytorch=True, source_digest=file_digest(path))
+        self._declared = _declaration(path, self.operator.name)
+        self.cases = [self._read(case, number) for number, case in enumerate(described)]
+        unbound = [read.case.skipped for read in self.cases if read.is_unbound]
+        if unbound and not any(read.binding for read in self.cases):
+            raise UsageError(f"{unbound[0]}. An entry with `aclnn` and `pytorch` would run it: see docs/pytorch.md")
+
+    def _read(self, described: Dict[str, Any], number: int) -> _Read:
+        aclnn, label = self.operator.name, str(described.get("name"))
+        # Its own id and inputs, so that an edit of the other cases leaves this one as it is.
+        own_id = described["id"] if type(described.get("id")) is int else number
+        case = Case(f"{aclnn}-{own_id}", aclnn, FLOAT32.name, (1,), source=digest(own_id, label, described["inputs"]))
+        is_unbound = False
+        try:
+            arguments = atk_format.arguments_of(described, own_id)
+            case = _sized(case, arguments)
+            if any(re.match("seed", argument.name) for argument in arguments):
+                raise UsageError(_RANDOM)
+            is_unbound = True
+            function = pytorch_function(label, aclnn, described.get("api_type", "function") != "function")
+            binding = bind(function, tuple((argument.name, argument.type) for argument in arguments), self._declared)
+        except UsageError as error:
+            return _Read(replace(case, skipped=str(error)), {}, {}, is_unbound=is_unbound)
+        named = {name: argument for name, argument in zip(binding.names, arguments) if name}
+        tensors = {name: argument.value for name, argument in named.items() if argument.type.startswith("Tensor")}
+        attributes = Attributes({name: argument.value for name, argument in named.items() if name not in tensors})
+        if type(attributes.get("dtype")) is int:
+            attributes["dtype"] = _BY_ACL_CODE.get(attributes["dtype"], attributes["dtype"])
+        case = replace(case, attributes=attributes)
+        case = replace(case, skipped=_why_not(case, binding, {**attributes, **tensors}))
+        return _Read(case, tensors, {name: x.dtype for name, x in named.items() if x.dtype}, binding)
+
+
+def _sized(case: Case, arguments: Sequence[atk_format.Argument]) -> Case:
+    """It takes the shape of its largest tensor, and the dtype of its first one that is no mask."""
+    members = flattened({str(place): argument.value for place, argument in enumerate(arguments)})
+    tensors = [member for _, member in members if isinstance(member, Input)]
+    dtypes = [tensor.dtype for tensor in tensors] or [x.dtype for x in arguments if x.dtype] or [case.dtype]
+    shape = max((tensor.shape for tensor in tensors), key=math.prod, default=())
+    return replace(case, dtype=min(dtypes, key=lambda dtype: dtype == "bool"), shape=shape or (1,))
+
+
+def _why_not(case: Case, binding: Binding, values: Dict[str, Any]) -> Optional[str]:
+    needed = (parameter.name for parameter in binding.schema.parameters if not parameter.takes_none)
+    missing = [name for name in needed if name in values and values[name] is None]
+    reasons = {
+        _RANDOM: binding.schema.is_random,
+        f"it leaves out {', '.join(missing)}, which PyTorch needs": bool(missing),
+        f"the dtype with ACL's number {values.get('dtype')} is not supported": type(values.get("dtype")) is int,
+        "with sorted=false, the results may come in any order": values.get("sorted") is False,
+        f"its {CUBE_MATH_TYPE} lets the NPU round the inputs": values.get(CUBE_MATH_TYPE)
+        and case.dtype != FLOAT16.name,
+    }
+    return next((reason for reason, applies in reasons.items() if applies), None)
+
+
+def _declaration(path: str, aclnn: str) -> Optional[Tuple[aclnn_header.Parameter, ...]]:
+    """From the header in the operator's own folder. Without one, the NPU side checks the call by itself."""
+    for folder in list(Path(path).resolve().parents)[3:4]:
+        for header in sorted((*folder.glob("op_api/aclnn_*.h"), *folder.glob("op_host/op_api/aclnn_*.h"))):
+            if declared := aclnn_header.declarations(header.read_text(errors="replace")).get(aclnn):
+                return declared
+    return None
+
+
+def function_of(path: str) -> str:
+    return Path(path).stem.replace("atk_", "", 1)
+
+
+def read_case_file(path: str, request: Request, registry: Registry, sample: Optional[int]) -> List[Case]:
+    """Adds the file's operator to the registry. A `sample` of None takes every case."""
+    schema_file()
+    try:
+        file = CaseFile(path)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from error
+    operator = replace(file.operator, aclnn=file.operator.name)
+    by_source = {read.case.source: read for read in file.cases}
+    registry.add(replace(operator, for_case=lambda case: _operator_of(operator, by_source[case.source])))
+    cases, seeds = [read.case for read in by_source.values()], parse_seeds(request.seed)
+    cases = cases if sample is None else spread_sample(cases, sample)
+    if len(cases) * len(seeds) > MAX_CASES:
+        raise UsageError(f"that run is past the limit of {MAX_CASES:,} cases: pass fewer seeds, or --sample N")
+    held = partial(replace, rtol=request.rtol, atol=request.atol, max_ulp=request.max_ulp)
+    return [
+        held(case, seed=seed, name=f"{case.name}-seed{seed}" if len(seeds) > 1 else case.name)
+        for case in cases
+        for seed in seeds
+    ]
+
+
+def _operator_of(operator: Operator, read: _Read) -> Operator:
+    operator = replace(operator, inputs=lambda shape, dtype: read.tensors, scalar_dtypes=read.scalar_dtypes)
+    if not read.binding:
+        return operator
+    return replace(operator, aclnn_arguments=read.binding.aclnn_arguments, pytorch_binding=read.binding.schema.name)
+
+
+def spread_sample(cases: Sequence[Case], count: int) -> List[Case]:
+    """Each pick is the small case whose dtype, and then rank and attributes, have been picked least."""
+    picked: "Counter[Any]" = Counter()
+
+    def traits(case: Case) -> List[Any]:
+        return [case.dtype, len(case.shape), *(f"{name}={value}" for name, value in case.attributes.items())]
+
+    def key(place: int) -> Tuple[Any, ...]:
+        case = cases[place]
+        dtype, *others = (picked[trait] for trait in traits(case))
+        largeness = ((case.elements - 1) // _SMALL_ELEMENTS).bit_length()
+        return bool(case.skipped), largeness, dtype, sum(others), case.elements, place
+
+    queue, chosen = sorted(map(key, range(len(cases)))), []
+    while queue and len(chosen) < count:
+        stale = heapq.heappop(queue)
+        if (fresh := key(stale[-1])) != stale and count < len(cases):
+            heapq.heappush(queue, fresh)
+        else:
+            chosen.append(cases[stale[-1]])
+            picked.update(traits(chosen[-1]))
+    return sorted(chosen, key=lambda case: (bool(case.skipped), case.elements))
+
+
+def case_files(settings: Settings) -> Dict[str, str]:
+    """Those of the checkouts, by name. Of two with one name, the one in experimental/ gives way."""
+    settings, found = settings.on_this_machine(), {}
+    for place in ("*/*", "experimental/*/*"):
+        for checkout in (settings.ops_math or "~/workspace/ops-math", settings.ops_nn or "~/workspace/ops-nn"):
+            for path in sorted(Path(checkout).expanduser().glob(f"{place}/tests/st/*/atk_*.json")):
+                found.setdefault(function_of(str(path)), str(path))
+    return found
+
+
+def find_case_file(name: str, settings: Settings) -> Optional[str]:
+    return case_files(settings).get(name)

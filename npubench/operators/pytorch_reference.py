@@ -1,0 +1,80 @@
+"""The reference of an operator that has none of its own: PyTorch, in float64 on the CPU."""
+
+import os
+from typing import Any, Dict, Mapping
+
+import numpy as np
+
+from npubench.model.operator import Operator, OperatorSpec
+from npubench.operators.pytorch_process import Worker
+from npubench.operators.pytorch_schemas import Schema, schema_named
+from npubench.system.watch import Watch
+
+Array = np.ndarray
+_IN_WORKER = "npubench.operators.pytorch_float64:"
+_worker = Worker()  # not the back end's, whose memory a wrong kernel may have overwritten
+
+
+class PytorchReference:
+    """Raises SideError, or SideSkipped for a case file's case that PyTorch refuses.
+
+    `arguments` holds whole arrays, lists of them or None, and `dtypes` names each array's dtype in the case.
+    """
+
+    values: Dict[str, Array]
+    dtypes: Dict[str, str]  # by PyTorch's promotion; empty for an entry, which has its own rule
+
+    def __init__(
+        self,
+        operator: Operator,
+        arguments: Mapping[str, Any],
+        dtypes: Mapping[str, str],
+        attributes: Mapping[str, Any],
+        timeout_s: float,
+        watch: Watch,
+    ) -> None:
+        self._binding, self._arguments, self._attributes = operator.pytorch_binding, arguments, attributes
+        ops_dir = os.path.dirname(operator.sources[0]) if operator.sources else None
+        spec = OperatorSpec(operator.name, pytorch_binding=self._binding)
+        self._case, self._limits = (spec, ops_dir, dict(arguments), dict(dtypes), dict(attributes)), (timeout_s, watch)
+        self.values, self.dtypes = _worker.call(_IN_WORKER + "reference", self._case, *self._limits)
+
+    def closest(self, name: str, got: Array) -> Array:
+        """The reference, with the right answer nearest to `got` wherever there is more than one."""
+        if not self._binding:
+            return self.values[name]
+        schema, best = schema_named(self._binding), self.values[name]
+        got = got.reshape(best.shape)
+        if name == "indices" or schema.name.startswith("arg"):
+            return self._with_ties(schema, best, got)
+        for other in _worker.call(_IN_WORKER + "other_answers", (name, *self._case), *self._limits):
+            if other.shape == best.shape:
+                best = np.where(_distance(other, got) < _distance(best, got), other, best)
+        return best
+
+    def _with_ties(self, schema: Schema, expected: Array, got: Array) -> Array:
+        """An index is right if the input has the same value there, and no index is used twice."""
+        has_dim = any(parameter.name == "dim" for parameter in schema.parameters)
+        if not has_dim or self._attributes.get("stable"):
+            return expected
+        dim = self._attributes.get("dim", next(p.default for p in schema.parameters if p.name == "dim"))
+        source = self._arguments[schema.parameters[0].name]
+        source, dim = (source.ravel(), 0) if dim is None or not source.ndim else (source, dim % source.ndim)
+        lanes = np.moveaxis(source, dim, -1)
+        shape = (*source.shape[:dim], -1, *source.shape[dim + 1 :])
+        right, given = (np.moveaxis(indices.reshape(shape), dim, -1) for indices in (expected, got))
+        # A running maximum may repeat an index, but cannot look ahead.
+        is_running = schema.name.startswith("cum")
+        inside = np.clip(given, 0, np.arange(lanes.shape[-1]) if is_running else lanes.shape[-1] - 1)
+        there, wanted = (np.take_along_axis(lanes, indices, -1) for indices in (inside, right))
+        is_tied = (inside == given) & ((there == wanted) | ((there != there) & (wanted != wanted)))
+        if not is_running:
+            is_tied &= (np.diff(np.sort(given), axis=-1) != 0).all(-1, keepdims=True)
+        return np.moveaxis(np.where(is_tied, given, right), -1, dim).reshape(expected.shape)
+
+
+def _distance(values: Array, got: Array) -> Array:
+    with np.errstate(all="ignore"):
+        apart = np.abs(values.astype(np.float64) - got.astype(np.float64))
+    is_same = (values == got) | ((values != values) & (got != got))
+    return np.where(is_same, -1.0, np.where(np.isnan(apart), np.inf, apart))

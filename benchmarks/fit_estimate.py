@@ -8,34 +8,36 @@ Each file has the columns op, dtype, elements, inputs and time_us. The second is
 import csv
 import statistics
 import sys
-from dataclasses import replace
 from typing import List, NamedTuple, Sequence
 
 import numpy as np
 
 from npubench.backends.estimate import FITTED, Constants, model
-from npubench.model.dtypes import DTYPES
+from npubench.model.call import Call, Tensor
 from npubench.model.operator import OperatorSpec
-from npubench.operators.catalogue import OPERATORS
+from npubench.operators.loader import Registry
 
 
 class Point(NamedTuple):
     operator: OperatorSpec
-    dtype: str
-    elements: int
+    call: Call
     time_us: float
+
+
+def elementwise_call(dtype: str, elements: int, inputs: int) -> Call:
+    tensors = [Tensor(f"x{number}", dtype, (elements,)) for number in range(inputs + 1)]
+    return Call(tuple(tensors[1:]), (tensors[0],))
 
 
 def read_points(path: str) -> List[Point]:
     """Leaves out mish, which is bound by the vector unit. An operator that we lack gets the cost of exp."""
-    known = {operator.name: operator for operator in OPERATORS}
+    known = Registry()
     with open(path) as file:
         rows = list(csv.DictReader((line for line in file if not line.startswith("#")), delimiter="\t"))
     return [
         Point(
-            known.get(row["op"]) or replace(known["exp"], arity=int(row["inputs"])),
-            row["dtype"],
-            int(row["elements"]),
+            known.get(row["op"]) or known["exp"],
+            elementwise_call(row["dtype"], int(row["elements"]), int(row["inputs"])),
             float(row["time_us"]),
         )
         for row in rows
@@ -44,7 +46,7 @@ def read_points(path: str) -> List[Point]:
 
 
 def errors(points: Sequence[Point], constants: Constants) -> List[float]:
-    return [model(p.operator, DTYPES[p.dtype], (p.elements,), constants)[0] / p.time_us - 1 for p in points]
+    return [model(point.operator, point.call, constants)[0] / point.time_us - 1 for point in points]
 
 
 def fit(points: Sequence[Point]) -> Constants:

@@ -7,33 +7,51 @@ import sys
 
 import pytest
 
+from npubench.backends.table import KINDS
 from tests.conftest import ROOT
 
-# A module may import from its own layer and from those before it.
+# A folder may import from itself and from those before it.
 LAYERS = [
-    "VERSION errors cells printed dtypes shapes operators catalogue folders registry cases case_table "
-    "decoding settings records codec changes results history progress waits checking jobs logs file_names",
-    "children locks",
-    "npu cuda",
-    "sides resume",
-    "remote case_run scheduler",
+    "VERSION",
+    "model",
+    "system",
+    "operators",
+    "cases",
+    "checking",
+    "profiling",
+    "backends",
+    "store",
+    "engine",
     "reports",
     "tui",
-    "cli __main__ __init__",
+    "cli",
+    "api",
 ]
+LAYERS += ["__main__", "__init__"]
+
+
+def modules():
+    for path in (ROOT / "npubench").rglob("*.py"):
+        yield path.relative_to(ROOT / "npubench").with_suffix("").parts, ast.parse(path.read_text(encoding="utf-8"))
 
 
 def test_imports_run_one_way():
-    layer = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
-    for path in (ROOT / "npubench").rglob("*.py"):
-        own = path.relative_to(ROOT / "npubench").with_suffix("").parts[0]
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for parts, tree in modules():
+        for node in ast.walk(tree):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("npubench"):
                 for used in node.module.split(".")[1:2] or [alias.name for alias in node.names]:
-                    assert layer[used] <= layer[own] and {own, used} != {"npu", "cuda"}, f"{path} imports {used}"
+                    assert LAYERS.index(used) <= LAYERS.index(parts[0]), f"{parts} imports {used}"
             elif isinstance(node, ast.Import):
-                only_in = {"curses": "terminal.py", "subprocess": "children.py"}
-                assert all(only_in.get(alias.name, path.name) == path.name for alias in node.names), path
+                only_in = {"curses": "tui", "subprocess": "system"}
+                assert all(only_in.get(alias.name, parts[0]) == parts[0] for alias in node.names), parts
+
+
+def test_no_code_compares_the_name_of_a_back_end():
+    for parts, tree in modules():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Compare) and getattr(node.left, "attr", "") == "backend":
+                names = [inner.value for inner in ast.walk(node) if isinstance(inner, ast.Constant)]
+                assert not set(names) & set(KINDS), f"{parts}, line {node.lineno}"
 
 
 def test_the_wheel_runs_both_sides_outside_the_checkout(bench, cann):

@@ -46,6 +46,24 @@ def test_paths_and_auto_are_resolved_on_the_far_end(bench, cann):
     assert bench.record("abs", *via, code=1, STANDIN_FAULT="one_wrong")["npu"]["failed"] == 1
 
 
+def test_the_far_end_runs_the_sources_that_are_saved_here(bench):
+    for place, expression in (("near", "fabsf(x) + OFFSET"), ("far", "fabsf(x)")):
+        (bench.folder / place / "ops").mkdir(parents=True)
+        (bench.folder / place / "ops/offset.h").write_text("#define OFFSET 1\n")
+        source = f'#include "harness.cuh"\n#include "offset.h"\nUNARY(abs, {expression})\n'
+        (bench.folder / place / "ops/abs.cu").write_text(source)
+    # While the worker runs, the folder at that path holds the far end's own, older copy.
+    swap = 'mv near kept; mv far near; "$@"; mv near far; mv kept near'
+    via = ("--cuda-via", script(bench.folder / "elsewhere", swap), *worker(bench))
+    cuda = bench.record("abs", "--ops-dir", "near/ops", "--npu", "off", *via, code=1)["cuda"]
+    assert cuda["status"] == "FAIL" and cuda["kernel"].endswith("near/ops/abs.cu")
+
+
+def test_several_outputs_and_integer_inputs_travel(bench):
+    via = ("--cuda-via", "env", *worker(bench))
+    assert [record["cuda"]["status"] for record in bench.records("rms_norm", "gather", *via)] == ["PASS"] * 2
+
+
 def test_time_in_a_queue_does_not_count_but_the_far_end_keeps_the_timeout(bench, cann):
     queue = script(bench.folder / "queue", 'sleep 3; exec "$@"')
     via = ("abs", "--cuda", "off", "--timeout", 2.5, *worker(bench))

@@ -1,14 +1,10 @@
 """Results files, --resume, `compare` and `report`."""
 
-import csv
-import io
 import json
-import re
 import shutil
 from pathlib import Path
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -104,7 +100,7 @@ def test_resume_reports_no_side_that_is_off_and_saves_missing_outputs(bench, can
     assert [path.name for path in (bench.folder / "out").iterdir()] == ["abs-float32-4099.cuda.npy"]
 
 
-def test_mending_a_wrong_but_quick_kernel_is_no_regression(bench, cann):
+def test_fixing_a_wrong_but_quick_kernel_is_no_regression(bench, cann):
     broken = bench("run", "abs", "--cuda", "off", code=1, STANDIN_FAULT="zeros", STANDIN_EXTRA_TICKS=-2000)
     mended = bench("run", "abs", "--cuda", "off")
     assert "last run" not in broken.stderr + mended.stderr and "FAIL -> PASS" in bench("compare").stdout
@@ -133,80 +129,60 @@ def test_resume_runs_only_what_is_missing_failed_to_run_or_changed(bench, cann):
     assert rerun() == rerun("--max-ulp", 9) == ["abs", "exp", "neg"]
 
 
-@pytest.mark.parametrize(
-    "side, change, time, code",
-    [
-        ("npu", {"kernel_ticks": 3300}, "slower", 1),
-        ("npu", {"kernel_ticks": 2000}, "faster", 0),
-        ("npu", {"kernel_ticks": 3010, "ticks": 9000, "max_ulp": 2}, "the same", 0),
-        ("npu", {"status": "FAIL"}, "not measured", 1),
-        ("npu", {"status": "ERROR", "kernel_ticks": None}, "not measured", 1),
-        ("npu", {"backend": "estimate", "status": "ESTIMATE"}, "not comparable", 0),
-        ("npu", {"flags": ["built-in kernels"], "kernel_ticks": 9000}, "not comparable", 0),
-        ("cuda", {"time_us": 12.0}, "slower", 1),
-        ("cuda", {"time_us": 12.0, "spread": 0.2}, "too noisy to tell", 0),
-        ("cuda", {"time_us": 30.0, "device": "A100"}, "not comparable", 0),
-    ],
-)
-def test_compare(bench, side, change, time, code):
-    files = save(bench.folder / "old", record()), save(bench.folder / "new", record(**{side: change}))
-    rows = {row["side"]: row for row in bench.jsonl("compare", *files, code=code)}
-    assert (rows[side]["time"], rows[side]["regression"]) == (time, bool(code))
+def test_resume_notices_an_edit_of_a_module_that_an_entry_imports(bench):
+    ops = bench.folder / "ops"
+    ops.mkdir()
+    (ops / "twice.py").write_text("domain = (1, 2)\ndef reference(x):\n    from maths import k\n    return k * x\n")
+    (ops / "twice.cu").write_text('#include "harness.cuh"\nUNARY(twice, 2 * x)\n')
+    (ops / "maths.py").write_text("from deeper import k\n")
+    (ops / "deeper.py").write_text("k = 2\n")
+    words = ("run", "twice", "--ops-dir", "ops", "--results", "r.jsonl", "--resume")
+    bench(*words)
+    assert "1 of 1 cases" in bench(*words).stderr
+    (ops / "deeper.py").write_text("k = 3\n")
+    assert "0 of 1 cases" in bench(*words, code=1).stderr
 
 
-def test_a_cpu_time_must_move_far_to_count(bench):
-    files = [save(bench.folder / str(t), record(cuda={"backend": "cpu", "time_us": t})) for t in (10.0, 24.0, 35.0)]
-    assert "too noisy to tell" in bench("compare", *files[:2]).stdout
-    assert "slower" in bench("compare", files[0], files[2], code=1).stdout
+def test_an_estimate_never_takes_the_place_of_a_simulators_result(bench, cann):
+    words = ("run", "abs", "--results", "r.jsonl")
+    bench(*words, code=1, STANDIN_FAULT="zeros")
+    assert "1 result(s) of the simulator" in bench.refusal(*words, "--resume", "--npu", "estimate")
+    bench(*words, "--npu", "estimate")
+    assert bench.jsonl("report", "r.jsonl")[0]["npu"]["status"] == "FAIL"
 
 
-def test_compare_lists_lone_cases_and_takes_a_threshold(bench):
-    old = save(bench.folder / "old", record(), record("gone", "abs"))
-    new = save(bench.folder / "new", record(npu={"kernel_ticks": 3300, "max_ulp": 4}), record("fresh", "neg"))
-    out = bench("compare", old, new, "--threshold", "15%").stdout
-    assert re.search("gone +only in OLD", out) and re.search("fresh +only in NEW", out) and "1 -> 4" in out
+def test_resume_simulates_what_was_only_estimated(bench, cann):
+    words = ("abs", "--results", "r.jsonl", "--resume")
+    assert bench.record(*words, "--npu", "estimate")["npu"]["status"] == "ESTIMATE"
+    assert bench.record(*words)["npu"]["status"] == "PASS"
 
 
-def test_compare_takes_the_two_newest_runs(bench, cann):
-    assert "two results files" in bench.refusal("compare")
-    bench("run", "abs", "--cuda", "off", STANDIN_EXTRA_TICKS=9000)
+def test_the_history_does_not_depend_on_the_order_of_keys(bench, cann):
+    bench("run", "abs", "--cuda", "off", "--results", "r.jsonl")
+    path = bench.folder / "r.jsonl"
+    path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True, separators=(",", ":")) + "\n")
+    assert "10% more than last run" in bench("run", "abs", "--cuda", "off", STANDIN_EXTRA_TICKS=306).stderr
+
+
+def test_last_run_is_never_that_of_another_install(bench, cann):
     bench("run", "abs", "--cuda", "off")
-    slower = bench("run", "abs", "--cuda", "off", "--results", "own.jsonl", STANDIN_EXTRA_TICKS=306)
-    assert "10% more than last run" in slower.stderr
-    assert re.search("slower +3,064 ticks +3,370 ticks +10.0", bench("compare", code=1).stdout)
+    other = shutil.copytree(cann.home, bench.folder / "other", symlinks=True)
+    words = ("run", "abs", "--cuda", "off", "--cann-env", other / "set_env.sh")
+    assert "last run" not in bench(*words, STANDIN_EXTRA_TICKS=306).stderr
 
 
-def test_names_stay_text_everywhere(bench):
-    names = ["../x", "=1+1", "<script>alert(1)</script>", "$(id)", "a|b", "@cmd", "\x1b[2J中", "x" * 400]
-    with open(bench.folder / "t.csv", "w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([("casename", "op"), *((name, "abs") for name in names)])
-    run = bench("run", "--cases", "t.csv", "--results", "r.jsonl", "--save-outputs", "deep/out")
-    assert "\x1b" not in run.stdout + run.stderr and "$(id)" in run.stdout
-    assert len(list((bench.folder / "deep/out").iterdir())) == len(list(bench.folder.rglob("*.npy"))) == len(names)
-    text = bench("report", "r.jsonl", "--format", "csv").stdout
-    rows = list(csv.DictReader(io.StringIO(text[1:])))
-    assert text[0] == "\ufeff" and len(rows) == len(names) and "'=1+1" in [row["casename"] for row in rows]
-    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
-    assert r"| a\|b |" in bench("report", "r.jsonl", "--format", "markdown").stdout
-    for form in ("markdown", "html"):
-        assert "<script" not in bench("report", "r.jsonl", "--format", form).stdout
+def test_a_run_with_a_baseline_exits_as_compare_would(bench, cann):
+    bench("run", "abs", "neg", "--cuda", "off", "--results", "old.jsonl")
+    words = ("--cuda", "off", "--baseline", "old.jsonl")
+    assert "more than the baseline" in bench("run", "abs", "neg", *words, STANDIN_EXTRA_TICKS=30).stderr
+    bench("run", "abs", "neg", *words, code=1, STANDIN_EXTRA_TICKS=306)
+    assert "neg-float32-4099" in bench("run", "abs", *words, code=1).stderr
+    bench("run", "abs", *words, "--common")
 
 
-def test_reports_put_the_worst_first_and_say_what_ran(bench):
-    shutil.copy(FORMAT_1, bench.folder / "r.jsonl")
-    rows = list(csv.DictReader(io.StringIO(bench("report", "r.jsonl", "--format", "csv").stdout[1:])))
-    assert [(row["status"], row["stage"]) for row in rows[:3]] == [
-        ("FAIL", "npu check"),
-        ("ERROR", "npu simulate"),
-        ("PASS", ""),
-    ]
-    assert "561103" in rows[1]["message"]
-    for form in ("table", "markdown", "html"):
-        out = bench("report", "r.jsonl", "--format", form).stdout
-        assert all(words in out for words in ("9.1.0", "bench.py run", "CUDA source on CPU", "WRONG", "estimate"))
+def test_records_tell_other_bytes_under_the_same_name(bench):
+    def digest(values):
+        np.save(bench.folder / "x.npy", np.array(values, np.float32))
+        return bench.record("abs", "--inputs", "x.npy")["cuda"]["inputs_digest"]
 
-
-def test_the_page_needs_nothing_else_and_has_its_charts(bench):
-    page = bench("report", save(bench.folder / "r.jsonl", record(), record("b", "abs")), "--format", "html").stdout
-    assert page.count("<svg") == 4 and ">ticks<" in page and ">µs<" in page and ">GB/s<" in page
-    assert not re.search(r"""(src|href)=["'](?!#)|@import|<link""", page)
+    assert digest([1, 2]) == digest([1, 2]) != digest([1, 3])

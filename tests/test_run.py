@@ -1,6 +1,7 @@
 """`run`, `list` and `build` on the built-in back ends."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 
-from npubench.operators.catalogue import OPERATORS
+from npubench.operators.built_in import ENTRIES
 from tests.conftest import ROOT, bare_machine, tree
 
 ALL_DTYPES = ("--dtype", "float32,float16,bfloat16")
@@ -17,12 +18,13 @@ ALL_DTYPES = ("--dtype", "float32,float16,bfloat16")
 @bare_machine
 def test_every_operator_passes_on_the_cpu_beside_an_estimate(bench):
     records = bench.records(*ALL_DTYPES)
-    assert len(records) == len({record["case"]["name"] for record in records}) == 3 * len(OPERATORS) == 135
+    assert len(records) == len({record["case"]["name"] for record in records}) == 147
     for record in records:
         npu, cuda = record["npu"], record["cuda"]
         assert (npu["backend"], npu["status"], npu["outputs"], npu["ticks"]) == ("estimate", "ESTIMATE", [], None)
         assert (cuda["backend"], cuda["status"], cuda["failed"]) == ("cpu", "PASS", 0)
-        assert cuda["checked"] in (4099, 78, 250) and cuda["latency_us"] > 0
+        assert cuda["checked"] == sum(math.prod(tensor["shape"]) for tensor in record["call"]["outputs"])
+        assert cuda["latency_us"] > 0
         assert npu["expected"] == pytest.approx(cuda["outputs"], rel=2**-6)
 
 
@@ -42,7 +44,8 @@ def test_sizes_from_one_element_and_shapes(bench):
 
 
 def test_a_sweep_over_all_operators_leaves_out_those_that_cannot_take_the_shape(bench):
-    assert len(bench.records("--size", "2x3x4", "--cuda", "off")) == 41
+    run = bench("run", "--size", "2x3x4", "--cuda", "off", "--format", "jsonl")
+    assert len(run.stdout.splitlines()) == 45 and "left out cases of reduce_sum_ar" in run.stderr
 
 
 @bare_machine
@@ -69,14 +72,25 @@ def test_a_back_end_that_is_asked_for_never_falls_back(bench, flag, side, cause)
         (["abs", "--size", "-5K"], "limit of 1 to 1G"),
         (["abs", "--size", "99999999999999"], "limit of 1 to 1G"),
         (["abs", "--size", "1,024"], "cannot read size"),
-        (["abs", "--dtype", "float64"], "use float32"),
+        (["abs", "--dtype", "float64"], "abs takes float32, float16, bfloat16"),
         (["abs", "--rtol", "nan"], "a number from 0"),
         (["abs", "--jobs", "0"], "from 1 to"),
         (["abs", "--inputs", "all"], "--dtype float16"),
         (["abs", "--inputs", "edges"], "random, edge, all"),
         (["abs", "--vendor", "a;id"], "only letters"),
         (["abs", "--ops-dir", "nowhere"], "no folder"),
-        (["reduce_sum_ar", "--size", "2x3x4"], "takes a matrix"),
+        (["reduce_sum_ar", "--size", "2x3x4"], "give ROWSxCOLUMNS"),
+        (["my_gelu"], "pass --ops-dir"),
+        (["abs", "--size", "64Kx64K"], "limit of 1 to 1G"),
+        (["abs", "--size", "9..1"], "write a range as 1..64"),
+        (["abs", "--seed", "1,x"], "a list such as 0,1,2"),
+        (["abs", "--range", "5,-5"], "with LOW first"),
+        (["abs", "--range", "0,1", "--inputs", "edge"], "leave out one"),
+        (["abs", "--set", "alpha=2"], "abs has no attribute alpha"),
+        (["rms_norm", "--set", "epsilom=1"], "did you mean epsilon"),
+        (["rms_norm", "--set", "epsilon"], "write NAME=VALUE"),
+        (["abs.fast"], "no abs.fast.asc or .cu"),
+        (["--size", "1..9999", "--seed", "0..9"], "limit of 100,000 cases"),
     ],
 )
 def test_a_wrong_call_is_refused_with_the_fix(bench, words, message):
@@ -123,7 +137,7 @@ def test_tensors_that_do_not_fit_the_operator_are_refused(bench):
     np.save(bench.folder / "x.npy", np.ones(3))
     np.save(bench.folder / "y.npy", np.ones(4))
     assert "takes 2 input" in bench.refusal("run", "add", "--inputs", "x.npy")
-    assert "same shape" in bench.refusal("run", "add", "--inputs", "x.npy,y.npy")
+    assert "broadcast" in bench.refusal("run", "add", "--inputs", "x.npy,y.npy")
 
 
 def test_the_estimate_of_a_huge_tensor_allocates_none(bench):
@@ -134,8 +148,8 @@ def test_the_estimate_of_a_huge_tensor_allocates_none(bench):
 
 
 def test_list_names_every_operator(bench):
-    assert [row["op"] for row in bench.jsonl("list")] == [operator.name for operator in OPERATORS]
-    assert {path.stem for path in (ROOT / "ops").glob("*.cu")} >= {operator.name for operator in OPERATORS}
+    assert [row["op"] for row in bench.jsonl("list")] == list(ENTRIES)
+    assert {path.stem for path in (ROOT / "ops").glob("*.cu")} >= set(ENTRIES)
 
 
 def test_start_up_imports_no_heavy_library(bench):
@@ -213,3 +227,58 @@ def test_a_closed_pipe_ends_quietly(bench):
     errors = process.stderr.read()
     assert process.wait() == 141 and "Traceback" not in errors and "Exception" not in errors
     bench.assert_nothing_left()
+
+
+def cases(bench, *words):
+    return [record["case"] for record in bench.records(*words, "--npu", "estimate", "--cuda", "off")]
+
+
+def test_tails_are_the_sizes_on_which_tiling_breaks(bench):
+    sizes = [case["shape"] for case in cases(bench, "abs", "--size", "tails")]
+    assert sum(sizes, []) == [1, 7, 8, 9, 63, 65, 1023, 1025, 2048, 8191, 8193, 65537]
+    halves = [case["shape"] for case in cases(bench, "softmax", "--size", "tails", "--dtype", "float16")]
+    assert halves[:4] == [[3, 1], [3, 15], [3, 16], [3, 17]]
+
+
+def test_ranges_and_lists_make_a_sweep(bench):
+    found = cases(bench, "softmax", "--size", "5x2..3", "--seed", "1,4..5", "--set", "dim=0", "--set", "dim=-1")
+    assert len(found) == 12 and found[0]["name"] == "softmax-float32-5x2-dim=0-seed1"
+    assert [case["shape"] for case in cases(bench, "abs", "--size", "1..3")] == [[1], [2], [3]]
+
+
+def test_a_range_gives_plain_values_and_saved_inputs_run_again(bench):
+    first = bench.record("add", "--range", "-3,-2", "--size", "50", "--save-inputs", "in")
+    files = sorted((bench.folder / "in").iterdir())
+    assert len(files) == 2 and all(np.load(path).min() >= -3 and np.load(path).max() <= -2 for path in files)
+    again = bench.record(
+        "add", "--inputs", ",".join(f"{bench.folder}/in/{first['case']['name']}.{x}.npy" for x in "xy")
+    )
+    assert again["cuda"]["inputs_digest"] == first["cuda"]["inputs_digest"]
+
+
+def test_a_file_runs_in_its_own_dtype(bench):
+    for dtype in ("float16", "float64", "int32"):
+        np.save(bench.folder / f"{dtype}.npy", np.arange(5).astype(dtype))
+    assert bench.record("exp", "--inputs", "float16.npy")["case"]["dtype"] == "float16"
+    rounded = bench("run", "exp", "--inputs", "float64.npy")
+    assert "exp-float32" in rounded.stdout and "rounded to float32" in rounded.stderr
+    assert "holds int32" in bench.refusal("run", "exp", "--inputs", "int32.npy")
+    assert "pass --dtype" in bench.refusal("run", "add", "--inputs", "float64.npy,float16.npy")
+
+
+def test_integers_never_go_through_floats(bench, cann):
+    np.save(bench.folder / "x.npy", np.array([2**62 + 1, 7]))
+    record = bench.record("maximum", "--inputs", "x.npy,x.npy", "--save-outputs", "out", "--cuda", "off")
+    assert record["npu"]["status"] == "PASS"
+    assert np.load(bench.folder / "out/maximum-int64-2-x-x.npu.npy").tolist() == [2**62 + 1, 7]
+
+
+def test_a_run_in_which_nothing_was_checked_or_estimated_exits_1(bench):
+    run = bench("run", "add", "--dtype", "int32", "--npu", "off", code=1)
+    assert "SKIPPED" in run.stdout and "nothing was checked or estimated" in run.stderr
+
+
+def test_a_command_offers_only_its_own_flags(bench):
+    assert "--nvcc" in bench("run", "--help").stdout and "--nvcc" not in bench("report", "--help").stdout
+    assert all(command in bench("--help").stdout for command in ("run", "new", "doctor", "compare"))
+    assert bench.jsonl("--cuda", "off", "--npu=estimate", "run", "abs")[0]["cuda"]["backend"] == "off"

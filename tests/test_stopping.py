@@ -70,4 +70,4 @@ def test_a_full_disk_stops_the_run_and_the_file_still_opens(bench):
     stopped = subprocess.run(limited, env=bench.env, cwd=bench.folder, capture_output=True, text=True)
     assert stopped.returncode == 1 and "cannot save the result" in stopped.stderr and "Traceback" not in stopped.stderr
     kept = len([json.loads(line) for line in (bench.folder / "r.jsonl").read_text().splitlines()])
-    assert 0 < kept < 45 and f"{kept} of 45 cases" in bench(*words, "--resume").stderr
+    assert 0 < kept < 49 and f"{kept} of 49 cases" in bench(*words, "--resume").stderr

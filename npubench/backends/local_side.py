@@ -15,7 +15,7 @@ from npubench.model.errors import FAILURES, SideError, SideSkipped, reason_of
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult, Status
 from npubench.model.settings import Settings
-from npubench.operators.kernel_files import file_name, kernel_file, program_names
+from npubench.operators.kernel_files import file_name, has_kernel, program_names
 from npubench.system.watch import Watch
 
 # Each has `choose`, `build` and `checkups`.
@@ -74,7 +74,7 @@ class LocalSide:
         kind, name, variant = table.kind_of(plan.backend), kernel.operator.name, kernel.variant
 
         def has(ending: str) -> bool:
-            return bool(kernel_file(name, variant, ending, self._settings.ops_dir))
+            return has_kernel(kernel.operator, variant, ending, self._settings.ops_dir)
 
         if kind.kernel_ending and kind.kernel_module and has(kind.kernel_ending):
             return kind.kernel_module, plan

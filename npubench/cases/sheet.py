@@ -42,20 +42,21 @@ def column_of(title: str) -> str:
 
 
 def read_sheet(path: str, known: Iterable[str]) -> Sheet:
-    """The header is the first row that names the operator's column, or else two others. It settles the delimiter."""
+    """The header is the first row that names the operator's column, or else other known ones. It settles the delimiter."""
     with open(path, "rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path} is past the limit of {MAX_BYTES >> 20} MB for a case table: split it")
     text = data.decode(encoding_of(data), "replace").lstrip("\ufeff")
-    for is_header in (lambda titles: "op" in titles, lambda titles: len(set(titles) & {*COLUMNS, *known}) > 1):
+    for wanted, fewest in (({"op"}, 1), ({*COLUMNS, *known}, 2), ({*COLUMNS, *known} - {"casename"}, 1)):
         for delimiter in ",;\t|":
             try:
                 rows = list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True))
             except csv.Error as error:
                 raise UsageError(f"{path} is not a CSV file ({error}): save it as CSV") from error
             for index, row in enumerate(rows[:100]):
-                if is_header(header := [column_of(cell) for cell in row]):
+                header = [column_of(cell) for cell in row]
+                if len(wanted.intersection(header)) >= fewest:
                     _require_closed_quotes(path, text, rows)
                     body = enumerate(rows[index + 1 :], index + 2)
                     return Sheet(index + 1, header, [(n, cells) for n, cells in body if _holds_a_case(header, cells)])

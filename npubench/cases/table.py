@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 from dataclasses import replace
+from functools import partial
 from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Set, Tuple, TypeVar
 
 from npubench.cases import cell_values, input_columns
@@ -12,7 +13,7 @@ from npubench.cases.making import Notify, make_case, with_unique_names
 from npubench.cases.sheet import COLUMNS, Sheet, cells_of, column_of, read_sheet
 from npubench.cases.wishes import wishes
 from npubench.model.call import Attributes
-from npubench.model.case import MAX_CASES, Case
+from npubench.model.case import MAX_CASES, Case, InputChoice, Range
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
 from npubench.model.request import Request
@@ -105,16 +106,18 @@ class _Row:
 
     def cases(self, request: Request, folder: str, variant: Optional[str], notify: Notify) -> Iterator[Case]:
         operator = self.operator
-        shapes = self.read("shape", input_columns.parse_shapes, ())
-        dtypes = self.read("dtype", lambda text: input_columns.parse_dtypes(text, operator), ())
-        ranges = self.read("range", input_columns.parse_ranges, ())
+        shapes: Tuple[InputChoice, ...] = self.read("shape", input_columns.parse_shapes, ())
+        dtypes: Tuple[Optional[str], ...] = self.read(
+            "dtype", lambda text: input_columns.parse_dtypes(text, operator), ()
+        )
+        ranges: Tuple[Optional[Range], ...] = self.read("range", input_columns.parse_ranges, ())
         size = input_columns.size_of(shapes) or self._dimensions()
         request = replace(
             request,
             size=format_shape(size) if size else request.size,
             dtype=input_columns.dtype_of(dtypes, operator) or request.dtype,
             inputs=self.read("inputs", lambda text: cell_values.parse_inputs(text, folder), request.inputs),
-            seed=str(self.read("seed", cell_values.parse_whole, request.seed)),
+            seed=self.read("seed", lambda text: str(cell_values.parse_whole(text)), request.seed),
             range=ranges[0] if len(ranges) == 1 else request.range,
             rtol=self.read("rtol", cell_values.parse_tolerance, request.rtol),
             atol=self.read("atol", cell_values.parse_tolerance, request.atol),
@@ -145,9 +148,10 @@ class _Row:
                 raise UsageError('write the attributes as {"dim": 0}')
             return typed(self.operator, given)
 
+        def parse_one(name: str, text: str) -> Attributes:
+            return typed(self.operator, {name: text})
+
         attributes = dict(self.read("attrs", parse, Attributes()))
         for title in (title for title in self.cells if title not in COLUMNS and find_attribute(self.operator, title)):
-            attributes.update(
-                self.read(title, lambda text, name=title: typed(self.operator, {name: text}), Attributes())
-            )  # type: ignore[misc]
+            attributes.update(self.read(title, partial(parse_one, title), Attributes()))
         return attributes

@@ -4,7 +4,7 @@ import errno
 from typing import Iterable
 
 
-class UsageError(Exception):
+class UsageError(ValueError):
     """A wrong call or an unreadable input: the program stops with exit code 2."""
 
 

@@ -34,6 +34,7 @@ class OperatorSpec:
     vector_cycles: Optional[float] = None  # a core's, for 64 float32 elements; None if there is no model
     simt: bool = False  # its .asc is pure SIMT
     libraries: Tuple[str, ...] = ()  # that its .asc links
+    is_users_own: bool = False  # its entry is the user's, so a built-in kernel of its name is not its kernel
     has_pytorch: bool = False
     pytorch_binding: Any = None  # a case file's PyTorch call, as JSON values
 

@@ -26,6 +26,9 @@ class Status(str, Enum):
     ESTIMATE = "ESTIMATE"
     SKIPPED = "SKIPPED"
 
+    def __str__(self) -> str:
+        return str(self.value)
+
     @property
     def is_bad(self) -> bool:
         return self in (Status.FAIL, Status.ERROR, Status.TIMEOUT, Status.STALE)

@@ -3,7 +3,7 @@
 import os
 from typing import List, Optional, Tuple
 
-from npubench.model.operator import NAME
+from npubench.model.operator import NAME, OperatorSpec
 from npubench.system import paths
 
 KERNEL_ENDINGS = (".asc", ".cu")
@@ -21,6 +21,11 @@ def file_name(name: str, variant: str, ending: str) -> str:
 def kernel_file(name: str, variant: str, ending: str, ops_dir: Optional[str]) -> Optional[str]:
     places = (os.path.join(folder, file_name(name, variant, ending)) for folder in operator_folders(ops_dir))
     return next(filter(os.path.isfile, places), None)
+
+
+def has_kernel(operator: OperatorSpec, variant: str, ending: str, ops_dir: Optional[str]) -> bool:
+    path = kernel_file(operator.name, variant, ending, ops_dir)
+    return bool(path) and not (operator.is_users_own and os.path.dirname(str(path)) != operator_folders(ops_dir)[0])
 
 
 def listed_kernels(ops_dir: Optional[str]) -> List[Tuple[str, str]]:

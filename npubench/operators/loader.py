@@ -4,7 +4,7 @@ import os
 import re
 import threading
 from dataclasses import replace
-from typing import Dict, Iterable, Iterator, List, Mapping, Optional
+from typing import Dict, Iterable, Iterator, List, Mapping, Optional, Tuple
 
 from npubench.model.case import Case
 from npubench.model.errors import UsageError, did_you_mean
@@ -12,7 +12,7 @@ from npubench.model.operator import NAME, Operator
 from npubench.operators.built_in import ENTRIES
 from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, guarded
 from npubench.operators.entry import read_entry
-from npubench.operators.kernel_files import listed_kernels, operator_folders
+from npubench.operators.kernel_files import KERNEL_ENDINGS, has_kernel, listed_kernels, operator_folders
 
 # A .py file with no kernel beside it may be a module that an entry imports.
 _SAYS_ITS_INPUTS = re.compile(rb"(?m)^(?:def inputs\b|(?:inputs|domain) *[:=]|from .* import .*\b(?:inputs|domain)\b)")
@@ -91,8 +91,8 @@ class Registry(Mapping[str, Operator]):
         for name, operator in list(self._operators.items()):
             if operator and (operator.sources or self._entry_path(name)) and self._has_changed(operator):
                 self._operators[name] = None
-            elif operator and operator.variants != self._variants(name):
-                self._operators[name] = replace(operator, variants=self._variants(name))
+            elif operator and operator.variants != self._variants(operator):
+                self._operators[name] = replace(operator, variants=self._variants(operator))
 
     @staticmethod
     def _has_changed(operator: Operator) -> bool:
@@ -105,12 +105,19 @@ class Registry(Mapping[str, Operator]):
             from npubench.operators.entry_file import load_entry  # only a user's entry needs Python's parser
 
             operator = _tried(load_entry(name, path, self._timeout_s))
+            # A short entry may give a built-in kernel another reference or domain.
+            operator = replace(
+                operator, is_users_own=bool(self._ops_dir) and (operator.has_pytorch or not operator.is_short)
+            )
         else:
             operator = read_entry(name, ENTRIES[name]) if name in ENTRIES else Operator(name)
-        return replace(operator, variants=self._variants(name))
+        return replace(operator, variants=self._variants(operator))
 
-    def _variants(self, name: str) -> "tuple[str, ...]":
-        return tuple(variant for own, variant in self._kernels if own == name) or ("",)
+    def _variants(self, operator: Operator) -> Tuple[str, ...]:
+        """An aclnn or a PyTorch function stands beside the variants, as the plain kernel."""
+        named = tuple(variant for name, variant in self._kernels if name == operator.name and variant)
+        has_file = any(has_kernel(operator, "", ending, self._ops_dir) for ending in KERNEL_ENDINGS) if named else True
+        return ("", *named) if has_file or operator.aclnn or operator.has_pytorch else named
 
     def _entry_path(self, name: str) -> Optional[str]:
         places = (os.path.join(folder, name + ".py") for folder in operator_folders(self._ops_dir))

@@ -1,0 +1,41 @@
+"""`new`: an entry and its two kernels to start from."""
+
+import contextlib
+import os
+import shlex
+from argparse import Namespace
+from pathlib import Path
+from string import Template
+
+from npubench.cli import console
+from npubench.model.errors import UsageError
+from npubench.model.operator import NAME
+from npubench.operators.built_in import ENTRIES
+from npubench.system import paths
+
+_TEMPLATES = {".py": "entry.py.template", ".cu": "kernel.cu.template", ".asc": "kernel.asc.template"}
+
+
+def main(arguments: Namespace) -> int:
+    name, folder = arguments.name, os.path.expanduser(arguments.settings.ops_dir or "my_ops")
+    if not NAME.match(name) or not name[0].isalpha():
+        raise UsageError(f"{name!r} cannot name an operator: start with a letter, and use letters, digits and _")
+    files = {ending: Path(folder, name + ending) for ending in _TEMPLATES}
+    if taken := [str(path) for path in files.values() if os.path.lexists(path)]:
+        raise UsageError(f"nothing was written, because this exists: {', '.join(taken)}; choose another name")
+
+    os.makedirs(folder, exist_ok=True)
+    with contextlib.ExitStack() as undo:  # a full disk must not leave half an operator
+        for ending, path in files.items():
+            template = Template(Path(__file__).with_name("templates").joinpath(_TEMPLATES[ending]).read_text())
+            with open(path, "x") as file:
+                undo.callback(path.unlink)
+                file.write(template.substitute(name=name))
+        undo.pop_all()
+
+    if name in ENTRIES:
+        console.notice(f"with this --ops-dir, your {name} takes the place of the built-in one")
+    program = "python3 bench.py" if paths.IS_CHECKOUT else "npu-cuda-bench"
+    written = "".join(f"wrote {path}\n" for path in files.values())
+    console.emit(f"{written}next: {program} run {name} --ops-dir {shlex.quote(folder)}\n")
+    return 0

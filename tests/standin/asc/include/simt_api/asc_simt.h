@@ -1,0 +1,22 @@
+#pragma once
+#include <time.h>
+
+#ifndef ASCENDC_CPU_DEBUG
+namespace standin {
+template <class... Arguments>
+void device_printf(const char* format, Arguments... arguments) {
+  fprintf(stdout, "[AIV Block %u/%u] ", blockIdx.x, gridDim.x);
+  fprintf(stdout, format, arguments...);
+}
+}  // namespace standin
+#define printf standin::device_printf
+#define clock() ((uint64_t)(standin::cycles += 50))
+#endif
+
+#ifndef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+template <auto function, class... Arguments>
+void asc_vf_call(dim3 threads, Arguments... arguments) {
+  standin::each_thread(threads, [&] { function(arguments...); });
+  standin::cycles += threads.x;
+}
+#endif

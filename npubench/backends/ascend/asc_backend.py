@@ -1,0 +1,127 @@
+"""Runs a user's Ascend C kernel, NAME.asc: on the simulator, in CANN's CPU twin or on a card."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Dict, Optional, Tuple
+
+from npubench.backends import manifest, table
+from npubench.backends.ascend import npusim, twin
+from npubench.backends.ascend.asc_build import PROGRAM, AscBuild, Options, copying, find_compiler
+from npubench.backends.ascend.cann import chip_of, find_cann
+from npubench.backends.ascend.program import Command, run_program
+from npubench.backends.ascend.target import find_target
+from npubench.backends.job import Job, Measurement, Plan
+from npubench.model.digest import digest
+from npubench.model.errors import SideError, SideSkipped
+from npubench.model.operator import OperatorSpec
+from npubench.model.records import SideResult
+from npubench.model.settings import Settings
+from npubench.operators.kernel_files import file_name, kernel_file
+from npubench.profiling.diagnoses import Context
+from npubench.system.scratch import scratch_folder
+from npubench.system.watch import Watch
+
+_RUN_MODES = {table.SIMULATOR: "sim", table.TWIN: "cpu", table.CARD: "npu"}
+
+
+class AscBackend:
+    def __init__(self, settings: Settings, plan: Plan) -> None:
+        self._cann = cann = find_cann(settings)
+        self._kind = table.kind_of(plan.backend)
+        target = twin.twin_target(cann, settings) if self._kind.is_cpu else find_target(cann, settings, plan.backend)
+        self._target, self._settings = target, target.settings  # a card tells its own SoC
+        self._compiler = find_compiler(cann)
+        self._recorder = npusim.find_recorder(settings) if settings.trace and self._kind.is_simulated else None
+        self.title: str = target.title
+        self.device: Optional[str] = target.device
+
+    def environment(self) -> Dict[str, Optional[str]]:
+        return {"npu_device": self.device, "cann": self._cann.version}
+
+    def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
+        return self._fingerprint_of(self._build(operator, variant).fingerprint())
+
+    def _fingerprint_of(self, sources_digest: str) -> str:
+        return digest(sources_digest, self._cann.title, self._settings.npu_clock_ghz)
+
+    def _source(self, operator: OperatorSpec, variant: str) -> str:
+        source = kernel_file(operator.name, variant, ".asc", self._settings.ops_dir)
+        if not source:
+            raise SideSkipped(f"there is no {file_name(operator.name, variant, '.asc')}")
+        return source
+
+    def _build(self, operator: OperatorSpec, variant: str, mode: str = "") -> AscBuild:
+        architecture = chip_of(self._settings.soc).replace("_", "-")
+        options = Options(mode or _RUN_MODES[self._kind], architecture, operator.simt, operator.libraries)
+        return AscBuild(self._cann, self._compiler, self._source(operator, variant), options)
+
+    def build(self, operator: OperatorSpec, variant: str, watch: Watch) -> None:
+        self._build(operator, variant).get(watch)
+
+    def run(self, job: Job, watch: Watch) -> Measurement:
+        source = self._source(job.operator, job.variant)
+        if not job.call.outputs:
+            raise SideError(f"{source} has no entry beside it: write {job.operator.name}.py, as `new` shows")
+        if job.operator.simt and self._kind.is_cpu:
+            raise SideSkipped(twin.NO_PURE_SIMT)
+        built = self._build(job.operator, job.variant).get(watch)
+        sources = built.own_sources([str(self._cann.home)]) or (source,)
+        if self._kind.is_cpu:
+            measurement = self._run_twin(job, built.file(PROGRAM), sources, watch)
+        else:
+            measurement = self._run(job, built.file(PROGRAM), watch)
+        result = replace(
+            measurement.result,
+            kernel=source,
+            kernel_digest=built.digest,
+            install=self._cann.title,
+            fingerprint=self._fingerprint_of(built.digest),
+        )
+        if self._settings.trace:
+            result = self._with_trace(result, job, watch)
+        return replace(measurement, result=result, sources=sources)
+
+    def _run(self, job: Job, program: str, watch: Watch) -> Measurement:
+        environment = dict(self._cann.environment)
+        if self._kind.is_simulated:
+            folders = (str(self._cann.simulator_folder(self._settings.soc)), environment.get("LD_LIBRARY_PATH"))
+            environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
+        with scratch_folder() as folder:
+            command = Command([program], folder, environment)
+            return run_program(job, self._target, command, Context(job.operator, self._settings.soc), watch)
+
+    def _run_twin(self, job: Job, program: str, sources: Tuple[str, ...], watch: Watch) -> Measurement:
+        printed = bytearray()
+        try:
+            measurement = self._run(job, program, copying(watch, printed))
+        finally:  # the twin's own words say more than any other error, and count with right values too
+            watch.checkpoint()
+            if fault := twin.fault_in(printed.decode(errors="replace"), sources):
+                raise SideError(fault)
+        return replace(measurement, result=_noted(measurement.result, twin.LIMITS))
+
+    def _with_trace(self, result: SideResult, job: Job, watch: Watch) -> SideResult:
+        """npusim is another model with other ticks. So it gets a run of its own, and gives only the trace."""
+        if not self._recorder:
+            return _noted(result, "there is no trace, because --trace needs --npu simulator")
+        built = self._build(job.operator, job.variant, _RUN_MODES[table.CARD]).get(watch)
+        if built.digest != result.kernel_digest:
+            return _noted(result, "there is no trace, because the kernel was edited during the run")
+        watch.enter("trace", "under npusim")
+        with scratch_folder() as folder:
+            variables = manifest.write_manifest(replace(job, results={}), folder)
+            recorder = replace(self._recorder, environment={**self._recorder.environment, **variables})
+            recording = npusim.record(recorder, built.file(PROGRAM), Path(folder, "record"), self._settings, watch)
+            trace = recording.trace if manifest.has_report(folder) else None
+        if not trace:
+            return _noted(result, f"npusim gave no trace: {recording.reason or 'the program did not finish'}")
+        pipes = {pipe.name: round(pipe.busy_share, 4) for pipe in trace.pipes}
+        return replace(result, vf_cycles=trace.vf_cycles, pipes=pipes)
+
+
+def _noted(result: SideResult, note: str) -> SideResult:
+    return replace(result, notes=(*result.notes, note))
+
+
+open_backend = AscBackend

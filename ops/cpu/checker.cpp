@@ -2,4 +2,5 @@
 #include "checker/accesses.cpp"
 #include "checker/host_atomics.cpp"
 #include "checker/races.cpp"
-#include "checker/undefined_values.cpp"
+#include "checker/replays.cpp"
+#include "checker/unwritten.cpp"

@@ -48,7 +48,7 @@ void check_global(Allocation& allocation, uintptr_t address, size_t bytes, bool 
 
 __attribute__((noinline)) void check_data(uintptr_t address, size_t bytes, bool is_write, const void* code) {
   if (!running.has_rank || is_on_a_stack(address) || !bytes) return;
-  if (is_write) judge_doubtful_write();
+  finish_access(is_write);
   if (const SharedVariable* variable = shared_variable_near(address)) check_shared(*variable, address, bytes, is_write, code);
   else if (Allocation* allocation = allocation_near(address)) check_global(*allocation, address, bytes, is_write, code);
   else if (address - uintptr_t(running.launch->call) >= running.launch->call_bytes)
@@ -58,20 +58,28 @@ __attribute__((noinline)) void check_data(uintptr_t address, size_t bytes, bool 
 // Most accesses are to threadIdx and its kind. A null pointer passes here, and crashes.
 inline void check(const void* memory, size_t bytes, bool is_write, const void* code) {
   if (uintptr_t(memory) >= uintptr_t(_end)) check_data(uintptr_t(memory), bytes, is_write, code);
+  else if (is_write && is_replay) note_variable_store(memory, bytes);
+}
+
+uint64_t absent_lane_read(unsigned rank, unsigned lane, const void* code) {
+  if (!suspicions[kAbsentLane].text[0])
+    suspicions[kAbsentLane] = format("a divergent shuffle: thread %s read lane %u%s, which has returned, does not exist, "
+                                     "or is not in the mask", thread_name(rank).text, lane, place(code).text);
+  return filler * 0x0101010101010101;
 }
 
 const Observer checker = {
-    order_launch,
+    [] { order_launch(), keep_snapshot(); },
     [] { order_block(), forget_shared_memory(); },
-    judge_doubtful_write,
+    [] { finish_access(true); },
     order_barrier,
     order_lanes,
     // Code that fences has its own protocol, which cannot be followed: all that came before counts as ordered.
     order_launch,
     absent_lane_read,
-    judge_undefined_values,
+    judge_suspicions,
     [](Allocation& allocation) { free(allocation.history); },
-    undefined_reads,
+    earlier_suspicion,
 };
 
 // The start of what -fsanitize=alignment knows of an access.
@@ -114,8 +122,8 @@ void* __wrap_memset(void* to, int byte, size_t bytes) {
 }
 
 void* __wrap_memmove(void* to, const void* from, size_t bytes) {
-  check(from, bytes, false, CALLER);
   check(to, bytes, true, CALLER);
+  check(from, bytes, false, CALLER);
   return __real_memmove(to, from, bytes);
 }
 

@@ -36,15 +36,21 @@ void order_block();
 void order_barrier();
 void order_lanes(unsigned warp, unsigned lanes);
 void check_order(const Region& region, size_t word, unsigned bytes, bool is_write, const void* code);
-void judge_doubtful_write();
+void finish_access(bool has_stored);
 
-// undefined_values.cpp
+// unwritten.cpp
 void forget_shared_memory();
 void prepare_shared(const SharedVariable& variable);
 void track_written(const SharedVariable& variable, size_t offset, size_t bytes, bool is_write, const void* code);
-uint64_t absent_lane_read(unsigned rank, unsigned lane, const void* code);
-void judge_undefined_values();
-Text undefined_reads();
-void forget_undefined_reads();
+
+// replays.cpp. These are the ways to read a value that a GPU does not define, most telling first.
+enum Suspicion { kRace, kUnwritten, kAbsentLane, kSuspicions };
+extern Text suspicions[kSuspicions];  // the first of each kind in this launch
+extern unsigned char filler;          // each byte of such a value
+extern bool is_replay;
+void keep_snapshot();
+void note_variable_store(const void* memory, size_t bytes);
+void judge_suspicions();
+Text earlier_suspicion();
 
 }  // namespace npubench_cpu

@@ -35,19 +35,44 @@ bool is_ordered(const Access& earlier, bool is_shared) {
          (earlier.time < warp_time[rank / 32] || earlier.time < met_time[rank][earlier.rank % 32]);
 }
 
-[[noreturn]] void fault_race(const Race& race) {
+Text describe(const Race& race) {
   const Region& region = race.region;
-  const bool is_same_block = race.earlier.time >= block_time;
-  const char* cause = !is_same_block ? "race between blocks" : "race, missing barrier";
-  const char* fix = !is_same_block                           ? "Use an atomic, or a second kernel"
-                    : race.earlier.rank / 32 != running.rank / 32 ? "Put __syncthreads() between them, or use an atomic"
-                                                             : "Put __syncthreads() or __syncwarp() between them, or use an atomic";
-  forget_undefined_reads();
-  fault("%s: it %s byte %zu of %s%s, which thread %s%s %s%s. %s", cause, race.is_write ? "wrote" : "read",
-        4 * race.word + __builtin_ctz(race.earlier.bytes),
-        region.variable ? shared_name(*region.variable).text : region.allocation->name, place(race.code).text,
-        thread_name(race.earlier.rank).text, is_same_block ? "" : " of another block",
-        race.earlier_is_write ? "wrote" : "read", place((const void*)uintptr_t(race.earlier.code)).text, fix);
+  const bool is_same_block = race.earlier.time >= block_time, is_same_warp = race.earlier.rank / 32 == running.rank / 32;
+  const char* barrier = is_same_warp ? "__syncthreads() or __syncwarp()" : "__syncthreads()";
+  return format("%s: thread %s %s byte %zu of %s%s, which thread %s%s %s%s. %s",
+                is_same_block ? "a race (missing barrier)" : "a race between blocks", thread_name(running.rank).text,
+                race.is_write ? "wrote" : "read", 4 * race.word + __builtin_ctz(race.earlier.bytes),
+                region.variable ? shared_name(*region.variable).text : region.allocation->name, place(race.code).text,
+                thread_name(race.earlier.rank).text, is_same_block ? "" : " of another block",
+                race.earlier_is_write ? "wrote" : "read", place((const void*)uintptr_t(race.earlier.code)).text,
+                is_same_block ? format("Put %s between them, or use an atomic", barrier).text
+                              : "Use an atomic, or a second kernel");
+}
+
+// A read that races does no harm if its value is dropped, so the replays decide. Two writes always do.
+void report(const Race& race) {
+  Text& first = suspicions[kRace];
+  if (race.is_write && race.earlier_is_write) {
+    const Text both_wrote = describe(race);
+    for (Text& suspicion : suspicions) suspicion.text[0] = 0;
+    running.has_rank = false;
+    fault("%s", both_wrote.text);
+  }
+  if (!first.text[0]) first = describe(race);
+}
+
+// In a replay, a load that races finds the filler. The real bytes come back before the next access.
+struct {
+  uint32_t* word;
+  uint32_t value;
+} hidden[64];
+unsigned hidden_count;
+
+void hide(const Region& region, size_t word) {
+  if (hidden_count == sizeof hidden / sizeof *hidden) return;
+  uint32_t* memory = reinterpret_cast<uint32_t*>(region.start) + word;
+  hidden[hidden_count++] = {memory, *memory};
+  *memory = filler * 0x01010101u;
 }
 
 // A plain read beside atomics is how a compare-and-swap loop starts, and how a global maximum skips most of its atomics.
@@ -78,10 +103,12 @@ void order_lanes(unsigned warp, unsigned lanes) {
   }
 }
 
-void judge_doubtful_write() {
-  if (!doubtful.is_pending) return;
+// A copy of a struct announces its store, then its load, and only then does both.
+void finish_access(bool has_stored) {
+  for (; hidden_count; --hidden_count) *hidden[hidden_count - 1].word = hidden[hidden_count - 1].value;
+  if (!has_stored || !doubtful.is_pending) return;
   doubtful.is_pending = false;
-  if (value_of(doubtful.race) != doubtful.old_value) fault_race(doubtful.race);
+  if (value_of(doubtful.race) != doubtful.old_value) report(doubtful.race);
 }
 
 void check_order(const Region& region, size_t word, unsigned bytes, bool is_write, const void* code) {
@@ -91,14 +118,15 @@ void check_order(const Region& region, size_t word, unsigned bytes, bool is_writ
   const bool meets_write = history.write.bytes & bytes && !is_ordered(history.write, is_shared) &&
                            !may_overlap(history.write.atomic, access.atomic, is_write, is_shared);
   if (!is_write) {
-    if (meets_write) fault_race({region, word, history.write, true, false, code});
+    if (meets_write && is_replay) hide(region, word);
+    else if (meets_write) report({region, word, history.write, true, false, code});
     // Of several readers the first is kept: it has run, so the write that races with it is another thread's.
     if (access.atomic == Atomic::no && is_ordered(history.read, is_shared)) history.read = access;
     return;
   }
   const bool meets_read = history.read.bytes & bytes && !is_ordered(history.read, is_shared) &&
                           !may_overlap(access.atomic, Atomic::no, false, is_shared);
-  if ((meets_write || meets_read) && !doubtful.is_pending) {
+  if ((meets_write || meets_read) && !doubtful.is_pending && !is_replay) {
     doubtful.race = {region, word, meets_write ? history.write : history.read, meets_write, true, code};
     doubtful.old_value = value_of(doubtful.race);
     doubtful.is_pending = true;

@@ -18,6 +18,7 @@ struct Running {
   ThreadRange range;
   unsigned rank;  // of the thread in its block; known only if `has_rank`
   bool has_rank;
+  bool is_reversed;  // the checker asks for the last block and the last thread first
 };
 extern Running running;
 extern Thread threads[kMostThreads];
@@ -68,7 +69,7 @@ SharedVariable* shared_variable_near(uintptr_t address);
 
 // faults.cpp
 struct Text {
-  char text[400];
+  char text[600];
 };
 __attribute__((format(printf, 1, 2))) Text format(const char* pattern, ...);
 Text thread_name(unsigned rank);

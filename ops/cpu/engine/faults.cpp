@@ -30,7 +30,7 @@ void on_crash(int number, siginfo_t* signal, void* context) {
 #endif
   const uintptr_t address = uintptr_t(signal->si_addr);
   if (number == SIGFPE) fault("divided an integer by zero%s", place(code).text);
-  if (number == SIGABRT) fault("an assertion failed, or abort() was called");
+  if (number == SIGABRT) fault("abort() was called, or an exception was not caught");
   if (number == SIGILL || number == SIGTRAP)
     fault("reached code with no defined behaviour%s, such as the end of a function that returns no value", place(code).text);
   if (number == SIGBUS || signal->si_code == SI_KERNEL) fault("used a misaligned or invalid address%s", place(code).text);
@@ -55,7 +55,7 @@ Text thread_name(unsigned rank) { return index_name(index_of(rank), running.rang
 Text place(const void* code) { return code ? format(" at <code %p>", (const char*)code - 1) : Text{}; }
 
 void fault(const char* pattern, ...) {
-  char what[1000];
+  char what[2000];
   va_list arguments;
   va_start(arguments, pattern);
   vsnprintf(what, sizeof what, pattern, arguments);
@@ -112,3 +112,8 @@ void unsupported(const char* feature) {
 }
 
 }  // namespace npubench_cpu
+
+// Takes the place of the C library's, so that the message says which thread failed.
+extern "C" void __assert_fail(const char* condition, const char* file, unsigned line, const char*) noexcept {
+  npubench_cpu::fault("assert(%s) failed at %s:%u", condition, basename(file), line);
+}

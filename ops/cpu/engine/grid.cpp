@@ -20,6 +20,8 @@ unsigned thread_count, warp_count;
 
 unsigned first_lanes(int count) { return count >= 32 ? ~0u : count <= 0 ? 0 : (1u << count) - 1; }
 
+unsigned in_order(unsigned turn, unsigned count) { return running.is_reversed ? count - 1 - turn : turn; }
+
 [[noreturn]] void run_on_own_stack() {
   ThreadRange& range = running.range;
   const bool is_loop = present_thread == &plain_loop;
@@ -42,7 +44,9 @@ void run_chain(Thread* first) {
 void run_lanes(unsigned w, unsigned ready) {
   Thread* lanes = warps[w].lanes;
   if (observer) {
-    FOR_EACH_LANE(lane, ready) {
+    for (unsigned turn = 0; turn < 32; ++turn) {
+      const unsigned lane = in_order(turn, 32);
+      if (!(ready >> lane & 1)) continue;
       blame(lanes[lane]);
       lanes[lane].next = &scheduler;
       run_chain(lanes + lane);
@@ -81,7 +85,8 @@ void run_warps(unsigned first, unsigned paused) {
   }
   for (unsigned rank = paused ? first + 1 : first; rank < thread_count; ++rank) threads[rank].context = fresh_context(rank);
   do {
-    for (unsigned w = first / 32; w < warp_count; ++w, paused = 0) {
+    for (unsigned turn = first / 32; turn < warp_count; ++turn) {
+      const unsigned w = in_order(turn, warp_count);
       warps[w].at_barrier = 0;
       for (unsigned ready = warps[w].live; ready; ready = settle(warps[w], ready), paused = 0)
         if (ready & ~paused) run_lanes(w, ready & ~paused);
@@ -145,7 +150,7 @@ void run_grid(const Launch& launch) {
   for (unsigned z = 0; z < grid.z; ++z)
     for (unsigned y = 0; y < grid.y; ++y)
       for (unsigned x = 0; x < grid.x; ++x) {
-        running.range.block_index = {x, y, z};
+        running.range.block_index = {in_order(x, grid.x), in_order(y, grid.y), in_order(z, grid.z)};
         run_block();
       }
   running.has_rank = false;

@@ -1,5 +1,6 @@
-"""`doctor`: what is installed, how to mend what is not, and what a run would use."""
+"""`doctor`: what is installed, how to fix what is not, and what a run would use."""
 
+import importlib.metadata
 import importlib.util
 import platform
 import sys
@@ -7,11 +8,13 @@ from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from typing import List, Tuple
 
+from npubench.backends import table
 from npubench.backends.checkup import Checkup, Health
 from npubench.backends.job import Plan
 from npubench.backends.remote.client import open_sides
 from npubench.cli import console
 from npubench.model.records import SIDES
+from npubench.operators.pytorch_schemas import NOT_INSTALLED
 from npubench.system.text_width import printable
 from npubench.system.watch import Watch
 
@@ -26,6 +29,13 @@ def _python() -> Checkup:
             "Python", Health.BROKEN, f"{detail} lacks {', '.join(missing)}", "pip install -r requirements.txt"
         )
     return Checkup("Python", Health.OK, detail)
+
+
+def _pytorch() -> Checkup:
+    try:
+        return Checkup("PyTorch", Health.OK, importlib.metadata.version("torch"))
+    except importlib.metadata.PackageNotFoundError:
+        return Checkup("PyTorch", Health.MISSING, "not found (only --cuda torch and case files need it)", NOT_INSTALLED)
 
 
 def main(arguments: Namespace) -> int:
@@ -44,15 +54,23 @@ def main(arguments: Namespace) -> int:
             watch.cancel.set()
     python = _python()
     lines = []
-    for checkup in (python, *found["cuda"][0], *found["npu"][0]):
+    for checkup in (python, _pytorch(), *found["cuda"][0], *found["npu"][0]):
         lines.append(f"{checkup.health.value:<8} {checkup.subject:<15} {checkup.detail}")
         lines += [f"{'':<24} fix: {checkup.fix}"] if checkup.fix else []
     lines.append("")
     for side, (_, plan) in found.items():
         trouble = f", but it cannot run: {plan.problem}" if plan.problem else ""
         lines.append(f"{side.upper()} back end: {plan.backend} ({plan.why}){trouble}")
-    console.emit("\n".join(map(printable, lines)) + "\n", ascii_only=arguments.ascii)
-    in_use = [python, *(line for side in SIDES if settings.choice(side) != "off" for line in found[side][0])]
+    text = "\n".join(map(printable, lines)) + "\n"
+    console.emit(text, ascii_only=arguments.ascii)
+    if arguments.report:
+        from npubench.cli.bug_report import write_report  # late: it imports NumPy, which may be what is missing
+
+        write_report(arguments.report, text, settings)
+    in_use = [python, *(line for side in SIDES if not settings.is_off(side) for line in found[side][0])]
     # Under auto, a machine that has nothing installed is not broken.
-    cannot_run = any(plan.problem and (plan.backend != "cpu" or settings.cuda == "cpu") for _, plan in found.values())
+    cannot_run = any(
+        plan.problem and not (settings.is_auto(side) and table.kind_of(plan.backend).is_cpu)
+        for side, (_, plan) in found.items()
+    )
     return int(cannot_run or any(checkup.health is Health.BROKEN for checkup in in_use))

@@ -1,4 +1,4 @@
-"""`kernels`: a race between the user's own Ascend C programs."""
+"""`kernels`: ranks the user's own Ascend C programs."""
 
 import os
 from argparse import Namespace
@@ -13,33 +13,46 @@ from npubench.checking.tensor_files import TensorFile
 from npubench.cli import console
 from npubench.model.dtypes import parse_dtype
 from npubench.model.errors import UsageError
-from npubench.profiling.ranking import race
+from npubench.profiling.ranking import rank
 from npubench.profiling.recordings import Recording
-from npubench.reports.inspection import place_facts, race_table
+from npubench.profiling.verdicts import Verdict
+from npubench.reports.inspection import place_facts, ranking_table
 from npubench.store import logs
 from npubench.system import paths
 from npubench.system.paths import new_run_name, safe_file_name
 from npubench.system.watch import Watch
 
-_MOST_KEPT_RACES = 10
+_MOST_KEPT_RUNS = 10
 
 
 def main(arguments: Namespace) -> int:
     golden = _validate(arguments)
     recorder, watch = find_recorder(arguments.settings), Watch()
-    logs.prune("recordings", _MOST_KEPT_RACES)
+    logs.prune("recordings", _MOST_KEPT_RUNS)
     kept = Path(paths.state("recordings", new_run_name()))
     console.notice(f"recording {len(arguments.programs)} program(s) in {kept}")
 
     def run(number: int, program: str) -> Recording:
         folder = kept / f"{number}-{safe_file_name(Path(program).name).replace(' ', '_')}"
-        recording = record(recorder, program, folder, arguments.settings, watch)
-        if golden and recording.verdict in (None, "passed"):
+        recording = record(
+            recorder,
+            program,
+            folder,
+            arguments.settings,
+            watch,
+            arguments.program_arguments,
+            arguments.output or "output",
+        )
+        if golden and recording.is_sound:
             reason = check_against_golden(
                 str(folder / arguments.output), golden, arguments.rtol, arguments.atol, arguments.max_ulp
             )
-            recording = replace(recording, verdict="failed" if reason else "passed", reason=reason or recording.reason)
-        console.notice(f"[{number}/{len(arguments.programs)}] {program}: {recording.verdict or 'unchecked'}")
+            recording = replace(
+                recording, verdict=Verdict.FAILED if reason else Verdict.PASSED, reason=reason or recording.reason
+            )
+        console.notice(
+            f"[{number}/{len(arguments.programs)}] {program}: {recording.verdict.value if recording.verdict else 'unchecked'}"
+        )
         return recording
 
     with ThreadPoolExecutor(arguments.settings.jobs) as pool:
@@ -47,7 +60,7 @@ def main(arguments: Namespace) -> int:
             recordings = list(pool.map(run, range(1, len(arguments.programs) + 1), arguments.programs))
         finally:
             watch.cancel.set()
-    return show_race(recordings, arguments)
+    return show_ranking(recordings, arguments)
 
 
 def _validate(arguments: Namespace) -> Optional[TensorFile]:
@@ -59,14 +72,14 @@ def _validate(arguments: Namespace) -> Optional[TensorFile]:
     if bool(arguments.golden) != bool(arguments.output):
         raise UsageError("--golden and --output go together: the right values, and the file that each program writes")
     if arguments.output and (
-        os.path.isabs(arguments.output) or os.path.normpath(arguments.output).split("/")[0] in ("..", "input")
+        os.path.isabs(arguments.output) or os.path.normpath(arguments.output).split("/")[0] in (".", "..", "input")
     ):
         raise UsageError("--output must lie in each program's own folder: give a path such as output/output.bin")
     return TensorFile(arguments.golden, parse_dtype(arguments.dtype)) if arguments.golden else None
 
 
-def show_race(recordings: Sequence[Recording], arguments: Namespace) -> int:
-    figure, places = race(recordings)
-    console.emit_table(race_table(places), map(place_facts, places), arguments)
+def show_ranking(recordings: Sequence[Recording], arguments: Namespace) -> int:
+    figure, places = rank(recordings, arguments.rank == "vf")
+    console.emit_table(ranking_table(places), map(place_facts, places), arguments)
     console.notice(f"Simulated figures, ranked by {figure}; the change is against {recordings[0].name}.")
-    return int(any(recording.verdict not in (None, "passed") for recording in recordings))
+    return int(not all(recording.is_sound for recording in recordings))

@@ -31,6 +31,7 @@ class Print:
 
 @dataclass(frozen=True)
 class Dump:
+    block: Optional[str]
     desc: int
     dtype: str
     position: str
@@ -39,7 +40,8 @@ class Dump:
 
 
 class _OpenDump:
-    def __init__(self, header: "re.Match[str]") -> None:
+    def __init__(self, header: "re.Match[str]", block: Optional[str]) -> None:
+        self.block = block
         self.desc, self.dtype, self.position = int(header[1]), header[2], header[3]
         self.stated_shape: Tuple[int, ...] = ()
         self.values: List[Value] = []
@@ -60,7 +62,7 @@ class _OpenDump:
         nested = tuple(inner // outer for outer, inner in zip(counts, counts[1:]))
         # A dump that was cut off fills neither shape, and stays flat.
         shape = next((s for s in (self.stated_shape, nested) if s and math.prod(s) == len(self.values)), None)
-        return Dump(self.desc, self.dtype, self.position, shape or (len(self.values),), tuple(self.values))
+        return Dump(self.block, self.desc, self.dtype, self.position, shape or (len(self.values),), tuple(self.values))
 
 
 class DeviceOutput:
@@ -89,7 +91,13 @@ class DeviceOutput:
             return
         if "DumpTensor" in line and (header := _HEADER.search(line)):
             self.close_dump()
-            self._dump = _OpenDump(header) if len(self.dumps) < MOST_DUMPS and self._room > 0 else None
+            named = [" ".join(block) for block in _BLOCK.findall(line)] or self._awaiting_text[:1]
+            self._awaiting_text = []
+            self._dump = (
+                _OpenDump(header, named[-1] if named else None)
+                if len(self.dumps) < MOST_DUMPS and self._room > 0
+                else None
+            )
         elif not (self._dump and self._continue_dump(self._dump, _BLOCK.sub("", line))):
             self._take_print(line)
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Callable, Iterable, Mapping, Optional
 
 from npubench.model.operator import OperatorSpec
+from npubench.profiling import error_codes
 
 DEFAULT_VENDOR = "custom"
-INSTALL_OPS = "./Ascend-cann-950-ops_<version>_linux-x86_64.run --install, with the toolkit's version and path"
+INSTALL_OPS = "./Ascend-cann-<soc>-ops_<version>_linux-x86_64.run --install, with the toolkit's version and path"
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,10 @@ class Sign:
 _NO_SIMULATOR = "install the x86-64 toolkit of CANN 9.0 or newer, and check --soc"
 NOT_IN_PACKAGE = "{op} is not in the installed package (no {0}): {rebuild}"
 NO_OPERATORS = f"CANN's ops package is not installed: {INSTALL_OPS}; or else, {{rebuild}}"
+_FAULT = "a fault inside the kernel{where}: check its addresses and buffer sizes"
 _OWN_CHECK = "the program's own check failed: its lines in the log say where"
 
+MISSING_HEADER = Sign("No such file", r"(aclnn_\w+\.h): No such file", NOT_IN_PACKAGE, True)
 KERNEL_FAULT = Sign(
     "_err_t",
     r"\[(core\d+[\w.]*)\] \[\w+_err_t\d*\]",
@@ -36,7 +39,37 @@ BAD_ADDRESS = Sign(
     r"(?:invalid|unrecognize) ldst addr",
     "a fault inside the kernel, which used an invalid address: check its offsets and buffer sizes",
 )
-FAULTS = (KERNEL_FAULT, BAD_ADDRESS)
+# These have no pattern: an error code is their sign.
+_CODED_FAULT = Sign("", "", f"error {{0}}: {_FAULT}")
+_MISSING_KERNEL = Sign(
+    "",
+    "",
+    "error {0}: a kernel of {op} or of a helper operator is missing for {soc}, or the call took the AI CPU route: "
+    "check that CANN's ops package is installed, and {rebuild}",
+    True,
+)
+_NULL_POINTER = Sign(
+    "",
+    "",
+    "error {0}, a null pointer, which with valid arguments means the wrong SoC: match --soc ({soc}) to the package, "
+    "or {rebuild}",
+)
+_OTHER_CODE = Sign("", "", "error {0}{said}")
+_SIGN_OF_CODE = {
+    **dict.fromkeys(error_codes.KERNEL_FAULT, _CODED_FAULT),
+    **dict.fromkeys(error_codes.MISSING_KERNEL, _MISSING_KERNEL),
+    error_codes.NULL_POINTER: _NULL_POINTER,
+}
+_VECTOR_CORE = Sign(" error, core id", r"aivec(?:tor)? error, core id is (\d+)", _FAULT)
+_CUBE_CORE = Sign(" error, core id", r"aicore error, core id is (\d+)", _FAULT)
+_CAUSE = Sign("errorStr:", r"errorStr: *([^\[\n]*[^\[\s.])", _FAULT)
+_MESSAGE = Sign("EZ1001", r"EZ1001\b(?:.*\(EZ1001\)|.*\d\.\d{3}\.\d{3})?:? *(.+)", "CANN refused an argument{said}")
+FAULTS = (_CODED_FAULT, _VECTOR_CORE, _CUBE_CORE, _CAUSE, KERNEL_FAULT, BAD_ADDRESS)
+# What other lines of the log add to a reason.
+_DETAILS = {
+    "where": {_VECTOR_CORE: " on vector core {}", _CUBE_CORE: " on AI core {}", _CAUSE: " ({})"},
+    "said": {_MESSAGE: "; CANN says: {}"},
+}
 
 SIGNS = (
     Sign(
@@ -51,7 +84,9 @@ SIGNS = (
         "this build.sh has no {0}: use ops-math v9.0.0-beta.2 or newer",
     ),
     Sign(
-        "command not found", r"\b(gawk|cmake|make|g\+\+): command not found", "build.sh needs {0}: sudo apt install {0}"
+        "command not found",
+        r"\b(gawk|cmake|make|g\+\+|patch|dos2unix): command not found",
+        "build.sh needs {0}: sudo apt install {0}",
     ),
     Sign("No space left", "No space left on device", "the disk is full: free some space, or point TMPDIR elsewhere"),
     Sign(
@@ -67,9 +102,10 @@ SIGNS = (
     Sign(
         "cannot find -l", r"cannot find -l(\w+_camodel)", "this CANN lacks the simulator's lib{0}.so: " + _NO_SIMULATOR
     ),
+    Sign("_camodel.so not", r"/(\w+_camodel.so) not found", "this CANN lacks the simulator's {0}: " + _NO_SIMULATOR),
     Sign("cannot find -l", "cannot find -lcust_opapi", "no custom package is installed: {rebuild}"),
     Sign("cannot find -l", "cannot find -lopapi_(?:math|nn)", NO_OPERATORS),
-    Sign("No such file", r"(aclnn_\w+\.h): No such file", NOT_IN_PACKAGE, True),
+    MISSING_HEADER,
     Sign("undefined reference", r"undefined reference to .(\w+)", NOT_IN_PACKAGE, True),
     Sign(
         "loading shared",
@@ -78,34 +114,36 @@ SIGNS = (
     ),
     Sign(
         "500000",
-        r"aclInit\b.{0,40}\b500000",
+        r"(?i)(?:acl ?Init|Init acl)\b.{0,40}\b500000",
         "aclInit gave 500000: there is no device, and the simulator's libraries were not loaded; "
         "check that tools/simulator comes first in LD_LIBRARY_PATH",
     ),
-    Sign(
-        "ERROR: 561",
-        r"failed\. ERROR: (561103|561003|561112)",
-        "error {0}: a kernel of {op} or of a helper operator is missing for {soc}, or the call took "
-        "the AI CPU route: {rebuild}",
-        True,
-    ),
-    Sign(
-        "ERROR: 161001",
-        r"failed\. ERROR: 161001",
-        "error 161001, which with valid arguments means the wrong SoC: match --soc ({soc}) to the package, "
-        "or {rebuild}",
-    ),
+    _MISSING_KERNEL,
+    _NULL_POINTER,
     *FAULTS,
     Sign(
         "failed. ERROR",
         r"\b(aclrtMemcpy|copy result[\w ]{0,40}) failed\. ERROR",
         "a copy between host and device failed ({0}), so there is no result: see the log for CANN's message",
     ),
-    Sign("failed. ERROR", r"\b(\w{1,80} failed\. ERROR: -?\d+)", "{0}: see the log for CANN's message"),
+    _OTHER_CODE,
+    _MESSAGE,
+    Sign(
+        " failed",
+        r"\b(acl\w{1,80}(?:\(\w*\))? failed\b.{0,30}?\b\d{6}\b|\w{1,80} failed\. ERROR: -?\d+)",
+        "{0}: see the log for CANN's message",
+    ),
+    Sign(
+        "library validation failed",
+        "Shared library validation failed",
+        "the package's installer could not load a library: if that is libes_math.so, which no aclnn call needs, "
+        "run the .run file with --force, as `build --npu simulator` does",
+    ),
+    Sign("CMake Error", r"CMake Error.*", "CMake stopped the build: its message in the log says why"),
     Sign(
         "IndentationError",
         "IndentationError",
-        "cannsim of CANN 9.0.0-beta.2 has a bug: mend the indentation in Ascend910_9599_ESL.py, or update CANN",
+        "cannsim of CANN 9.0.0-beta.2 has a bug: correct the indentation in Ascend910_9599_ESL.py, or update CANN",
     ),
     Sign(
         "aic_reg_read",
@@ -123,8 +161,9 @@ SIGNS = (
         r"\.cpp:\d+:\d+: (?:fatal )?error: (.*)",
         "the example does not compile ({0}): check the operator's aclnn name and its number of inputs",
     ),
-    Sign("ailed", r"(?:\[Failed\] .*|test failed!)", _OWN_CHECK),
-    Sign("-> FAILED", "-> FAILED", _OWN_CHECK),
+    Sign("error: ", r"(\w+\.(?:asc|h):\d+:\d+: (?:fatal )?error: .*)", "the kernel does not compile: {0}"),
+    Sign("ail", r"\[Failed\] |test fail(?:ed)?!", _OWN_CHECK),
+    Sign("FAILED", r"(?m)FAILED\s*$", _OWN_CHECK),
 )
 
 # These come after the program has ended, and say nothing against it.
@@ -139,6 +178,7 @@ EARLY_CRASH = (
     "the program crashed before the simulator started: unset ASCEND_WORK_PATH and ASCEND_DUMP_PATH, "
     "which CANN 9.2.0-beta.2 cannot take"
 )
+CRASH = "the program crashed while the simulator ran: check the addresses in its kernel and its host code"
 NO_KERNEL = (
     "no kernel ran (Total tick: {0}), whatever the log says: check that the kernel is built for {soc} and launched"
 )
@@ -160,13 +200,8 @@ class Context:
 
 def build_line(soc: str, folders: Iterable[str], vendor: str, is_experimental: bool = False) -> str:
     listed = ",".join(dict.fromkeys(folders))
-    flags = (
-        is_experimental and "--experimental",
-        f"--soc={soc}",
-        listed and f"--ops={listed}",
-        f"--vendor_name={vendor}",
-    )
-    return "bash build.sh --pkg " + " ".join(flag for flag in flags if flag)
+    kind, ops = " --experimental" if is_experimental else "", f" --ops={listed}" if listed else ""
+    return f"bash build.sh --pkg{kind} --soc={soc}{ops} --vendor_name={vendor}"
 
 
 def phrase(reason: str, context: Context, found: str = "") -> str:
@@ -184,7 +219,11 @@ def diagnose(found: Mapping[Sign, str], context: Context) -> Optional[str]:
     sign = next((sign for sign in SIGNS if sign in found), None)
     if not sign:
         return None
-    return (about_kernel if sign.is_about_kernel else phrase)(sign.reason, context, found[sign])
+    reason = sign.reason
+    for name, forms in _DETAILS.items():
+        detail = "".join(form.format(found[other]) for other, form in forms.items() if other in found)
+        reason = reason.replace(f"{{{name}}}", detail.replace("{", "{{").replace("}", "}}"))
+    return (about_kernel if sign.is_about_kernel else phrase)(reason, context, found[sign])
 
 
 def about_kernel(reason: str, context: Context, found: str = "") -> str:
@@ -207,6 +246,9 @@ def find_signs(text: str, found: "dict[Sign, str]") -> None:
     for sign in SIGNS:
         if sign.keyword in present and sign not in found and (match := re.search(sign.pattern, text)):
             found[sign] = match[1].strip()[:200] if match.lastindex else ""
+    for code in error_codes.reported_codes(text):
+        meaning = error_codes.MEANINGS.get(code)
+        found.setdefault(_SIGN_OF_CODE.get(code, _OTHER_CODE), f"{code}: {meaning}" if meaning else str(code))
 
 
-_KEYWORDS = {sign.keyword for sign in SIGNS}
+_KEYWORDS = {sign.keyword for sign in SIGNS if sign.pattern}

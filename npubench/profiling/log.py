@@ -10,7 +10,9 @@ from npubench.model.operator import OperatorSpec
 from npubench.profiling import diagnoses
 from npubench.profiling.device_output import DeviceOutput, Dump, Print
 from npubench.profiling.diagnoses import Context, Sign
+from npubench.profiling.msprof import PART, Duration, DurationParser
 from npubench.profiling.printed import NUMBER
+from npubench.profiling.verdicts import Verdict, verdict_in, worst
 from npubench.system.text_width import without_escapes
 
 MOST_LISTED = 100_000  # launches or outputs; the sum of ticks counts every launch
@@ -27,8 +29,6 @@ _SIM_TIME = re.compile(rf"Model RUN TIME: *((?i:{NUMBER})) *ms")
 _SPAN = re.compile(r"\[ *(\d{1,18})\] *\[(block_start|block_end|TASK_BEGIN|TASK_DONE) *\]")
 _RESULT = re.compile(rf"esult(\w{{0,20}})\[(\d{{1,9}})\] *(?:is *:|=|:) *((?i:{NUMBER}))(?![\dx])")
 _CLOCK = re.compile(r"ycles? *[:=] *(\d{1,18})")
-_FAILED = ("test failed", "-> FAILED", "[Failed]", "[FAIL]", "[  FAILED  ]", "[verdict] FAIL")
-_PASSED = ("test pass", "-> PASSED", "accuracy is verification passed", "[  PASSED  ]", "[verdict] PASS")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Program:
     launches: int
     launch_ticks: Tuple[int, ...]
     outputs: Tuple[float, ...]
-    verdict: Optional[str]  # the program's own: passed or failed
+    verdict: Optional[Verdict]  # the program's own
     started: bool
     signs: Mapping[Sign, str]
 
@@ -60,6 +60,8 @@ class Log:
     clocks: Tuple[Tuple[str, int], ...]
     prints: Tuple[Print, ...]
     dumps: Tuple[Dump, ...]
+    durations: Tuple[Duration, ...]
+    part: Optional[str]  # such as Ascend950PR_9589
     is_cut: bool  # more was printed than is kept
 
     def main_program(self, operator: Optional[OperatorSpec]) -> Program:
@@ -76,6 +78,8 @@ class Log:
             return diagnoses.phrase(diagnoses.SILENT_EXIT, context)
         if "Segmentation fault" in self.last_line and not program.started:
             return diagnoses.EARLY_CRASH
+        if "Segmentation fault" in self.last_line and program.ticks is None:
+            return diagnoses.CRASH
         if program.ran_no_kernel:
             return diagnoses.phrase(diagnoses.NO_KERNEL, context, str(program.ticks))
         if program.sim_time_ms is not None and program.ticks is None:
@@ -117,7 +121,7 @@ class _ProgramParser:
         self._outputs: List[float] = []
         self._series: Optional[str] = None
         self._next_index: float = 0
-        self._verdict: Optional[str] = None
+        self._verdict: Optional[Verdict] = None
         self._started = False
         self.signs: Dict[Sign, str] = {}
 
@@ -137,11 +141,7 @@ class _ProgramParser:
                 steps[word](int(tick))
         if self._next_index < math.inf:
             self._take_results(text)
-        if self._verdict != "failed":
-            failed = any(words in text for words in _FAILED)
-            self._verdict = (
-                "failed" if failed else self._verdict or next(("passed" for w in _PASSED if w in text), None)
-            )
+        self._verdict = worst((self._verdict, verdict_in(text)))
         self._started = self._started or "Model Start Time" in text
         diagnoses.find_signs(text, self.signs)
 
@@ -179,8 +179,8 @@ class LogParser:
         self._decoder = codecs.getincrementaldecoder(encoding)("replace")
         self._rest = self._last_line = ""
         self._programs = [_ProgramParser(None)]
-        self._operator: Optional[str] = None
-        self._vendor: Optional[str] = None
+        self._first: Dict[re.Pattern[str], Optional[str]] = dict.fromkeys((_OPERATOR, _VENDOR, PART))
+        self._durations = DurationParser()
         self._clocks: List[Tuple[str, int]] = []
         self._device = DeviceOutput()
 
@@ -199,10 +199,9 @@ class LogParser:
 
     def _take(self, text: str) -> None:
         self._last_line = text.rstrip()[-300:].rpartition("\n")[2] or self._last_line
-        if not self._operator and (match := _OPERATOR.search(text)):
-            self._operator = match[1]
-        if not self._vendor and (match := _VENDOR.search(text)):
-            self._vendor = match[1]
+        for pattern, found in self._first.items():
+            if not found and (match := pattern.search(text)):
+                self._first[pattern] = match[1]
         first, *rest = _PROGRAM.split(text)
         self._programs[-1].feed(first)
         for path, part in zip(rest[::2], rest[1::2]):
@@ -215,6 +214,7 @@ class LogParser:
         if len(self._clocks) < MOST_CLOCKS:
             self._take_clocks(text)
         self._device.feed(text)
+        self._durations.feed(text)
 
     def _take_clocks(self, text: str) -> None:
         for match in _CLOCK.finditer(text):
@@ -230,18 +230,20 @@ class LogParser:
         is_cut = device.is_cut or any(max(p.launches, len(p.outputs)) >= MOST_LISTED for p in programs)
         return Log(
             programs,
-            self._operator,
-            self._vendor,
+            self._first[_OPERATOR],
+            self._first[_VENDOR],
             self._last_line,
             tuple(self._clocks),
             tuple(device.prints),
             tuple(device.dumps),
+            tuple(self._durations.found),
+            self._first[PART],
             is_cut,
         )
 
 
 def read_log(path: str) -> Log:
-    from npubench.system.decoding import encoding_of
+    from npubench.system.decoding import encoding_of  # late: slow to import, and a run has no use for it
 
     with open(path, "rb") as file:
         data = file.read(1 << 20)

@@ -13,27 +13,26 @@ class Place:
     change: Optional[float]  # of the ranked figure, against the first program
 
 
-def race(recordings: Sequence[Recording]) -> Tuple[str, List[Place]]:
-    """Ranks by the finest figure that all sound variants have. Returns its name, and the places in order."""
-    sound = [recording for recording in recordings if recording.verdict in (None, "passed")]
-    timed = [recording for recording in sound if recording.kernel_ticks or recording.trace]
-    calls = {recording.trace.vf_calls if recording.trace else 0 for recording in timed}
-
-    # One call stands for a variant only if all of them make as many.
-    by_ticks, by_call = 0 in calls or not calls, len(calls) == 1
-    name = "kernel ticks" if by_ticks else "PUSHQ VF cycles" if by_call else "PUSHQ VF cycles of all calls"
+def rank(recordings: Sequence[Recording], by_vector_function: bool) -> Tuple[str, List[Place]]:
+    """Returns the name of the figure, and the places in order."""
+    sound = [recording for recording in recordings if recording.is_sound]
+    calls = {recording.trace.vf_calls for recording in sound if recording.trace} - {0}
+    if by_vector_function and len(calls) > 1:  # one call stands for a variant only if all of them make as many
+        name, field = "PUSHQ VF cycles of all calls", "vf_total_cycles"
+    elif by_vector_function:
+        name, field = "PUSHQ VF cycles", "vf_cycles"
+    elif any(recording.kernel_ticks for recording in sound) or not any(recording.trace for recording in sound):
+        name, field = "kernel ticks", None
+    else:  # msprof's folders have no log
+        name, field = "the cycles of one core's trace", "span_cycles"
 
     def figure(recording: Recording) -> Optional[int]:
-        trace = recording.trace
-        if by_ticks or not trace:
-            return recording.kernel_ticks if by_ticks else None
-        return trace.vf_cycles if by_call else trace.vf_total_cycles
+        return getattr(recording.trace, field, None) if field else recording.kernel_ticks
 
     ranked = sorted(filter(figure, sound), key=lambda r: (r.verdict is None, figure(r)))
-    first = figure(recordings[0])
+    first = figure(recordings[0]) if recordings[0].is_sound else None
     places: List[Place] = []
-    for recording in (*ranked, *(r for r in recordings if r not in ranked)):
+    for number, recording in enumerate(ranked, 1):
         own = figure(recording)
-        rank = len(places) + 1 if len(places) < len(ranked) else None
-        places.append(Place(recording, rank, own / first - 1 if own and first else None))
-    return name, places
+        places.append(Place(recording, number, own / first - 1 if own and first else None))
+    return name, [*places, *(Place(r, None, None) for r in recordings if r not in ranked)]

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional
+from typing import Optional, Tuple
 
 from npubench.model.errors import UsageError
+from npubench.model.settings import Settings
+from npubench.profiling import msprof
 from npubench.profiling.diagnoses import FAULTS, Context
 from npubench.profiling.log import Log, read_log
 from npubench.profiling.trace import Trace, read_trace
+from npubench.profiling.verdicts import Verdict, worst
 
 CONSOLE_LOG = "console.log"
 
@@ -16,41 +19,56 @@ CONSOLE_LOG = "console.log"
 class Recording:
     name: str
     folder: str
-    verdict: Optional[str] = None  # passed, failed, error or timeout; None if nothing was checked
-    reason: Optional[str] = None
+    verdict: Optional[Verdict] = None  # None if nothing was checked
+    reason: Optional[str] = None  # of a failure
+    note: Optional[str] = None
     kernel_ticks: Optional[int] = None
     trace: Optional[Trace] = None
     log: Optional[Log] = None
+    durations: Tuple[msprof.Duration, ...] = ()
+
+    @property
+    def is_sound(self) -> bool:
+        return self.verdict in (None, Verdict.PASSED)
 
 
-def read_recording(folder: Path) -> Recording:
+def read_recording(folder: Path, settings: Settings) -> Recording:
     own_logs = sorted(path for name in ("npusim.log", "cannsim.log") for path in folder.rglob(name))
-    if len(own_logs) > 1:
-        raise UsageError(f"{folder} holds {len(own_logs)} recordings: name their folders, such as {own_logs[0].parent}")
+    runs = own_logs if len(own_logs) > 1 else sorted(folder.glob("OPPROF_*/*"))
+    if len({path.parent for path in runs}) > 1:
+        raise UsageError(f"{folder} holds several recordings: name their folders, such as {runs[0].parent}")
     logs = [read_log(str(path)) for path in (*own_logs, folder / CONSOLE_LOG) if path.is_file()]
-    traces = sorted(folder.rglob("trace_core0.json")) or sorted(folder.rglob("trace*.json"))
-    if not logs and not traces:
-        raise UsageError(f"{folder} has no npusim.log, cannsim.log or trace_core0.json: name a record folder")
+    traces = sorted(folder.rglob("trace*.json"), key=lambda path: (not _is_of_core_0(path), path))
+    tables = sorted(folder.rglob("OpBasicInfo*.csv"))
+    if not (logs or traces or tables):
+        raise UsageError(
+            f"{folder} has no npusim.log, cannsim.log, trace or OpBasicInfo.csv: name a folder of npusim or msprof"
+        )
     programs = [(log, log.main_program(None)) for log in logs]
-    verdicts = {program.verdict for _, program in programs}
-    reasons = [log.diagnose(program, Context()) for log, program in programs]
+    verdicts = [program.verdict for _, program in programs]
+    reasons = [log.diagnose(program, Context(soc=settings.soc)) for log, program in programs]
     if any(fault in program.signs for _, program in programs for fault in FAULTS):
-        verdicts = {"error"}
+        verdicts.append(Verdict.ERROR)
     trace = None
     try:
-        trace = read_trace(str(traces[0])) if traces else None
+        clock_ghz = msprof.clock_ghz(settings, next((log.part for log in logs if log.part), None))
+        trace = read_trace(str(traces[0]), clock_ghz) if traces else None
     except UsageError as error:
         reasons.append(str(error))
-    if not traces and not any(program.launches for _, program in programs):
+    if not (traces or tables or any(program.launches for _, program in programs)):
         reasons.append("its log has no kernel launch, and there is no trace")
-    if len(traces) > 1:
-        reasons.append(f"of {len(traces)} traces, only {traces[0].relative_to(folder)} was read")
     return Recording(
         str(folder),
         str(folder),
-        verdict=next((verdict for verdict in ("error", "failed", "passed") if verdict in verdicts), None),
+        verdict=worst(verdicts),
         reason=next(filter(None, reasons), None),
+        note=f"of {len(traces)} traces, this is {traces[0].relative_to(folder)}" if len(traces) > 1 else None,
         kernel_ticks=next((program.kernel_ticks for _, program in programs if program.kernel_ticks), None),
         trace=trace,
         log=logs[0] if logs else None,
+        durations=tuple(duration for path in tables for duration in msprof.read_table(str(path))),
     )
+
+
+def _is_of_core_0(trace: Path) -> bool:
+    return trace.name == "trace_core0.json" or trace.parent.name.startswith("core0.")

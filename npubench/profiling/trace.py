@@ -9,14 +9,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, DefaultDict, Dict, Iterator, List, Optional, TextIO, Tuple
 
-import numpy as np
-
 from npubench.model.errors import UsageError
 
 TIMELINE_BINS = 48
 _READ_CHARACTERS = 1 << 20
 _LONGEST_EVENT = 1 << 24
 _LIST_START = re.compile(r'\A\s*\[|"traceEvents"\s*:\s*\[')
+_CORE = re.compile(r"core\d+")
 _GAP = re.compile(r"[\s,]*")
 
 
@@ -33,6 +32,8 @@ class Pipe:
 class Trace:
     producer: str
     events: int
+    core: Optional[str]  # the slowest, where the file has several cores; all the figures are this core's
+    clock_ghz: Optional[float]  # that turned its times into cycles
     span_cycles: int
     pipes: Tuple[Pipe, ...]  # busiest first
     vf_calls: int
@@ -66,7 +67,7 @@ def _events(file: TextIO) -> Iterator[Any]:
 Track = Tuple[Any, Any, Any]  # pid, tid and cat: which of them names the pipe is known only at the end
 
 
-def read_trace(path: str) -> Trace:
+def read_trace(path: str, msprof_clock_ghz: float) -> Trace:
     spans: DefaultDict[Track, array[float]] = defaultdict(lambda: array("d"))
     vector_calls: DefaultDict[Track, array[float]] = defaultdict(lambda: array("d"))
     names: Dict[Any, str] = {}
@@ -74,7 +75,7 @@ def read_trace(path: str) -> Trace:
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             for event in _events(file):
-                if event.get("ph") == "X":
+                if event.get("ph") == "X":  # msprof's waits are pairs of B and E, and no work
                     track = (event.get("pid"), event.get("tid"), event.get("cat"))
                     duration = float(event["dur"])
                     spans[track].extend((float(event["ts"]), duration))
@@ -84,10 +85,10 @@ def read_trace(path: str) -> Trace:
                         vector_calls[track].append(duration)
                 elif event.get("name") == "process_name":
                     names[event.get("pid")] = str(event["args"]["name"])
-        return _summarise(spans, vector_calls, longest, names)
+        return _summarise(spans, vector_calls, longest, names, msprof_clock_ghz)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         detail = str(error) if type(error) is ValueError else f"an event is malformed ({error!r})"
-        raise UsageError(f"{path} is no whole trace: {detail}; make it again with `npusim report`") from error
+        raise UsageError(f"{path} is no whole trace: {detail}; record it again") from error
 
 
 def _summarise(
@@ -95,21 +96,30 @@ def _summarise(
     vector_calls: "Dict[Track, array[float]]",
     longest: Dict[Track, Tuple[float, str]],
     names: Dict[Any, str],
+    msprof_clock_ghz: float,
 ) -> Trace:
+    import numpy as np  # late, here and below: a plain log does not need it
+
     if not spans:
         raise ValueError("it has no timed events")
     pairs = {track: np.frombuffer(values).reshape(-1, 2) for track, values in spans.items()}
     if not all((abs(values) < 1e15).all() and values[:, 1].min() >= 0 for values in pairs.values()):
         raise ValueError("it has times that are negative, absurd or not numbers")
+    core = None
     # Each producer has its own unit, whatever the file claims.
     if any("_SLOT" in str(tid) for _, tid, _ in spans):
-        producer, cycles_per_unit = "npusim", 1650
+        producer, cycles_per_unit = "npusim", 1650.0
         pipe_of = {track: str(track[1]).partition("_SLOT")[0] for track in spans}
+    elif all(_CORE.match(str(pid)) for pid, _, _ in spans):  # msprof's summary of all cores
+        producer, cycles_per_unit = "msprof", 1000 * msprof_clock_ghz
+        core = max(sorted({pid for pid, _, _ in spans}), key=lambda pid: _length(pairs, pid))
+        pairs = {track: values for track, values in pairs.items() if track[0] == core}
+        pipe_of = {track: str(track[1]) for track in pairs}
     elif all(cat and not (pairs[pid, tid, cat] % 1).any() for pid, tid, cat in spans):
         producer, cycles_per_unit = "cannsim", 1
         pipe_of = {track: str(track[2]) for track in spans}
     elif any(pid in names for pid, _, _ in spans):
-        producer, cycles_per_unit = "msprof", 1800
+        producer, cycles_per_unit = "msprof", 1000 * msprof_clock_ghz
         pipe_of = {track: names.get(track[0], str(track[0])) for track in spans}
     else:
         raise ValueError("its events name their pipes in none of the ways of npusim, cannsim and msprof")
@@ -120,7 +130,7 @@ def _summarise(
     for name in set(pipe_of.values()):
         own = np.concatenate([values for track, values in pairs.items() if pipe_of[track] == name])
         busy, timeline = _busy(own[:, 0], own.sum(axis=1), first, last)
-        duration, instruction = max(event for track, event in longest.items() if pipe_of[track] == name)
+        duration, instruction = max(event for track, event in longest.items() if pipe_of.get(track) == name)
         share = round(busy / ((last - first) or math.inf), 4)
         pipes.append(
             Pipe(name, round(busy * cycles_per_unit), share, (instruction, round(duration * cycles_per_unit)), timeline)
@@ -128,12 +138,14 @@ def _summarise(
     calls: List[float] = [
         duration * cycles_per_unit
         for track, durations in vector_calls.items()
-        if "PUSHQ" in pipe_of[track]
+        if "PUSHQ" in pipe_of.get(track, "")
         for duration in durations
     ]
     return Trace(
         producer,
         events=sum(map(len, pairs.values())),
+        core=core,
+        clock_ghz=None if cycles_per_unit == 1 else round(cycles_per_unit / 1000, 6),
         span_cycles=round((last - first) * cycles_per_unit),
         pipes=tuple(sorted(pipes, key=lambda pipe: (-pipe.busy_cycles, pipe.name))),
         vf_calls=len(calls),
@@ -142,7 +154,14 @@ def _summarise(
     )
 
 
+def _length(pairs: Dict[Track, Any], pid: Any) -> float:
+    own = [values for track, values in pairs.items() if track[0] == pid]
+    return float(max(values.sum(axis=1).max() for values in own) - min(values[:, 0].min() for values in own))
+
+
 def _busy(starts: Any, ends: Any, first: float, last: float) -> Tuple[float, Tuple[float, ...]]:
+    import numpy as np
+
     order = np.argsort(starts, kind="stable")
     reach = np.maximum.accumulate(ends[order])
     # Each event adds only the part that lies beyond all earlier ones.

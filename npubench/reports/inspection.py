@@ -1,26 +1,25 @@
 """What `inspect` and `kernels` print about logs, traces and recordings."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Dict, List, Optional, Sequence
+from typing import Any, Dict, List, Optional, Sequence
 
 from npubench.model.json_codec import json_float
 from npubench.model.verdict import SHOWN_OUTPUTS
+from npubench.profiling.log import Program
+from npubench.profiling.ranking import Place
+from npubench.profiling.recordings import Recording
 from npubench.reports import figures
 from npubench.reports.tables import Cell, Table, as_lines
-
-if TYPE_CHECKING:  # these import NumPy, which a plain log does not need
-    from npubench.profiling.log import Log, Program
-    from npubench.profiling.ranking import Place
-    from npubench.profiling.trace import Trace
 
 Facts = Dict[str, Any]  # one line of --format jsonl
 
 _NO_FIGURES: Facts = {"ticks": None, "kernel_ticks": None, "sim_time_ms": None, "launch_ticks": [], "outputs": []}
 _SHADES = " ░▒▓█"
 _MOST_SHOWN = 40
+_MOST_DURATIONS = 128
 
 
-def _program_facts(program: "Program") -> Facts:
+def _program_facts(program: Program) -> Facts:
     return {
         "program": program.name,
         "ticks": program.ticks,
@@ -33,10 +32,11 @@ def _program_facts(program: "Program") -> Facts:
     }
 
 
-def facts_of(
-    path: str, log: Optional["Log"], main: Optional["Program"], trace: Optional["Trace"], reason: Optional[str]
-) -> Facts:
-    facts: Facts = {"file": path, **_NO_FIGURES, **(_program_facts(main) if main else {}), "reason": reason}
+def facts_of(recording: Recording, main: Optional[Program]) -> Facts:
+    log, trace = recording.log, recording.trace
+    facts: Facts = {"file": recording.name, **_NO_FIGURES, **(_program_facts(main) if main else {})}
+    facts.update(verdict=recording.verdict and recording.verdict.value, reason=recording.reason, note=recording.note)
+    facts["durations"] = [vars(duration) for duration in (*recording.durations, *(log.durations if log else ()))]
     if log:
         facts["other_programs"] = [_program_facts(program) for program in log.programs if program is not main]
         facts["clocks"] = [{"label": label, "cycles": cycles} for label, cycles in log.clocks]
@@ -46,9 +46,10 @@ def facts_of(
             for dump in log.dumps
         ]
         facts["cut"] = log.is_cut
-        found = [facts[name] for name in (*_NO_FIGURES, "clocks", "prints", "dumps")]
-        if not (reason or trace or any(found) or facts.get("verdict")):
-            facts["reason"] = "no simulator figure, result or known failure is in it: check that it is the right file"
+    if not (
+        trace or any(map(facts.get, (*_NO_FIGURES, "clocks", "prints", "dumps", "durations", "verdict", "reason")))
+    ):
+        facts["reason"] = "no simulator figure, result or known failure is in it: check that it is the right file"
     return {**facts, "trace": asdict(trace) if trace else None}
 
 
@@ -64,7 +65,8 @@ def facts_lines(facts: Facts, clock_ghz: float) -> List[str]:
         ("Launches", launches and f"{facts['launches']:,}, of {_first(launches)} ticks"),
         ("SimTime", facts["sim_time_ms"] is not None and f"{float(facts['sim_time_ms']):,g} ms (host time)"),
         ("Outputs", outputs and _first(outputs)),
-        ("Own verdict", facts.get("verdict")),
+        ("Own verdict", facts["verdict"]),
+        *(("Duration", _duration(duration)) for duration in facts["durations"][:_MOST_DURATIONS]),
         *(
             ("Also ran", f"{o['program']}: Total tick {o['ticks']}, outputs {_first(o['outputs'])}")
             for o in facts.get("other_programs", ())
@@ -74,6 +76,8 @@ def facts_lines(facts: Facts, clock_ghz: float) -> List[str]:
         *_prints(facts.get("prints", ())),
         ("Note", facts.get("cut") and "the log holds more than is kept of it; docs/records.md gives the limits"),
         ("Note", ticks and not facts["ticks"] and "there is no Total tick: if the log is cut off, so are the ticks"),
+        ("Note", len(facts["durations"]) > _MOST_DURATIONS and "--format jsonl has the other durations"),
+        ("Note", facts["note"]),
         ("Reason", facts["reason"]),
     ]
     lines = [f"  {label:<12} : {text}" for label, text in pairs if text]
@@ -86,10 +90,16 @@ def _first(values: Sequence[Any]) -> str:
     return ", ".join(shown) + (", …" if len(values) > SHOWN_OUTPUTS else "")
 
 
+def _duration(duration: Facts) -> str:
+    origin = "simulated" if duration["is_simulated"] else "measured on a card"
+    return f"{duration['name']} took {round(duration['time_us'], 3):,} µs ({origin})"
+
+
 def _dump(dump: Facts) -> str:
     present = sum(value is not None for value in dump["values"])
     shape = "x".join(map(str, dump["shape"]))
     where = f"desc {dump['desc']}, {dump['dtype']} in {dump['position']}"
+    where += f" of {dump['block']}" if dump["block"] else ""
     return f"{where}, shape {shape}, {present} values: {_first(dump['values'])}"
 
 
@@ -106,6 +116,8 @@ def _prints(prints: Sequence[Facts]) -> List["tuple[str, str]"]:
 
 def _trace_lines(trace: Facts) -> List[str]:
     lines = [f"Trace of {trace['producer']}: {trace['events']:,} events over {trace['span_cycles']:,} cycles"]
+    lines[0] += f" at {trace['clock_ghz']:g} GHz" if trace["clock_ghz"] else ""
+    lines[0] += f", on its slowest core, {trace['core']}" if trace["core"] else ""
     if trace["vf_calls"]:
         lines.append(
             f"PUSHQ VF cycles: {trace['vf_cycles']:,} a call (median of {trace['vf_calls']:,}), "
@@ -125,16 +137,21 @@ def _trace_lines(trace: Facts) -> List[str]:
 
 def facts_table(all_facts: Sequence[Facts]) -> Table:
     header = ("file", "program", "ticks", "kernel_ticks", "sim_time_ms", "launches", "verdict", "reason")
-    return Table((*header, "outputs"), [[*map(facts.get, header), _first(facts["outputs"])] for facts in all_facts])
+
+    def row(facts: Facts) -> List[Cell]:
+        return [*map(facts.get, header), _first(facts["outputs"]), "; ".join(map(_duration, facts["durations"]))]
+
+    return Table((*header, "outputs", "durations"), list(map(row, all_facts)))
 
 
-def place_facts(place: "Place") -> Facts:
+def place_facts(place: Place) -> Facts:
     recording, trace = place.recording, place.recording.trace
     return {
         "rank": place.rank,
         "program": recording.name,
-        "verdict": recording.verdict,
+        "verdict": recording.verdict and recording.verdict.value,
         "kernel_ticks": recording.kernel_ticks,
+        "trace_cycles": trace and trace.span_cycles,
         "vf_cycles": trace and trace.vf_cycles,
         "vf_calls": trace and trace.vf_calls,
         "vf_total_cycles": trace and trace.vf_total_cycles,
@@ -142,11 +159,12 @@ def place_facts(place: "Place") -> Facts:
         "busiest_pipe": trace and trace.pipes[0].name,
         "busiest_share": trace and trace.pipes[0].busy_share,
         "reason": recording.reason,
+        "note": recording.note,
         "folder": recording.folder,
     }
 
 
-def race_table(places: Sequence["Place"]) -> Table:
+def ranking_table(places: Sequence[Place]) -> Table:
     def row(facts: Facts) -> List[Cell]:
         pipe = facts["busiest_pipe"] and f"{facts['busiest_pipe']} {facts['busiest_share']:.0%}"
         change = None if facts["change"] is None else round(100 * facts["change"], 1)
@@ -158,7 +176,7 @@ def race_table(places: Sequence["Place"]) -> Table:
             *figures_of_it,
             change,
             pipe,
-            facts["reason"],
+            facts["reason"] or facts["note"],
         ]
 
     right = ("Kernel ticks", "PUSHQ VF cycles", "Calls", "All calls", "Change %")

@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -13,11 +15,15 @@ parser.add_argument("program")
 parser.add_argument("-s", choices=["Ascend950"], required=True)
 parser.add_argument("-o", type=Path, required=True)
 parser.add_argument("--gen-report", action="store_true", required=True)
+parser.add_argument("-u", "--user-option", default="")
 arguments = parser.parse_args()
 
 folder = arguments.o / f"npusim_20260101000000_{Path(arguments.program).name}"
 folder.mkdir(parents=True)
-run = subprocess.run(["bash", "-c", arguments.program], capture_output=True, text=True)
+simulator = Path(os.environ["ASCEND_HOME_PATH"], "tools/simulator/dav_3510/lib/libruntime_camodel.so")
+preload = f"LD_PRELOAD={shlex.quote(str(simulator))}" if simulator.exists() else ""
+command = f"{preload} STANDIN_UNDER_NPUSIM=1 {arguments.program} {arguments.user_option}"
+run = subprocess.run(["bash", "-c", command], capture_output=True, text=True)
 steering = re.search(r"standin: ([\d ]+)", run.stdout)
 ticks, *calls = map(int, steering[1].split()) if steering else [0]
 launch = f"[info] [0000000864] [TASK_BEGIN] task_id:0\n[info] [{864 + ticks:010}] [TASK_DONE] task_id:0\n"

@@ -59,12 +59,8 @@ class Checkout:
             return f"{stated[1]} (by version.cmake)" if stated else None
         return None
 
-    @property
-    def needs_gawk(self) -> bool:
-        return b"gawk" in (self.path / "build.sh").read_bytes()
-
     def missing_tools(self, environment: Mapping[str, str]) -> List[str]:
-        tools = ["g++", "cmake", "make", *(["gawk"] if self.needs_gawk else [])]
+        tools = ["g++", "cmake", "make", *(["gawk"] if b"gawk" in (self.path / "build.sh").read_bytes() else [])]
         return [tool for tool in tools if not shutil.which(tool, path=environment.get("PATH"))]
 
     @property

@@ -8,6 +8,7 @@ from typing import List, Optional
 
 from npubench.backends import table
 from npubench.backends.ascend.cann import INSTALL_CANN, Cann, card_files, find_cann, locate_script
+from npubench.backends.ascend.card import find_card
 from npubench.backends.ascend.checkout import (
     OPS_MATH,
     REPOSITORIES,
@@ -21,12 +22,17 @@ from npubench.backends.checkup import Checkup, Health
 from npubench.model.errors import SideError
 from npubench.model.settings import Settings
 from npubench.profiling.diagnoses import INSTALL_OPS
-from npubench.system import processes
 
 # One simulator was seen using 1.4 cores, and one npusim 7 GB.
 _CORES_A_JOB, _BYTES_A_JOB = 1.5, 7e9
-_TO_REBUILD = "only a package's build needs it"
-_TOOLS = {"cmake": "", "make": "", "gawk": "only release 9.0 needs it", "patch": _TO_REBUILD, "dos2unix": _TO_REBUILD}
+_TOOLS = {
+    "bisheng": (" (only .asc kernels and a package's build need it)", INSTALL_CANN),
+    "cmake": ("", ""),
+    "make": ("", ""),
+    "gawk": (" (only release 9.0 needs it)", ""),
+    "patch": (" (only a package's build needs it)", ""),
+    "dos2unix": (" (only a package's build needs it)", ""),
+}
 
 
 def checkups(settings: Settings) -> List[Checkup]:
@@ -37,24 +43,17 @@ def checkups(settings: Settings) -> List[Checkup]:
     except SideError as error:
         missing = Checkup("CANN", Health.MISSING, "not found", INSTALL_CANN)
         lines = [Checkup("CANN", Health.BROKEN, str(error)) if locate_script(settings) else missing]
-    lines += [_ops_package(cann), _simulator(cann, settings), _card(cann)]
+    lines += [_ops_package(cann), _simulator(cann, settings), _card(cann, settings)]
     present = present_checkouts(settings)
     for repository in REPOSITORIES.values():
         lines.append(_checkout(cann, settings, repository))
         if repository == OPS_MATH or any(checkout.repository == repository for checkout in present):
             lines.append(_package(cann, settings, repository))
-    for tool, remark in _TOOLS.items():
-        path = _which(cann, tool)
-        is_needed = not remark or (tool == "gawk" and any(checkout.needs_gawk for checkout in present))
-        missing = Checkup(
-            tool, Health.MISSING, "not found" if is_needed else f"not found ({remark})", f"sudo apt install {tool}"
-        )
+    for tool, (remark, fix) in _TOOLS.items():
+        path = shutil.which(tool, path=cann.environment.get("PATH") if cann else None)
+        missing = Checkup(tool, Health.MISSING, f"not found{remark}", fix or f"sudo apt install {tool}")
         lines.append(Checkup(tool, Health.OK, path) if path else missing)
     return [*lines, _jobs()]
-
-
-def _which(cann: Optional[Cann], tool: str) -> Optional[str]:
-    return shutil.which(tool, path=cann.environment.get("PATH") if cann else None)
 
 
 def _ops_package(cann: Optional[Cann]) -> Checkup:
@@ -74,21 +73,17 @@ def _simulator(cann: Optional[Cann], settings: Settings) -> Checkup:
         return Checkup("simulator", Health.BROKEN if is_needed else Health.MISSING, str(error))
 
 
-def _card(cann: Optional[Cann]) -> Checkup:
-    subject, files, smi = "Ascend card", card_files(), _which(cann, "npu-smi")
-    if files and not any(os.access(path, os.R_OK | os.W_OK) for path in files):
-        fix = f"join the group that `ls -l {files[0]}` shows, and log in again"
-        return Checkup(subject, Health.MISSING, f"you may not use {files[0]}", fix)
-    names: List[str] = []
-    if smi:
-        listing = processes.run([smi, "info"], timeout_s=30, env=cann.environment if cann else None)
-        names = [
-            f"{number}: {name}"
-            for number, name in re.findall(r"(?m)^\| *(\d+) +\|? *(\w\S*) *\| *[A-Z][A-Za-z]+ ", listing.text)
-        ]
-    if files or names:
-        return Checkup(subject, Health.OK, f"{', '.join(names or files)}; use it with --npu card")
-    return Checkup(subject, Health.MISSING, "none (only --npu card needs one)", "borrow one with --npu-via 'ssh HOST'")
+def _card(cann: Optional[Cann], settings: Settings) -> Checkup:
+    problem = "none (only --npu card needs one)"
+    if cann:
+        try:
+            card = find_card(cann, settings)
+            return Checkup("Ascend card", Health.OK, f"{card.name} is device {card.number}; use it with --npu card")
+        except SideError as error:
+            problem = str(error) if card_files() else problem
+    elif card_files():
+        return Checkup("Ascend card", Health.MISSING, f"{card_files()[0]} is there, but CANN is not", INSTALL_CANN)
+    return Checkup("Ascend card", Health.MISSING, problem, "borrow one with --npu card --npu-via 'ssh HOST'")
 
 
 def _checkout(cann: Optional[Cann], settings: Settings, repository: Repository) -> Checkup:

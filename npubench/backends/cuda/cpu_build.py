@@ -57,9 +57,7 @@ class _Compiler:
             processes.run(["ar", "rcs", "unit.a", "unit.o"], _TIMEOUT_S, self.watch, cwd=folder)
             return Compiled({"unit.a": f"{folder}/unit.a"}, read)
 
-        in_checkout = paths.IS_CHECKOUT and paths.is_writable(paths.OPS)
-        store = os.path.join(paths.OPS if in_checkout else paths.cache("ops"), ".build")
-        return CachedBuild(store, source, (self.command, version)).get(compile_it, self.watch)
+        return CachedBuild(build_cache.default_store(), source, (self.command, version)).get(compile_it, self.watch)
 
 
 def build(

@@ -46,6 +46,9 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
     case cudaDevAttrL2CacheSize: *value = device.l2CacheSize; break;
     case cudaDevAttrComputeCapabilityMajor: *value = device.major; break;
     case cudaDevAttrComputeCapabilityMinor: *value = device.minor; break;
+    case cudaDevAttrComputeMode: *value = device.computeMode; break;
+    case cudaDevAttrClockRate: *value = device.clockRate; break;
+    case cudaDevAttrIntegrated: *value = device.integrated; break;
   }
   return cudaSuccess;
 }

@@ -21,6 +21,7 @@ from npubench.system import locks, paths, scratch
 from npubench.system.watch import Watch
 
 _INCLUDE_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH")
+_NOT_OWN = ("/usr/include", "/usr/lib", os.path.dirname(__file__), f"{paths.OPS}/harness", f"{paths.OPS}/cpu")
 _ATTEMPTS = 3
 _CLOCK_STEP_NS = 20_000_000  # of file times: a file that is this young may change again under the same time
 _COARSE_STEP_NS = 2_000_000_000  # where they are whole seconds
@@ -43,13 +44,21 @@ class Built:
     def file(self, name: str) -> str:
         return os.path.join(self.folder, name)
 
+    def has(self, name: str) -> bool:
+        return os.path.exists(self.file(name))
+
     def own_sources(self, folders: Iterable[str]) -> Tuple[str, ...]:
-        """The dependencies but those of the system, of ops/ and in the toolkit's `folders`."""
-        foreign = tuple(os.path.join(os.path.realpath(folder), "") for folder in ("/usr", paths.OPS, *folders))
-        return tuple(path for path in self.dependencies if not os.path.realpath(path).startswith(foreign))
+        """The dependencies but the system's, the project's headers and those in the toolkit's `folders`."""
+        foreign = tuple(os.path.join(folder, "") for folder in (*_NOT_OWN, *folders))
+        return tuple(path for path in self.dependencies if not path.startswith(foreign))
 
 
 Compile = Callable[[str], Compiled]  # gets an empty scratch folder
+
+
+def default_store() -> str:
+    in_checkout = paths.IS_CHECKOUT and paths.is_writable(paths.OPS)
+    return os.path.join(paths.OPS if in_checkout else paths.cache("ops"), ".build")
 
 
 class CachedBuild:
@@ -73,7 +82,7 @@ class CachedBuild:
     def current(self) -> Optional[Built]:
         index = self._read_index()
         built = Built(os.path.join(self._folder, index.name), index.digest, tuple(index.files))
-        is_whole = index.kept and all(os.path.exists(built.file(name)) for name in index.kept)
+        is_whole = index.kept and all(map(built.has, index.kept))
         return built if is_whole and index.is_valid() else None
 
     def fingerprint(self) -> str:
@@ -145,7 +154,9 @@ class _Index:
 
     @staticmethod
     def of(name: str, kept: List[str], signatures: Dict[str, str], searched: List[str], listed_ns: int) -> "_Index":
-        files = {path: (_settled(path, mark), _content(path, _settled(path, mark))) for path, mark in signatures.items()}
+        files = {
+            path: (_settled(path, mark), _content(path, _settled(path, mark))) for path, mark in signatures.items()
+        }
         if any(_signature(path) != mark for path, mark in signatures.items()):
             kept = []
         names, folders = _path_parts(files), {}
@@ -228,5 +239,7 @@ def read_depfile(path: str, cwd: str) -> List[str]:
             name = re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$")
             first, slash, rest = name.partition("/")
             link = os.path.join(cwd, first)
-            found.append(os.readlink(link) + slash + rest if first and os.path.islink(link) else os.path.join(cwd, name))
+            found.append(
+                os.readlink(link) + slash + rest if first and os.path.islink(link) else os.path.join(cwd, name)
+            )
     return list(dict.fromkeys(found))

@@ -13,6 +13,8 @@ from npubench.model.records import Flag, SideResult
 from npubench.model.verdict import Trespass
 from npubench.profiling.printed import NUMBER
 
+VARIABLES = ("NPUBENCH_MANIFEST", "NPUBENCH_UNTIMED")  # all that a program reads
+SKIP_CODE = 77  # of npubench::skip
 _FIGURE = re.compile(rf"\b([A-Z][A-Z0-9_]{{0,40}}) *= *((?i:{NUMBER}))")
 _STOP = re.compile(r"^(?:\[[-\d :]+\] )?(ERROR|SKIPPED): (.{1,1000})", re.M)  # build.sh puts the time before a line
 _KINDS = ((bool, "bool"), (int, "int"), (float, "float"), (str, "str"), (type(None), "none"))

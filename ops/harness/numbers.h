@@ -1,128 +1,106 @@
-// The three dtypes: one element or one 16-byte vector, to float32 and back with ties to even.
+// The three float dtypes in a kernel: one element or one 16-byte vector, to float32 and back with ties to even.
 #pragma once
 
-#include "platform.h"
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <math.h>
 
-#define EVERYWHERE __host__ __device__ __forceinline__
+#include "../npubench.h"
 
 namespace harness {
 
-struct __attribute__((aligned(16), may_alias)) Vector {
-  uint32_t words[4];
-};
+using namespace npubench;
 
-template <class To, class From>
-EVERYWHERE To same_bits(From from) {
-  To to;
-  memcpy(&to, &from, sizeof to);
-  return to;
+constexpr int kThreads = 256;
+
+inline size_t divide_up(size_t count, size_t step) { return (count + step - 1) / step; }
+inline size_t clamped(size_t value, size_t least, size_t most) { return value < least ? least : value > most ? most : value; }
+inline int floor_log2(size_t value) { return value < 2 ? 0 : 1 + floor_log2(value / 2); }
+
+// fmaxf and fminf drop NaN; these keep it, in both argument orders.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+__device__ inline float max_or_nan(float x, float y) { asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y)); return x; }
+__device__ inline float min_or_nan(float x, float y) { asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y)); return x; }
+#else
+__device__ inline float max_or_nan(float x, float y) { return x > y || x != x ? x : y; }
+__device__ inline float min_or_nan(float x, float y) { return x < y || x != x ? x : y; }
+#endif
+
+template <class Pair>
+__device__ __forceinline__ uint32_t word_of(Pair pair) {
+  uint32_t word;
+  memcpy(&word, &pair, sizeof word);
+  return word;
 }
 
 struct Float32 {
   using Element = float;
   static constexpr int lanes = 4;
-  static EVERYWHERE float widen(float element) { return element; }
-  static EVERYWHERE float narrow(float value) { return value; }
-  static EVERYWHERE void unpack(uint32_t word, float* values) { *values = same_bits<float>(word); }
-  static EVERYWHERE uint32_t pack(const float* values) { return same_bits<uint32_t>(*values); }
+  static __device__ __forceinline__ float widen(float element) { return element; }
+  static __device__ __forceinline__ float narrow(float value) { return value; }
+  static __device__ __forceinline__ void unpack(uint32_t word, float* values) { *values = __uint_as_float(word); }
+  static __device__ __forceinline__ uint32_t pack(const float* values) { return __float_as_uint(*values); }
 };
 
 struct Float16 {
   using Element = uint16_t;
   static constexpr int lanes = 8;
+  static __device__ __forceinline__ float widen(uint16_t element) { return __half2float(__ushort_as_half(element)); }
+  static __device__ __forceinline__ uint16_t narrow(float value) { return __half_as_ushort(__float2half_rn(value)); }
+  static __device__ __forceinline__ uint32_t pack(const float* values) { return word_of(__floats2half2_rn(values[0], values[1])); }
 
-  static EVERYWHERE float widen(uint16_t element) {
-#ifdef __CUDA_ARCH__
-    return __half2float(__ushort_as_half(element));
-#else
-    uint32_t shifted = (element & 0x7fffu) << 13;
-    float magnitude = shifted >= 0x0f800000u ? same_bits<float>(shifted | 0x7f800000u)
-                                             : same_bits<float>(shifted) * 5.192296858534828e33f;
-    return same_bits<float>(same_bits<uint32_t>(magnitude) | (element & 0x8000u) << 16);
-#endif
-  }
-
-  static EVERYWHERE uint16_t narrow(float value) {
-#ifdef __CUDA_ARCH__
-    return __half_as_ushort(__float2half_rn(value));
-#else
-    uint32_t sign = same_bits<uint32_t>(value) >> 16 & 0x8000u;
-    float magnitude = fabsf(value);
-    if (value != value) return 0x7fff;
-    if (magnitude >= 65520.0f) return sign | 0x7c00u;
-    // Adding 0.5 leaves the subnormal's count of 2^-24 in the low bits, rounded by the hardware.
-    if (magnitude < 6.103515625e-5f) return sign | (same_bits<uint32_t>(magnitude + 0.5f) & 0x7ffu);
-    uint32_t bits = same_bits<uint32_t>(magnitude) - (112u << 23);
-    return sign | (bits + 0xfffu + (bits >> 13 & 1)) >> 13;
-#endif
-  }
-
-  static EVERYWHERE void unpack(uint32_t word, float* values) {
+  static __device__ __forceinline__ void unpack(uint32_t word, float* values) {
     values[0] = widen(word & 0xffffu);
     values[1] = widen(word >> 16);
-  }
-
-  static EVERYWHERE uint32_t pack(const float* values) {
-#ifdef __CUDA_ARCH__
-    return same_bits<uint32_t>(__floats2half2_rn(values[0], values[1]));
-#else
-    return narrow(values[0]) | (uint32_t)narrow(values[1]) << 16;
-#endif
   }
 };
 
 struct BFloat16 {
   using Element = uint16_t;
   static constexpr int lanes = 8;
+  static __device__ __forceinline__ float widen(uint16_t element) { return __uint_as_float((uint32_t)element << 16); }
+  static __device__ __forceinline__ uint16_t narrow(float value) { return __bfloat16_as_ushort(__float2bfloat16_rn(value)); }
+  static __device__ __forceinline__ uint32_t pack(const float* values) { return word_of(__floats2bfloat162_rn(values[0], values[1])); }
 
-  static EVERYWHERE float widen(uint16_t element) {
-    return same_bits<float>((uint32_t)element << 16);
-  }
-
-  static EVERYWHERE uint16_t narrow(float value) {
-    uint32_t bits = same_bits<uint32_t>(value);
-    return value != value ? 0x7fff : (bits + 0x7fffu + (bits >> 16 & 1)) >> 16;
-  }
-
-  static EVERYWHERE void unpack(uint32_t word, float* values) {
-    values[0] = same_bits<float>(word << 16);
-    values[1] = same_bits<float>(word & 0xffff0000u);
-  }
-
-  static EVERYWHERE uint32_t pack(const float* values) {
-#ifdef __CUDA_ARCH__
-    return same_bits<uint32_t>(__floats2bfloat162_rn(values[0], values[1]));
-#else
-    return narrow(values[0]) | (uint32_t)narrow(values[1]) << 16;
-#endif
+  static __device__ __forceinline__ void unpack(uint32_t word, float* values) {
+    values[0] = __uint_as_float(word << 16);
+    values[1] = __uint_as_float(word & 0xffff0000u);
   }
 };
 
-EVERYWHERE Vector load(const void* address) {
-#ifdef __CUDA_ARCH__
-  uint4 words = __ldg((const uint4*)address);
-  return {{words.x, words.y, words.z, words.w}};
-#else
-  return *(const Vector*)address;
-#endif
-}
+__device__ __forceinline__ uint4 load(const void* address) { return __ldg((const uint4*)address); }
 
 template <class Type>
-EVERYWHERE void unpack(const Vector& vector, float* values) {
-  UNROLL
-  for (int i = 0; i < 4; ++i) Type::unpack(vector.words[i], values + i * Type::lanes / 4);
-}
-
-template <class Type>
-EVERYWHERE void store(void* address, const float* values) {
+__device__ __forceinline__ void unpack(const uint4& vector, float* values) {
   constexpr int step = Type::lanes / 4;
-  Vector vector = {{Type::pack(values), Type::pack(values + step), Type::pack(values + 2 * step),
-                    Type::pack(values + 3 * step)}};
-#ifdef __CUDA_ARCH__
-  *(uint4*)address = make_uint4(vector.words[0], vector.words[1], vector.words[2], vector.words[3]);
-#else
-  *(Vector*)address = vector;
-#endif
+  Type::unpack(vector.x, values);
+  Type::unpack(vector.y, values + step);
+  Type::unpack(vector.z, values + 2 * step);
+  Type::unpack(vector.w, values + 3 * step);
+}
+
+template <class Type>
+__device__ __forceinline__ void store(void* address, const float* values) {
+  constexpr int step = Type::lanes / 4;
+  *(uint4*)address = make_uint4(Type::pack(values), Type::pack(values + step), Type::pack(values + 2 * step),
+                                Type::pack(values + 3 * step));
+}
+
+[[noreturn]] inline void skip_for_torch(const Call& call, const char* what, const char* detail = "") {
+  skip("the CUDA kernel of %s takes no %s%s: pass --cuda torch", call.operator_name(), what, detail);
+}
+
+// Calls use(Float32()), use(Float16()) or use(BFloat16()), by the dtype that all inputs and the first output share.
+template <class Use>
+void with_float_type(const Call& call, Use use) {
+  const DType dtype = call.output(0).dtype();
+  for (int i = 0; i < call.input_count(); ++i) {
+    if (call.input(i).dtype() > DType::bfloat16) skip_for_torch(call, name_of(call.input(i).dtype()), " input");
+    if (call.input(i).dtype() != dtype) skip_for_torch(call, "mix of dtypes");
+  }
+  if (dtype == DType::float32) use(Float32());
+  else if (dtype == DType::float16) use(Float16());
+  else use(BFloat16());
 }
 
 }  // namespace harness

@@ -69,6 +69,11 @@ inline int launches_to_fill(double target_us, double launch_us, int most) {
   return launch_us * most <= target_us ? most : (int)ceil(target_us / launch_us);
 }
 
+// `side` is CUDA or NPU.
+inline void print_latency(const char* side, double latency_us, int launches) {
+  printf("%s_TIME_US=%.3f\n%s_LAUNCHES=%d\n", side, latency_us, side, launches);
+}
+
 inline void print_kernel_timing(Timing timing) {
   printf("KERNEL_TIME_US=%.6g\nKERNEL_SPREAD=%.4f\nKERNEL_SAMPLES=%d\n", timing.median_us,
          timing.spread, timing.samples);
@@ -76,12 +81,12 @@ inline void print_kernel_timing(Timing timing) {
 
 // Below, `time_us(work, repeats)` is the device's clock: it calls `work` that often between two events.
 
-// Prints and returns Latency. `side` is CUDA or NPU.
+// Prints and returns Latency.
 template <class Work, class Clock>
 double time_latency(const char* side, Work work, Clock time_us) {
   for (int i = 0; i < kWarmUps; ++i) work();
   const double latency_us = time_us(work, kTimedLaunches) / kTimedLaunches;
-  printf("%s_TIME_US=%.3f\n%s_LAUNCHES=%d\n", side, latency_us, side, kTimedLaunches);
+  print_latency(side, latency_us, kTimedLaunches);
   return latency_us;
 }
 

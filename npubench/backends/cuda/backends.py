@@ -1,32 +1,41 @@
-"""The CUDA side's two back ends, which differ only in the compiler and the device."""
+"""The CUDA side's two back ends for .cu files, which differ only in the compiler and the device."""
 
 import contextlib
 import math
 import os
-import re
-from typing import Dict, List, Optional, Sequence
+from dataclasses import replace
+from typing import Dict, List, Optional, Sequence, Tuple
 
-from npubench.backends.cuda import toolkit
-from npubench.backends.cuda.build import Builder, Program, find_program
+from npubench.backends import manifest, table
+from npubench.backends.build_cache import Built
+from npubench.backends.cuda import cpu_faults, toolkit
+from npubench.backends.cuda.build import CHECKER, OWN_MAIN, PROGRAM, Builder
 from npubench.backends.cuda.checkups import checkups
 from npubench.backends.cuda.output import OutputParser
-from npubench.backends.job import Job, Measurement, Plan, Watch, digest
-from npubench.model.dtypes import DTYPES
-from npubench.model.errors import SideError, SideTimeout
+from npubench.backends.job import Job, Measurement, Plan
+from npubench.model.digest import digest
+from npubench.model.errors import SideError, SideSkipped, SideTimeout
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult, Status
 from npubench.model.settings import Settings
-from npubench.system import locks, processes
+from npubench.operators.kernel_files import file_name, kernel_file, listed_kernels, operator_folders
+from npubench.system import locks, processes, scratch
+from npubench.system.watch import Watch
 
 __all__ = ["build", "checkups", "choose", "open_backend"]
 
+_MOST_FOR_THE_CHECKER = 1 << 24  # elements in a tensor
+_KERNEL_FAULT = 70  # the exit code, from ops/harness/cuda_device.h
+
 
 def choose(settings: Settings) -> Plan:
-    if settings.cuda != "auto":
-        backend, why = settings.cuda, f"--cuda {settings.cuda}"
+    if not settings.is_auto("cuda"):
+        kind, why = table.kind_of(settings.cuda), f"--cuda {settings.cuda}"
     else:
-        backend, why = ("gpu", "an NVIDIA driver is installed") if toolkit.has_driver() else ("cpu", "no GPU found")
-    return Plan(backend, "CUDA (GPU)" if backend == "gpu" else f"CUDA source on CPU ({why})", why)
+        kind, why = (
+            (table.GPU, "an NVIDIA driver is installed") if toolkit.has_driver() else (table.CPU, "no GPU found")
+        )
+    return Plan(kind.name, f"CUDA source on CPU ({why})" if kind.is_cpu else f"CUDA ({kind.label})", why)
 
 
 def open_backend(settings: Settings, plan: Plan) -> "CudaBackend":
@@ -36,94 +45,151 @@ def open_backend(settings: Settings, plan: Plan) -> "CudaBackend":
 class CudaBackend:
     def __init__(self, settings: Settings, plan: Plan) -> None:
         self._settings, self._name = settings, plan.backend
-        self._gpu = toolkit.find_gpu() if plan.backend == "gpu" else None
+        self._gpu = toolkit.find_gpu() if table.kind_of(plan.backend).is_gpu else None
         self._compiler = toolkit.find_nvcc(settings, self._gpu) if self._gpu else toolkit.find_cxx()
         self._builder = Builder(self._compiler)
-        self.device: Optional[str] = self._gpu.name if self._gpu else _processor_name()
+        self.device: Optional[str] = self._gpu.name if self._gpu else toolkit.processor_name()
         self.title = f"CUDA ({self.device})" if self._gpu else plan.title
 
     def environment(self) -> Dict[str, Optional[str]]:
         driver = f"CUDA {self._gpu.driver_cuda}" if self._gpu else None
         return {"cuda_device": self.device, "compiler": self._compiler.version, "driver": driver}
 
-    def fingerprint(self, operator: OperatorSpec) -> str:
-        return digest(self._compiler.version, find_program(operator.name, self._settings.ops_dir).digest)
+    def _find(self, name: str, variant: str) -> str:
+        """Its source, or the user's binary where a folder has no source."""
+        for folder in operator_folders(self._settings.ops_dir):
+            for ending in (".cu", "_cuda"):
+                if os.path.isfile(path := os.path.join(folder, file_name(name, variant, ending))):
+                    return path
+        raise SideSkipped(f"there is no {file_name(name, variant, '.cu')}")
+
+    def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
+        path = self._find(operator.name, variant)
+        own = self._builder.cached(path).fingerprint() if path.endswith(".cu") else _binary_digest(path)
+        return digest(self._compiler, own)
 
     def run(self, job: Job, watch: Watch) -> Measurement:
-        program = find_program(job.operator.name, self._settings.ops_dir)
-        if not program.uses_harness and not self._gpu:
-            raise SideError(
-                f"{program.path} is a CUDA program of its own, and no GPU is in use: "
-                "run it on one, or write it on harness.cuh"
+        path, built = self._find(job.operator.name, job.variant), None
+        if path.endswith(".cu"):
+            others = (kernel_file(name, "", ".cu", self._settings.ops_dir) for name in job.also_build)
+            built = self._builder.get(path, filter(None, others), watch)
+        own = built.digest if built else _binary_digest(path)
+        result = SideResult(
+            self._name, Status.RAN, title=self.title, device=self.device, install=self._compiler.version
+        )
+        result = replace(
+            result, kernel=os.path.basename(path), kernel_digest=own, fingerprint=digest(self._compiler, own)
+        )
+        if built and built.has(PROGRAM) and job.results:
+            measurement = self._run_on_tensors(job, built, result, watch)
+        elif built and built.has(PROGRAM):
+            measurement = self._run_unchecked(
+                [built.file(PROGRAM), "--op", job.operator.name, "--dtype", job.dtype], job, result, watch
             )
-        others = (find_program(name, self._settings.ops_dir) for name in job.also_build)
-        command = [self._builder.binary(program, others, watch)]
-        takes_tensors = program.uses_harness and bool(job.inputs)
-        if program.uses_harness:
-            command += harness_arguments(job)
+        elif self._gpu:
+            measurement = self._run_unchecked([built.file(OWN_MAIN) if built else path], job, result, watch)
+        else:
+            raise SideError(
+                f"{path} is a CUDA program of its own, and no GPU is in use: run it on one, "
+                "or give it a `launch` function in place of main"
+            )
+        return replace(measurement, sources=built.own_sources(self._compiler.homes) if built else (path,))
+
+    def _timeout_s(self, job: Job) -> float:
+        return self._settings.timeout or 120 + job.call.elements / 1e6
+
+    def _start(
+        self, command: List[str], job: Job, watch: Watch, **variables: str
+    ) -> Tuple[processes.Outcome, OutputParser]:
         parser = OutputParser()
 
         def read(data: bytes) -> None:
             parser.feed(data)
             watch.output(data)
 
-        timeout_s = self._settings.timeout or 120 + math.prod(job.shape) / 1e6
+        inherited = {name: value for name, value in os.environ.items() if name not in manifest.VARIABLES}
         with contextlib.ExitStack() as stack:
             if self._gpu:
                 stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), watch, "another run on this GPU"))
             watch.enter("run")
-            outcome = processes.run(command, timeout_s, Watch(on_output=read, cancel=watch.cancel))
-        notes = () if takes_tensors else ("it ran on inputs of its own, so nothing was checked",)
-        result = parser.fill(
-            SideResult(
-                self._name, Status.RAN, notes=notes, title=self.title, device=self.device, program_s=outcome.wall_s
+            reading = Watch(on_output=read, cancel=watch.cancel)
+            return processes.run(command, self._timeout_s(job), reading, env={**inherited, **variables}), parser
+
+    def _error(self, binary: str, job: Job, outcome: processes.Outcome) -> SideError:
+        name = file_name(job.operator.name, job.variant, "_cuda")
+        if outcome.timed_out:
+            return SideTimeout(
+                f"{name} did not end within {self._timeout_s(job):g} s: raise --timeout, or pass a smaller --size"
             )
+        if not self._gpu and outcome.code != manifest.SKIP_CODE and (fault := cpu_faults.explain(binary, outcome)):
+            return SideError(fault)
+        try:
+            manifest.raise_if_stopped(outcome.text)
+        except SideError as error:
+            return error
+        return SideError(
+            f"{name} {outcome.ending}: see its log" + (f" ({outcome.last_line})" if outcome.text.strip() else "")
         )
-        _require_success(program, outcome, result, timeout_s)
-        return Measurement(result, takes_tensors)
+
+    def _run_unchecked(self, command: List[str], job: Job, result: SideResult, watch: Watch) -> Measurement:
+        outcome, parser = self._start(command, job, watch)
+        if outcome.code != 0:
+            raise self._error(command[0], job, outcome)
+        notes = ("it ran on inputs of its own, so nothing was checked",)
+        result, name = parser.fill(replace(result, program_s=outcome.wall_s, notes=notes)), f"{job.operator.name}_cuda"
+        if result.latency_us is None:
+            raise SideError(f"{name} printed no CUDA_TIME_US= line: make it print one")
+        if not 0 < result.latency_us < math.inf:
+            raise SideError(f"{name} reports a time of {result.latency_us:g}, so no kernel ran: check its CUDA calls")
+        return Measurement(result)
+
+    def _check_accesses(self, job: Job, checker: str, watch: Watch) -> Optional[str]:
+        """The fault, if the build that checks each load and store finds one."""
+        with scratch.scratch_folder() as folder:
+            variables = manifest.write_manifest(replace(job, results={}), folder)
+            outcome, _ = self._start([checker], job, watch, NPUBENCH_UNTIMED="1", **variables)
+        error = None if outcome.code == 0 else self._error(checker, job, outcome)
+        if isinstance(error, (SideSkipped, SideTimeout)):
+            raise error
+        return str(error) if error else None
+
+    def _run_on_tensors(self, job: Job, built: Built, result: SideResult, watch: Watch) -> Measurement:
+        fault, notes, program = None, [], built.file(PROGRAM)
+        if built.has(CHECKER) and job.call.elements > _MOST_FOR_THE_CHECKER:
+            notes.append("races and stray reads were not looked for: that needs a size of 16M elements or less")
+        elif built.has(CHECKER):
+            fault = self._check_accesses(job, built.file(CHECKER), watch)
+        with scratch.scratch_folder() as folder:
+            variables = {**manifest.write_manifest(job, folder), **({"NPUBENCH_UNTIMED": "1"} if fault else {})}
+            outcome, parser = self._start([program], job, watch, **variables)
+            if outcome.code != 0 and not manifest.has_report(folder):
+                raise SideError(fault) if fault else self._error(program, job, outcome)
+            trespasses = manifest.read_report(folder)
+        # The outputs are those of the first launch, so they can be checked whatever came after it.
+        if outcome.code != 0 and not parser.is_in_capture:
+            error = self._error(program, job, outcome)
+            if outcome.code == _KERNEL_FAULT or not (self._gpu or outcome.timed_out):
+                fault = fault or f"a later launch failed: {error}"
+            notes.append(f"the timing did not finish: {error}")
+        result = parser.fill(replace(result, program_s=outcome.wall_s, notes=tuple(notes)))
+        return Measurement(result, True, trespasses, fault)
 
 
-def harness_arguments(job: Job) -> List[str]:
-    rows = 1 if job.operator.axis is None else job.shape[0]
-    arguments = {"--op": job.operator.name, "--dtype": job.dtype}
-    if job.inputs:
-        arguments.update({"--rows": str(rows), "--columns": str(math.prod(job.shape) // rows)})
-        arguments.update({"--output": job.output, "--marker": f"{DTYPES[job.dtype].marker:x}"})
-        arguments.update(zip(("--x", "--y"), job.inputs))
-    return [word for pair in arguments.items() for word in pair]
-
-
-def _require_success(program: Program, outcome: processes.Outcome, result: SideResult, timeout_s: float) -> None:
-    name = f"{program.name}_cuda"
-    if outcome.timed_out:
-        raise SideTimeout(f"{name} did not end within {timeout_s:g} s: raise --timeout, or pass a smaller --size")
-    if outcome.code != 0 and (said := re.search("^ERROR: (.{1,500})", outcome.text, re.M)):
-        raise SideError(said[1])
-    if outcome.code != 0:
-        raise SideError(f"{name} {outcome.ending}: see its log")
-    if result.latency_us is None:
-        raise SideError(f"{name} printed no CUDA_TIME_US= line: make it print one")
-    if not 0 < result.latency_us < math.inf:
-        raise SideError(f"{name} reports a time of {result.latency_us:g}, so no kernel ran: check its CUDA calls")
-
-
-def _processor_name() -> str:
-    with contextlib.suppress(OSError), open("/proc/cpuinfo") as lines:
-        for line in lines:
-            if line.startswith("model name"):
-                return "CPU: " + line.partition(":")[2].strip()
-    return "CPU: " + os.uname().machine
+def _binary_digest(path: str) -> str:
+    status = os.stat(path)
+    return digest(status.st_size, status.st_mtime_ns)
 
 
 def build(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -> None:
     """For the GPU this needs nvcc alone: without a driver, it builds for nvcc's default architecture."""
-    if choose(settings).backend == "gpu":
-        compiler = toolkit.find_nvcc(settings, toolkit.find_gpu() if toolkit.has_driver() else None)
-    else:
-        compiler = toolkit.find_cxx()
-    builder = Builder(compiler)
-    programs = [find_program(operator.name, settings.ops_dir) for operator in operators]
-    programs = [program for program in programs if program.uses_harness or compiler.is_nvcc]
-    for program in programs:
-        builder.binary(program, programs, watch)
-    watch.enter("build", f"{len(programs)} operator(s) ready in {builder.links}, by {compiler.version}")
+    kind = table.kind_of(choose(settings).backend)
+    if not (kind.is_gpu or kind.is_cpu):
+        return
+    gpu = toolkit.find_gpu() if kind.is_gpu and toolkit.has_driver() else None
+    compiler = toolkit.find_nvcc(settings, gpu) if kind.is_gpu else toolkit.find_cxx()
+    builder, names = Builder(compiler), {operator.name for operator in operators}
+    kernels = (kernel for kernel in listed_kernels(settings.ops_dir) if kernel[0] in names)
+    sources = list(filter(None, (kernel_file(*kernel, ".cu", settings.ops_dir) for kernel in kernels)))
+    for source in sources:
+        builder.get(source, sources, watch)
+    watch.enter("build", f"{len(sources)} kernel(s) ready in {builder.links}, by {compiler.version}")

@@ -1,151 +1,130 @@
-"""Builds ops/. Stale operators are compiled together, and each gets a name that holds its sources' digest.
-
-A binary never changes once it has its name, so a run can never meet a half-built or stale one.
-"""
+"""Builds .cu files. Stale built-in operators are compiled together, since each compiler run pays for the headers."""
 
 import contextlib
-import glob
-import hashlib
 import os
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Dict, Iterable, List, Optional
+from pathlib import Path
+from typing import Iterable, List
 
+from npubench.backends import build_cache
+from npubench.backends.build_cache import Built, CachedBuild, Compiled, read_depfile
+from npubench.backends.cuda import cpu_build
 from npubench.backends.cuda.toolkit import Compiler
-from npubench.backends.job import Watch, digest
 from npubench.model.errors import SideError
-from npubench.operators.loader import operator_folders
 from npubench.system import locks, paths, processes
+from npubench.system.watch import Watch
 
+# The names of a build's files. It has one of the first two.
+PROGRAM, OWN_MAIN, CHECKER = "program", "program_with_own_main", "checker"
 BUILD_TIMEOUT_S = 1800
-_FEWEST_IN_A_UNIT = 8  # each compiler run pays for the CUDA headers again
-_INCLUDE = re.compile(rb'^\s*#\s*include\s*"([^"\n\0]+)"', re.M)
-_HARNESS = os.path.join(paths.OPS, "harness.cuh")
+_FEWEST_IN_A_UNIT = 8
+_MAIN = os.path.join(paths.OPS, "harness", "main.cu")
+_MAIN_MARK = b"NPUBENCH_UNTIMED"  # only our main holds it, and the linker leaves that out where there is another
+_MACRO = re.compile(rb"^(?:UNARY|BINARY|REDUCE_ROWS|REDUCE_COLUMNS)\(", re.M)
+_NVCC_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN")
+_NVCC_ERRORS = (r"\berror\b.*:|\bfatal\b|undefined reference|multiple definition", "error")
 
 
-@dataclass(frozen=True)
-class Program:
-    name: str
-    path: str  # its .cu file, or the user's binary if it has none
-    digest: str
-    uses_harness: bool
-
-    @property
-    def is_source(self) -> bool:
-        return self.path.endswith(".cu")
+def _is_built_in(source: str) -> bool:
+    return os.path.dirname(source) == paths.OPS
 
 
-def find_program(name: str, ops_dir: Optional[str]) -> Program:
-    for folder in operator_folders(ops_dir):
-        source, binary = (os.path.join(folder, name + ending) for ending in (".cu", "_cuda"))
-        if os.path.isfile(source):
-            files = _with_includes(source, {})
-            return Program(name, source, digest(list(files.values())), _HARNESS in files)
-        if os.path.isfile(binary):
-            status = os.stat(binary)
-            return Program(name, binary, digest(status.st_size, status.st_mtime_ns), False)
-    raise SideError(f"there is no {name}.cu or {name}_cuda: put one in --ops-dir")
-
-
-def _with_includes(path: str, files: Dict[str, str]) -> Dict[str, str]:
-    """The digest of a file, and of each that it includes by a quoted name."""
-    with open(path, "rb") as file:
-        text = file.read()
-    files[path] = hashlib.sha256(text).hexdigest()
-    for name in map(os.fsdecode, _INCLUDE.findall(text)):
-        candidates = (os.path.normpath(os.path.join(base, name)) for base in (os.path.dirname(path), paths.OPS))
-        found = next(filter(os.path.isfile, candidates), None)
-        if found and found not in files:
-            _with_includes(found, files)
-    return files
+def _uses_macro(source: str) -> bool:
+    return bool(_MACRO.search(Path(source).read_bytes()))
 
 
 class Builder:
     def __init__(self, compiler: Compiler) -> None:
         self._compiler = compiler
-        in_checkout = paths.IS_CHECKOUT and paths.is_writable(paths.OPS)
-        self.links = paths.OPS if in_checkout else paths.cache("ops")
-        self._store = os.path.join(self.links, ".build", digest(compiler, os.uname().machine))
+        self._store = build_cache.default_store()
+        self.links = os.path.dirname(self._store)
 
-    def binary(self, program: Program, others: Iterable[Program], watch: Watch) -> str:
-        """The program's binary. If it must be built, those of `others` that are stale come along."""
-        if not program.is_source:
-            return program.path
-        if not os.path.exists(self._stored(program)):
+    def cached(self, source: str) -> CachedBuild:
+        return CachedBuild(self._store, source, (self._compiler, [os.environ.get(name) for name in _NVCC_VARIABLES]))
+
+    def get(self, source: str, others: Iterable[str], watch: Watch) -> Built:
+        """If the source must be built, those of `others` that are stale and can come along do."""
+
+        def compile_it(folder: str) -> Compiled:
+            watch.enter("build", f"{os.path.basename(source)} with {self._compiler.version}")
+            return self._compile(source, not _is_built_in(source) and not _uses_macro(source), folder, watch)
+
+        cached = self.cached(source)
+        built = cached.current()
+        if not built and _is_built_in(source) and _uses_macro(source):
             os.makedirs(self._store, exist_ok=True)
             with locks.held(os.path.join(self._store, "lock"), watch, "another build"):
-                self._build(program, others, watch)
-        self._link(program)
-        return self._stored(program)
+                if not cached.current():
+                    self._build_together([path for path in {source, *others} if self._can_share(path)], watch)
+        built = built or cached.get(compile_it, watch)
+        if _is_built_in(source):
+            self._link(source, built)
+        return built
 
-    def _stem(self, program: Program) -> str:
-        # Two checkouts or --ops-dir folders may share the cache, each with an operator of this name.
-        return os.path.join(self._store, f"{program.name}-{digest(program.path)[:6]}-")
+    def _can_share(self, source: str) -> bool:
+        """Users' files are compiled alone: their names may clash, and one's error is not another's."""
+        return _is_built_in(source) and source.count(".", len(paths.OPS)) == 1 and _uses_macro(source)
 
-    def _stored(self, program: Program) -> str:
-        return self._stem(program) + program.digest
+    def _build_together(self, sources: List[str], watch: Watch) -> None:
+        def build(unit: List[str]) -> None:
+            def compile_it(folder: str) -> Compiled:
+                os.mkdir(f"{folder}/unit")
+                includes = "".join(f'#include "{os.path.basename(source)}"\n' for source in unit)
+                Path(folder, "unit/unit.cu").write_text(includes)
+                made = self._compile(f"{folder}/unit/unit.cu", False, folder, watch)
+                return Compiled(made.files, [path for path in made.dependencies if not path.startswith(folder)])
 
-    def _build(self, program: Program, others: Iterable[Program], watch: Watch) -> None:
-        if os.path.exists(self._stored(program)):
-            return
-        stale = {other.name: other for other in (program, *others) if not os.path.exists(self._stored(other))}
-        # Users' files are compiled alone: their names may clash, and one's error is not another's.
-        together = [p for p in stale.values() if p.uses_harness and os.path.dirname(p.path) == paths.OPS]
-        if program in together and len(together) > 1:
-            watch.enter("build", f"{len(together)} operators with {self._compiler.version}")
-            count = max(min(len(os.sched_getaffinity(0)), len(together) // _FEWEST_IN_A_UNIT), 1)
+            build_cache.build_together(list(map(self.cached, unit)), compile_it)
+
+        stale = sorted(source for source in sources if not self.cached(source).current())
+        if len(stale) > 1:
+            watch.enter("build", f"{len(stale)} operators with {self._compiler.version}")
+            count = max(min(len(os.sched_getaffinity(0)), len(stale) // _FEWEST_IN_A_UNIT), 1)
+            # After an error each is compiled alone, which tells whose it is.
             with contextlib.suppress(SideError), ThreadPoolExecutor(count) as pool:
-                list(pool.map(lambda unit: self._compile(unit, watch), [together[i::count] for i in range(count)]))
-        if not os.path.exists(self._stored(program)):
-            watch.enter("build", f"{program.name} with {self._compiler.version}")
-            self._compile([program], watch)
+                list(pool.map(build, [stale[i::count] for i in range(count)]))
 
-    def _compile(self, programs: List[Program], watch: Watch) -> None:
-        with processes.scratch_folder() as folder:
-            source, binary = programs[0].path, os.path.join(folder, "unit")
-            if len(programs) > 1:
-                source = os.path.join(folder, "unit.cu")
-                with open(source, "w") as file:
-                    file.writelines(f'#include "{program.name}.cu"\n' for program in programs)
-            # nvcc hands paths to a shell, so it gets relative ones through links with plain names.
-            os.symlink(paths.OPS, os.path.join(folder, "ops"))
-            os.symlink(os.path.dirname(source), os.path.join(folder, "src"))
-            command = [*self._compiler.command, "-Iops", f"src/{os.path.basename(source)}", "-o", "unit"]
-            outcome = processes.run(command, BUILD_TIMEOUT_S, watch, cwd=folder)
-            if outcome.code != 0:
-                raise SideError(self._explain(programs[0], outcome))
-            staged = self._stem(programs[0]) + "new"
-            with contextlib.suppress(FileNotFoundError):  # a killed build may have left it linked to a binary
-                os.remove(staged)
-            shutil.copy(binary, staged)
-        for program in programs:
-            # One that was edited meanwhile is left stale, rather than stored under the wrong digest.
-            if find_program(program.name, os.path.dirname(program.path)).digest == program.digest:
-                for older in glob.glob(glob.escape(self._stem(program)) + "?" * len(program.digest)):
-                    os.remove(older)
-                os.link(staged, self._stored(program))
-            elif len(programs) == 1:
-                raise SideError(f"{program.path} changed while it was being built: run again")
-        os.remove(staged)
+    def _compile(self, source: str, checked: bool, folder: str, watch: Watch) -> Compiled:
+        if self._compiler.is_nvcc:
+            main = self.cached(_MAIN).get(lambda scratch: self._nvcc(_MAIN, scratch, watch, "-lib"), watch)
+            os.symlink(main.file(PROGRAM), f"{folder}/main.a")
+            made = self._nvcc(source, folder, watch, "main.a")
+            program, checker, read = made.files[PROGRAM], None, [*made.dependencies, *main.dependencies]
+        else:
+            cpu = cpu_build.build(self._compiler.command, self._compiler.version, source, folder, checked, watch, _MAIN)
+            program, checker, read = cpu.program, cpu.checker, list(cpu.dependencies)
+        name = PROGRAM if _MAIN_MARK in Path(program).read_bytes() else OWN_MAIN
+        return Compiled({name: program, **({CHECKER: checker} if checker else {})}, read)
 
-    def _explain(self, program: Program, outcome: processes.Outcome) -> str:
-        lines = (line.strip() for line in outcome.text.splitlines() if re.search("error|fatal|undefined", line))
-        first = next(lines, f"it {outcome.ending}")[:300]
-        if "Unsupported gpu architecture" in outcome.text:
-            return f"{self._compiler.version} does not know this GPU's architecture ({first}): pass another --nvcc"
-        if "No space left" in outcome.text:
-            return "the disk filled up during the build: free some space, or point TMPDIR elsewhere"
-        return f"{program.path} does not compile: {first}"
+    def _nvcc(self, source: str, folder: str, watch: Watch, argument: str) -> Compiled:
+        # nvcc hands paths to a shell, so it gets relative ones through links with plain names.
+        os.symlink(paths.OPS, f"{folder}/ops")
+        os.symlink(os.path.dirname(source), f"{folder}/src")
+        command = [*self._compiler.command, "-DNPUBENCH_SEPARATE_MAIN", "-Iops", "-MD", "-MF", "made.d"]
+        command += [f"src/{os.path.basename(source)}", argument, "-o", "made"]
+        outcome = processes.run(command, BUILD_TIMEOUT_S, watch, cwd=folder, env={**os.environ, "LC_ALL": "C"})
+        if outcome.code != 0:
+            raise SideError(_nvcc_error(source, outcome))
+        return Compiled({PROGRAM: f"{folder}/made"}, read_depfile(f"{folder}/made.d", folder))
 
-    def _link(self, program: Program) -> None:
+    def _link(self, source: str, built: Built) -> None:
         """Points ops/<op>_cuda at the binary. The user's own folders are never written to."""
-        link = os.path.join(self.links, f"{program.name}_cuda")
-        target = os.path.relpath(self._stored(program), self.links)
-        if os.path.dirname(program.path) != paths.OPS or (os.path.islink(link) and os.readlink(link) == target):
+        link = os.path.join(self.links, f"{Path(source).stem}_cuda")
+        target = os.path.relpath(built.file(PROGRAM if built.has(PROGRAM) else OWN_MAIN), self.links)
+        if os.path.islink(link) and os.readlink(link) == target:
             return
         with contextlib.suppress(FileNotFoundError):
             os.remove(link)
         with contextlib.suppress(FileExistsError):  # another run has just made it
             os.symlink(target, link)
+
+
+def _nvcc_error(source: str, outcome: processes.Outcome) -> str:
+    if "No space left" in outcome.text:
+        return "the disk filled up during the build: free some space, or point TMPDIR elsewhere"
+    lines = (line for pattern in _NVCC_ERRORS for line in outcome.text.splitlines() if re.search(pattern, line))
+    first = next(lines, f"nvcc {outcome.ending}").strip()[:300]
+    folders = {"src": os.path.dirname(source), "ops": paths.OPS}
+    first = re.sub(r"^(src|ops)(/.+?)(?:\((\d+)\)|:(\d+))", lambda m: f"{folders[m[1]]}{m[2]}:{m[3] or m[4]}", first)
+    return f"{source} does not compile: {first}"

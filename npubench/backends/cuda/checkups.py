@@ -2,8 +2,8 @@
 
 from typing import Callable, List
 
+from npubench.backends.checkup import Checkup, Health
 from npubench.backends.cuda import toolkit
-from npubench.backends.job import Checkup, Health
 from npubench.model.errors import SideError
 from npubench.model.settings import Settings
 

@@ -24,12 +24,14 @@ def _ask() -> "dict[str, object]":
     driver = ctypes.CDLL(_LIBRARY)
     device, version, major, minor = (ctypes.c_int() for _ in range(4))
     name, uuid = ctypes.create_string_buffer(256), ctypes.create_string_buffer(16)
+    # Only the second version, of CUDA 11.4, tells MIG slices apart.
+    get_uuid = getattr(driver, "cuDeviceGetUuid_v2", None) or driver.cuDeviceGetUuid
     error = (
         driver.cuInit(0)
         or driver.cuDeviceGet(ctypes.byref(device), 0)
         or driver.cuDriverGetVersion(ctypes.byref(version))
         or driver.cuDeviceGetName(name, len(name), device)
-        or driver.cuDeviceGetUuid(uuid, device)
+        or get_uuid(uuid, device)
         or driver.cuDeviceGetAttribute(ctypes.byref(major), _COMPUTE_CAPABILITY[0], device)
         or driver.cuDeviceGetAttribute(ctypes.byref(minor), _COMPUTE_CAPABILITY[1], device)
     )

@@ -2,16 +2,21 @@
 
 import re
 from dataclasses import replace
-from typing import Dict, List, Optional
+from typing import Dict, List
 
-from npubench.model.records import SHOWN_OUTPUTS, Flag, SideResult
+from npubench.backends import manifest, table
+from npubench.model.records import Flag, SideResult
+from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling.printed import NUMBER
 
 _RESULT = re.compile(rf"result\[\d+\] *= *({NUMBER})", re.I)
-_FIGURE = re.compile(rf"\b([A-Z][A-Z0-9_]{{0,40}}) *= *((?i:{NUMBER}))")
-_LAUNCH_BOUND = 1.5  # times an empty kernel's time
-_NOISY_SPREAD = 0.05
+_NOTE = re.compile(r"^NOTE: (.{1,300})", re.M)
+_LAUNCH_BOUND = 1.5  # times an empty kernel's time, for each kernel of a launch
+_IN_CACHE = 4  # times the L2's size: repeated launches on more than it holds still find a part there
 _KEPT_BYTES = 1 << 16
+_MOST_NOTES = 3
+_NOT_CAPTURED = "timed by events, not in a graph: `launch` uses the default stream, waits or allocates"
+_OTHER_STREAM = "not timed: `launch` put no work on the stream that it was given"
 
 
 class OutputParser:
@@ -20,6 +25,7 @@ class OutputParser:
     def __init__(self) -> None:
         self.outputs: List[float] = []
         self.figures: Dict[str, float] = {}
+        self._notes: List[str] = []
         self._rest = b""
 
     def feed(self, data: bytes) -> None:
@@ -28,31 +34,35 @@ class OutputParser:
         text = lines.decode(errors="replace")
         if len(self.outputs) < SHOWN_OUTPUTS:
             self.outputs += map(float, _RESULT.findall(text)[: SHOWN_OUTPUTS - len(self.outputs)])
-        self.figures.update((name, float(value)) for name, value in _FIGURE.findall(text))
+        self._notes = list(dict.fromkeys(self._notes + _NOTE.findall(text)))[:_MOST_NOTES]
+        self.figures.update(manifest.read_figures(text))
+
+    @property
+    def is_in_capture(self) -> bool:
+        """A `launch` that checks its CUDA calls ends the program there, if it cannot be captured."""
+        return self.figures.get("CAPTURED") == 0 and "KERNEL_TIME_US" not in self.figures
 
     def fill(self, result: SideResult) -> SideResult:
         self.feed(b"\n")
         figure = self.figures.get
-        time_us, spread, traffic = figure("KERNEL_TIME_US"), figure("KERNEL_SPREAD"), figure("TRAFFIC_BYTES")
-        # Without samples of the kernel alone, the latency is the best figure there is.
-        best_us = time_us or figure("CUDA_TIME_US")
-        on_gpu = result.backend == "gpu"
+        notes = (*result.notes, *self._notes, *([_NOT_CAPTURED] if figure("CAPTURED") == 0 else []))
+        result = replace(result, outputs=tuple(self.outputs), notes=notes)
+        if figure("GRAPH_NODES") == 0:
+            return replace(result, notes=(*notes, _OTHER_STREAM))
+        result = manifest.with_timing(result, self.figures, "CUDA")
+        kernel_us, copy_us, traffic = figure("KERNEL_TIME_US"), figure("COPY_TIME_US"), figure("TRAFFIC_BYTES")
+        empty_us = figure("EMPTY_TIME_US", 0) * figure("GRAPH_NODES", 1)
         flags = {
-            Flag.LAUNCH_BOUND: bool(time_us and time_us <= _LAUNCH_BOUND * figure("EMPTY_TIME_US", 0)),
-            Flag.IN_CACHE: bool(traffic and traffic <= figure("L2_BYTES", 0)),
-            Flag.NOISY: bool(spread and spread > _NOISY_SPREAD),
+            Flag.LAUNCH_BOUND: bool(kernel_us and kernel_us <= _LAUNCH_BOUND * empty_us),
+            Flag.IN_CACHE: bool(result.time_us and traffic and traffic <= _IN_CACHE * figure("L2_BYTES", 0)),
         }
-        launches: Optional[float] = figure("CUDA_LAUNCHES")
-        copy_us = figure("COPY_TIME_US")
+        on_gpu = not table.ran_on_cpu(result)
         return replace(
             result,
-            outputs=tuple(self.outputs),
-            latency_us=figure("CUDA_TIME_US"),
-            launches=int(launches) if launches and launches < 1e9 else None,
-            time_us=best_us,
-            spread=spread,
-            gb_per_s=round(traffic / best_us / 1e3, 3) if traffic and best_us and on_gpu else None,
+            gb_per_s=round(traffic / result.time_us / 1e3, 3) if traffic and result.time_us and on_gpu else None,
             # Two launch-bound times say nothing about memory.
-            copy_share=round(copy_us / time_us, 4) if copy_us and time_us and not flags[Flag.LAUNCH_BOUND] else None,
-            flags=tuple(flag for flag, applies in flags.items() if applies),
+            copy_share=round(copy_us / kernel_us, 4)
+            if copy_us and kernel_us and not flags[Flag.LAUNCH_BOUND]
+            else None,
+            flags=(*(flag for flag, applies in flags.items() if applies), *result.flags),
         )

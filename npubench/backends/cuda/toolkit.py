@@ -1,5 +1,6 @@
 """Finds the GPU and the compilers."""
 
+import contextlib
 import glob
 import json
 import os
@@ -18,6 +19,7 @@ from npubench.system import processes
 INSTALL_CXX = "sudo apt install g++"
 INSTALL_NVCC = 'pip install ".[cuda]" in the checkout, or install the CUDA toolkit and pass --nvcc FILE'
 _NO_DEVICE = (100, 101)  # CUDA_ERROR_NO_DEVICE, CUDA_ERROR_INVALID_DEVICE
+_STUB_LIBRARY = 34
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,10 @@ class Gpu:
 
 @dataclass(frozen=True)
 class Compiler:
-    command: Tuple[str, ...]  # with its flags
+    command: Tuple[str, ...]  # nvcc's holds its flags
     version: str
     is_nvcc: bool
+    homes: Tuple[str, ...] = ()  # where its own headers lie
 
 
 def has_driver() -> bool:
@@ -54,6 +57,11 @@ def find_gpu() -> Gpu:
         visible = os.environ.get("CUDA_VISIBLE_DEVICES")
         cause = "the driver sees no GPU" if visible is None else f"CUDA_VISIBLE_DEVICES={visible!r} leaves no GPU"
         raise SideError(f"{cause}: see nvidia-smi -L, or pass --cuda cpu")
+    if answer.get("error") == _STUB_LIBRARY:
+        raise SideError(
+            "libcuda.so.1 is the toolkit's stub, not a driver: take the stubs folder off LD_LIBRARY_PATH, "
+            "or pass --cuda cpu"
+        )
     if "error" in answer:
         raise SideError(
             f"the NVIDIA driver does not start (error: {answer['error']}): see nvidia-smi, "
@@ -73,7 +81,7 @@ def locate_nvccs(settings: Settings) -> List[str]:
 
 
 def find_nvcc(settings: Settings, gpu: Optional[Gpu]) -> Compiler:
-    """The first one whose code the driver can run."""
+    """The first one that knows the GPU, and whose code the driver can run."""
     errors = []
     for path in locate_nvccs(settings):
         try:
@@ -93,11 +101,18 @@ def _nvcc_at(path: str, gpu: Optional[Gpu]) -> Compiler:
             f"the NVIDIA driver (CUDA {gpu.driver_cuda}) is older than the toolkit (nvcc "
             f"{release[0][1:]}): update the driver, or pass an older --nvcc"
         )
-    flags = ["-O2", *([f"-arch={gpu.architecture}"] if gpu else [])]
-    libraries = os.path.join(os.path.dirname(os.path.dirname(path)), "lib")
+    known = re.findall(r"compute_(\d+)", processes.run([path, "--list-gpu-arch"], 60).text) if gpu else []
+    if gpu and known and gpu.architecture[3:] not in known:  # before 11.1, nvcc gives no list
+        age = "an older" if int(gpu.architecture[3:]) < min(map(int, known)) else "a newer"
+        raise SideError(
+            f"nvcc {release[0][1:]} does not know this GPU's architecture, {gpu.architecture}: pass {age} --nvcc"
+        )
+    flags = ["-O2", "-std=c++17", *([f"-arch={gpu.architecture}"] if gpu else [])]
+    homes = tuple(os.path.dirname(os.path.dirname(file)) for file in (path, os.path.realpath(path)))
+    libraries = os.path.join(homes[0], "lib")
     if os.path.exists(os.path.join(libraries, "libcudart_static.a")):  # the pip layout, which has no lib64
         flags.append(f"-L{libraries}")
-    return Compiler((path, *flags), f"nvcc {release[0][1:]}", is_nvcc=True)
+    return Compiler((path, *flags), f"nvcc {release[0][1:]}", True, homes)
 
 
 def locate_cxx() -> Optional[Tuple[str, ...]]:
@@ -111,8 +126,15 @@ def find_cxx() -> Compiler:
     if not command:
         raise SideError(f"no C++ compiler is installed: {INSTALL_CXX}")
     version = _version_text(command).partition("\n")[0]
-    # Contraction would make the last bits depend on the processor.
-    return Compiler((*command, "-O2", "-std=c++14", "-ffp-contract=off", "-x", "c++"), version, is_nvcc=False)
+    return Compiler(command, version, is_nvcc=False)
+
+
+def processor_name() -> str:
+    with contextlib.suppress(OSError), open("/proc/cpuinfo") as lines:
+        for line in lines:
+            if line.startswith("model name"):
+                return "CPU: " + line.partition(":")[2].strip()
+    return "CPU: " + os.uname().machine
 
 
 def _version_text(command: Tuple[str, ...]) -> str:

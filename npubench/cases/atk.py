@@ -98,6 +98,7 @@ def _why_not(case: Case, binding: Binding, values: Dict[str, Any]) -> Optional[s
         _RANDOM: binding.schema.is_random,
         f"it leaves out {', '.join(missing)}, which PyTorch needs": bool(missing),
         f"the dtype with ACL's number {values.get('dtype')} is not supported": type(values.get("dtype")) is int,
+        "its output mask leaves out a result": False in values.get("output_mask", ()),
         "with sorted=false, the results may come in any order": values.get("sorted") is False,
         f"its {CUBE_MATH_TYPE} lets the NPU round the inputs": values.get(CUBE_MATH_TYPE)
         and case.dtype != FLOAT16.name,
@@ -149,7 +150,7 @@ def _operator_of(operator: Operator, read: _Read) -> Operator:
 
 def spread_sample(cases: Sequence[Case], count: int) -> List[Case]:
     """Each pick is the small case whose dtype, and then rank and attributes, have been picked least."""
-    picked: "Counter[Any]" = Counter()
+    picked: Counter[Any] = Counter()
 
     def traits(case: Case) -> List[Any]:
         return [case.dtype, len(case.shape), *(f"{name}={value}" for name, value in case.attributes.items())]
@@ -160,7 +161,8 @@ def spread_sample(cases: Sequence[Case], count: int) -> List[Case]:
         largeness = ((case.elements - 1) // _SMALL_ELEMENTS).bit_length()
         return bool(case.skipped), largeness, dtype, sum(others), case.elements, place
 
-    queue, chosen = sorted(map(key, range(len(cases)))), []
+    queue = sorted(map(key, range(len(cases))))
+    chosen: List[Case] = []
     while queue and len(chosen) < count:
         stale = heapq.heappop(queue)
         if (fresh := key(stale[-1])) != stale and count < len(cases):
@@ -173,7 +175,8 @@ def spread_sample(cases: Sequence[Case], count: int) -> List[Case]:
 
 def case_files(settings: Settings) -> Dict[str, str]:
     """Those of the checkouts, by name. Of two with one name, the one in experimental/ gives way."""
-    settings, found = settings.on_this_machine(), {}
+    settings = settings.on_this_machine()
+    found: Dict[str, str] = {}
     for place in ("*/*", "experimental/*/*"):
         for checkout in (settings.ops_math or "~/workspace/ops-math", settings.ops_nn or "~/workspace/ops-nn"):
             for path in sorted(Path(checkout).expanduser().glob(f"{place}/tests/st/*/atk_*.json")):

@@ -18,8 +18,8 @@ _PYTORCH_NAME = re.compile(r"torch\.(?:Tensor\.|nn\.functional\.|ops\.aten\.|(sp
 _SAYS_TYPES = re.compile(r"(tensor|scalar|list|self|other|s)*")  # what follows the name in aclnnPowTensorScalar
 _SAYS_VERSION = re.compile(r"(tensor|scalar|list|int|with|dim|correction|v\d)*")
 _ALSO_FITS = {"Scalar": ("float", "int", "bool", "Tensor"), "int": ("Scalar", "float"), "float": ("Scalar",)}
-# Where an index occurs twice, these may keep either value.
-_ANY_WINNER = re.compile(r"(scatter|index_copy|index_put|put|max_unpool\dd)_?")
+# Where an index occurs twice, the first five keep either value. The others take or give a device's private data.
+_UNDECIDED = re.compile(r"(scatter|index_copy|index_put|put|max_unpool\dd|embedding_bag|log_sigmoid_backward)_?")
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,8 @@ def pytorch_function(label: str, aclnn: str, has_script: bool) -> str:
 @lru_cache(maxsize=4096)
 def bind(function: str, signature: Signature, declared: Optional[Tuple[aclnn_header.Parameter, ...]]) -> Binding:
     """`declared` is the aclnn function's parameters, if its header is at hand."""
-    if _ANY_WINNER.fullmatch(function):
-        raise UsageError(f"{function} has no single right answer for random indices")
+    if _UNDECIDED.fullmatch(function):
+        raise UsageError(f"{function} has no single right answer for random inputs")
     is_extra = [name in ("out", CUBE_MATH_TYPE) for name, _ in signature]
     shared = [argument for argument, extra in zip(signature, is_extra) if not extra]
     for is_exact in (True, False):

@@ -57,6 +57,8 @@ def arguments_of(case: Dict[str, Any], seed: int) -> List[Argument]:
         layouts = str(formats[0]["range_values"]).split("_") if formats else ["ND"]
         draw = random.Random(seed)
         return [_argument(item, layouts, draw) for item in case["inputs"] if item not in formats]
+    except UsageError:
+        raise
     except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
         what = f"an input has no {error}" if isinstance(error, KeyError) else error
         raise UsageError(f"its inputs cannot be read: {what}") from error

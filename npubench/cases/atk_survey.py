@@ -5,7 +5,7 @@ import json
 import os
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import List
+from typing import Callable, List
 
 from npubench.cases.atk import CaseFile, case_files
 from npubench.model.digest import digest
@@ -24,7 +24,8 @@ class Surveyed:
     problem: str = ""
 
 
-def _surveyed(name: str, path: str) -> Surveyed:
+def _surveyed(name: str, path: str, on_read: Callable[[str], None]) -> Surveyed:
+    on_read(name)
     try:
         file = CaseFile(path)
     except (UsageError, OSError) as error:
@@ -42,16 +43,16 @@ def _version(path: "str | Path") -> object:
     return str(path)
 
 
-def survey(settings: Settings) -> List[Surveyed]:
+def survey(settings: Settings, on_read: Callable[[str], None]) -> List[Surveyed]:
     files = sorted(case_files(settings).items())
     if not files:
         return []
-    readers = digest(*map(_version, (schema_file(), *sorted(Path(__file__).parent.glob("atk*.py")))))
+    readers = digest(_version(schema_file()), *map(_version, sorted(Path(__file__).parent.glob("atk*.py"))))
     store, known = Path(paths.cache("case_files.json")), {}
     with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
         known = {key: Surveyed(*fields) for key, fields in json.loads(store.read_bytes()).items()}
     keys = [digest(readers, _version(path)) for _, path in files]
-    found = {key: known.get(key) or _surveyed(*file) for key, file in zip(keys, files)}
+    found = {key: known.get(key) or _surveyed(*file, on_read) for key, file in zip(keys, files)}
     if found != known:
         with contextlib.suppress(OSError):  # then the next listing is slow too
             store.parent.mkdir(parents=True, exist_ok=True)

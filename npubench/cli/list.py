@@ -12,6 +12,7 @@ from npubench.operators.calls import arguments_of, flattened
 from npubench.reports.tables import Table
 
 _HEADER = ("op", "kind", "check", "aclnn", "inputs", "problem")
+_ELEMENTWISE_KINDS = {1: "unary", 2: "binary"}
 
 
 def _row(operator: Operator) -> List[str]:
@@ -20,7 +21,8 @@ def _row(operator: Operator) -> List[str]:
     if not operator.inputs:
         return [operator.name, "its own program", "not checked", "", "", ""]
     inputs = dict(flattened(arguments_of(operator, Case("", operator.name, operator.dtypes[0], operator.shape))))
-    kind = f"{len(inputs)} input{'s' * (len(inputs) != 1)}"
+    is_elementwise = operator.accuracy.elementwise or operator.is_short
+    kind = _ELEMENTWISE_KINDS.get(len(inputs), "general") if is_elementwise else "general"
     check = "exact" if operator.accuracy.exact else "tolerance"
     return [operator.name, kind, check, operator.api, " ".join(map(_described, inputs, inputs.values())), ""]
 
@@ -34,7 +36,7 @@ def main(arguments: Namespace) -> int:
     if arguments.all:
         from npubench.cases.atk_survey import survey  # late: few listings need it
 
-        files = survey(arguments.settings)
+        files = survey(arguments.settings, lambda name: console.status_line(f"reading {name}, this time only"))
         for file in files:
             check = "not checked" if file.problem else "PyTorch"
             cases = "" if file.problem else f"{file.runnable} of {file.cases} cases"

@@ -47,7 +47,7 @@ class _Evaluation:
         copies = each_tensor(arguments, lambda _, tensor: tensor.clone())
         return self.function.named(self.function.prepared(copies, attributes, "cpu")())
 
-    def in_float64(self, **changed: Any) -> Tensors:
+    def in_float64(self, /, **changed: Any) -> Tensors:
         wider = {"dtype": "float64"} if self.common and self.attributes.get("dtype") else {}
         arguments = {name: changed.pop(name, tensor) for name, tensor in self.wide.items()}
         return self.run(arguments, {**self.attributes, **changed, **wider}, torch.float64)

@@ -1,6 +1,7 @@
 """In a worker: an operator as a function on torch tensors, and its results on the CPU."""
 
 import contextlib
+import os
 from functools import lru_cache
 from typing import Any, Callable, Dict, Iterator, Mapping, Optional, Sequence
 
@@ -24,8 +25,9 @@ class Function:
     def __init__(self, operator: OperatorSpec, ops_dir: Optional[str]) -> None:
         self.schema = schema_named(operator.pytorch_binding) if operator.pytorch_binding else None
         if not self.schema:
-            _registry(ops_dir).refresh()
-            self._entry = _registry(ops_dir).find(operator.name)
+            registry = _registry(ops_dir and os.path.abspath(os.path.expanduser(ops_dir)))
+            registry.refresh()
+            self._entry = registry.find(operator.name)
         self.source_digest = "" if self.schema else self._entry.source_digest
 
     def prepared(self, arguments: Mapping[str, Any], attributes: Mapping[str, Any], device: Any) -> Callable[[], Any]:
@@ -40,7 +42,7 @@ class Function:
     def named(self, results: Any, names: Sequence[str] = ("out",)) -> Tensors:
         """Each tensor of a call's results under its own name. A dict brings names, and all else takes `names`."""
         if self.schema:
-            names, results = self.schema.outputs, torch.tensor(results) if isinstance(results, bool) else results
+            names, results = self.schema.outputs, torch.tensor([results]) if isinstance(results, bool) else results
         if not isinstance(results, dict):
             results = [results] if len(names) == 1 or not isinstance(results, (tuple, list)) else results
             if len(results) != len(names):

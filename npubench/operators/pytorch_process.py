@@ -61,7 +61,7 @@ class Worker:
             if self._pid is None:
                 self._start(watch)
             with contextlib.suppress(ConnectionError):  # the wait for the answer reports it
-                self._line.send((function, arguments))
+                self._line.send((function, arguments, os.getcwd()))
             answer, error, is_usable = self._receive(timeout_s, watch)
         finally:
             if not is_usable:

@@ -40,9 +40,10 @@ def _work(line: "connection.Connection[Any, Any]", output: int) -> None:
     faulthandler.enable()
     line.send(os.getpid())
     while True:
-        function, arguments = line.recv()
+        function, arguments, folder = line.recv()
         module, name = function.split(":")
         try:
+            os.chdir(folder)  # the caller's may have changed since the server started
             line.send((getattr(_imported(module), name)(*arguments), None, True))
         except Exception as error:
             if not isinstance(error, FAILURES):

@@ -1,15 +1,14 @@
 """The `torch` back end: on the GPU if PyTorch can use one, and otherwise on the CPU, labelled so."""
 
 import contextlib
-import time
 from dataclasses import replace
-from typing import Any, Dict, Optional
+from typing import Dict, Optional
 
 from npubench.backends import table
 from npubench.backends.cuda import toolkit
 from npubench.backends.cuda.output import OutputParser
 from npubench.backends.job import Job, Measurement, Plan
-from npubench.backends.pytorch.sampling import NotCapturable
+from npubench.backends.pytorch.launched import Launched, NotCapturable
 from npubench.model.digest import digest
 from npubench.model.errors import SideSkipped
 from npubench.model.operator import OperatorSpec
@@ -30,7 +29,7 @@ class PytorchBackend:
         may_use_gpu = not table.kind_of(settings.cuda).is_cpu
         self._version, gpu = _worker.call(_IN_WORKER + "describe", (may_use_gpu,), _TIMEOUT_S, Watch())
         self._gpu = toolkit.find_gpu() if gpu else None
-        self.device: Optional[str] = gpu or "CPU"
+        self.device: Optional[str] = gpu or toolkit.processor_name()
         self.title = f"PyTorch ({gpu})" if gpu else "PyTorch on the CPU"
 
     def environment(self) -> Dict[str, Optional[str]]:
@@ -44,39 +43,37 @@ class PytorchBackend:
         operator = job.operator
         if not operator.has_pytorch:
             raise SideSkipped(f"{operator.name} has no entry with a `pytorch` function")
-        result = SideResult(
-            (table.GPU if self._gpu else table.CPU).name,  # for the parser: the figures are of that device
-            Status.RAN,
-            title=self.title,
-            device=self.device,
-            kernel=f"aten::{operator.pytorch_binding}" if operator.pytorch_binding else f"{operator.name}: pytorch",
-            install=f"PyTorch {self._version}",
-        )
         notes = []
         with contextlib.ExitStack() as stack:
             if self._gpu:
                 stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), watch, "another run on this GPU"))
             watch.enter("run")
-            started = time.monotonic()
             try:
-                trespasses, figures, source_digest = self._launch(job, True, watch)
+                launched = self._launch(job, True, watch)
             except NotCapturable:
                 notes.append("it cannot run in a CUDA graph, so its time includes PyTorch's launch overhead")
-                trespasses, figures, source_digest = self._launch(job, False, watch)
-        if trespasses:
+                launched = self._launch(job, False, watch)
+        if launched.trespasses:
             _worker.retire()  # the damage may reach past the guards
-        elif not figures:
+        elif not launched.figures:
             notes.append("PyTorch gives a view of the input and runs no kernel, so there is no time")
-        parser = OutputParser()
-        parser.feed("".join(f"{name}={value:.6g}\n" for name, value in figures.items()).encode())
-        result = parser.fill(replace(result, program_s=round(time.monotonic() - started, 4), notes=tuple(notes)))
-        flags = result.flags if self._gpu else (Flag.ON_CPU, *result.flags)
-        result = replace(
-            result, backend=table.TORCH.name, kernel_digest=digest(self._version, source_digest), flags=flags
+        result = SideResult(
+            table.TORCH.name,
+            Status.RAN,
+            notes=tuple(notes),
+            flags=() if self._gpu else (Flag.ON_CPU,),
+            title=self.title,
+            device=self.device,
+            kernel=f"aten::{operator.pytorch_binding}" if operator.pytorch_binding else f"{operator.name}: pytorch",
+            kernel_digest=digest(self._version, launched.source_digest),
+            install=f"PyTorch {self._version}",
+            program_s=round(launched.calls_s, 4),
         )
-        return Measurement(result, True, tuple(trespasses))
+        parser = OutputParser()
+        parser.figures.update((name, round(value, 4)) for name, value in launched.figures.items())
+        return Measurement(parser.fill(result), True, launched.trespasses)
 
-    def _launch(self, job: Job, uses_graph: bool, watch: Watch) -> Any:
+    def _launch(self, job: Job, uses_graph: bool, watch: Watch) -> Launched:
         # An entry's functions cannot travel, so the worker reads the entry by itself.
         job = replace(job, operator=OperatorSpec(job.operator.name, pytorch_binding=job.operator.pytorch_binding))
         timeout_s = self._settings.timeout or _TIMEOUT_S + job.call.elements / 1e6

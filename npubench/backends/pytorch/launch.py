@@ -2,8 +2,9 @@
 
 import contextlib
 import io
+import time
 from functools import lru_cache
-from typing import Dict, List, Optional, Tuple
+from typing import Dict, Optional, Tuple
 
 import numpy as np
 import torch
@@ -11,10 +12,9 @@ import torch
 from npubench.backends.job import Job
 from npubench.backends.pytorch import timing
 from npubench.backends.pytorch.guards import Guarded, GuardingNewTensors, as_bytes
-from npubench.backends.pytorch.sampling import Figures
+from npubench.backends.pytorch.launched import Launched
 from npubench.model.call import Tensor
 from npubench.model.errors import SideError
-from npubench.model.verdict import Trespass
 from npubench.operators.pytorch_function import Function, Tensors, dtype_name
 
 
@@ -41,8 +41,8 @@ def _loaded(job: Job, tensor: Tensor, number: int, device: torch.device) -> Guar
     return guarded
 
 
-def run(job: Job, ops_dir: Optional[str], on_gpu: bool, uses_graph: bool) -> Tuple[List[Trespass], Figures, str]:
-    """The outputs are those of the first call. There are no figures if it only gives a view of an input."""
+def run(job: Job, ops_dir: Optional[str], on_gpu: bool, uses_graph: bool) -> Launched:
+    """The outputs are those of the first call."""
     function, device, call = Function(job.operator, ops_dir), _device(on_gpu), job.call
     inputs = {tensor.name: _loaded(job, tensor, number, device) for number, tensor in enumerate(call.inputs)}
     names = list(dict.fromkeys(tensor.parameter for tensor in call.outputs))
@@ -51,23 +51,26 @@ def run(job: Job, ops_dir: Optional[str], on_gpu: bool, uses_graph: bool) -> Tup
         members = [inputs[tensor.name].tensor for tensor in call.inputs if tensor.parameter == name]
         if members or name not in names:
             arguments[name] = members[0] if name in inputs else members or None
-    guarded = list(inputs.values())
+    guarded, figures = list(inputs.values()), {}
     with function.explained():
-        work = function.prepared(arguments, call.attributes, device)
+        work, started = function.prepared(arguments, call.attributes, device), time.perf_counter()
         with contextlib.nullcontext() if function.schema else GuardingNewTensors(guarded):
             results = function.named(work(), names)
         if on_gpu:
             torch.cuda.synchronize()
-        _save(job, results)
-        for own in guarded[len(inputs) :]:
-            own.name = next((name for name, result in results.items() if own.holds(result)), own.name)
-        trespasses = [trespass for own in guarded for trespass in own.trespasses()]
-        unchanged = [own for own in inputs.values() if own.must_stay is not None]
-        if trespasses or all(any(own.holds(result) for own in unchanged) for result in results.values()):
-            return trespasses, {}, function.source_digest
-        with contextlib.redirect_stdout(io.StringIO()):  # the log has what the first call printed
+        calls_s = time.perf_counter() - started
+    _save(job, results)
+    for own in guarded[len(inputs) :]:
+        own.name = next((name for name, result in results.items() if own.holds(result)), own.name)
+    trespasses = tuple(trespass for own in guarded for trespass in own.trespasses())
+    unchanged = [own for own in inputs.values() if own.must_stay is not None]
+    is_view = all(any(own.holds(result) for own in unchanged) for result in results.values())
+    if not (trespasses or is_view):
+        started = time.perf_counter()
+        with function.explained(), contextlib.redirect_stdout(io.StringIO()):  # the log has the first call's prints
             figures = timing.on_gpu(work, call.traffic_bytes, uses_graph) if on_gpu else timing.on_cpu(work)
-    return [], figures, function.source_digest
+        calls_s += time.perf_counter() - started
+    return Launched(trespasses, figures, calls_s, function.source_digest)
 
 
 def _save(job: Job, results: Tensors) -> None:

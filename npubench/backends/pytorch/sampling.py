@@ -2,18 +2,13 @@
 
 import math
 import statistics
-from typing import Callable, Dict, List, Tuple
+from typing import Callable, List, Tuple
 
-from npubench.model.errors import SideError
+from npubench.backends.pytorch.launched import Figures
 
 WARM_UPS, TIMED_LAUNCHES = 10, 100
 _FEWEST_SAMPLES, _FEWEST_STABLE_SAMPLES, _MOST_SAMPLES = 3, 10, 500
 _STABLE_ERROR = 0.005
-Figures = Dict[str, float]  # by the names that our CUDA programs print
-
-
-class NotCapturable(SideError):
-    """The work cannot be put in a CUDA graph."""
 
 
 def sample_until_stable(budget_us: float, take_sample: Callable[[], Tuple[float, float]]) -> Figures:

@@ -6,7 +6,8 @@ from typing import Callable
 import torch
 
 from npubench.backends.pytorch import sampling
-from npubench.backends.pytorch.sampling import TIMED_LAUNCHES, WARM_UPS, Figures, launches_to_fill
+from npubench.backends.pytorch.launched import Figures, NotCapturable
+from npubench.backends.pytorch.sampling import TIMED_LAUNCHES, WARM_UPS, launches_to_fill
 
 Work = Callable[[], object]
 _SAMPLE_US, _KERNEL_BUDGET_US, _YARDSTICK_BUDGET_US = 500, 28_000, 5_000
@@ -18,20 +19,20 @@ def _repeat(work: Work, count: int) -> None:
         work()
 
 
-def host_us(work: Work, repeats: int) -> float:
+def _host_us(work: Work, repeats: int) -> float:
     started = time.perf_counter()
     _repeat(work, repeats)
     return (time.perf_counter() - started) * 1e6
 
 
 def on_cpu(work: Work) -> Figures:
-    first_us = host_us(work, 1)
+    first_us = _host_us(work, 1)
     if first_us > _CPU_BUDGET_US:
         return {"CUDA_TIME_US": first_us, "CUDA_LAUNCHES": 1}
     launches = launches_to_fill(_CPU_BUDGET_US, first_us)
-    latency_us = host_us(work, launches) / launches
+    latency_us = _host_us(work, launches) / launches
     batch = launches_to_fill(100, latency_us)
-    kernel = sampling.sample_until_stable(_CPU_BUDGET_US, lambda: ((spent := host_us(work, batch)) / batch, spent))
+    kernel = sampling.sample_until_stable(_CPU_BUDGET_US, lambda: ((spent := _host_us(work, batch)) / batch, spent))
     return {"CUDA_TIME_US": latency_us, "CUDA_LAUNCHES": launches, **kernel}
 
 
@@ -66,7 +67,7 @@ def _captured(work: Work, launches: int) -> torch.cuda.CUDAGraph:
         _repeat(work, launches)
         graph.capture_end()
     except Exception as error:
-        raise sampling.NotCapturable(str(error)) from error
+        raise NotCapturable(str(error)) from error
     return graph
 
 

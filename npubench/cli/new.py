@@ -6,6 +6,7 @@ import shlex
 from argparse import Namespace
 from pathlib import Path
 from string import Template
+from typing import List
 
 from npubench.cli import console
 from npubench.model.errors import UsageError
@@ -16,26 +17,32 @@ from npubench.system import paths
 _TEMPLATES = {".py": "entry.py.template", ".cu": "kernel.cu.template", ".asc": "kernel.asc.template"}
 
 
-def main(arguments: Namespace) -> int:
-    name, folder = arguments.name, os.path.expanduser(arguments.settings.ops_dir or "my_ops")
+def write_operator(name: str, folder: str) -> List[Path]:
+    """Writes all the files or none, and replaces nothing."""
     if not NAME.match(name) or not name[0].isalpha():
         raise UsageError(f"{name!r} cannot name an operator: start with a letter, and use letters, digits and _")
-    files = {ending: Path(folder, name + ending) for ending in _TEMPLATES}
+    files = {template: Path(folder, name + ending) for ending, template in _TEMPLATES.items()}
     if taken := [str(path) for path in files.values() if os.path.lexists(path)]:
         raise UsageError(f"nothing was written, because this exists: {', '.join(taken)}; choose another name")
+    if os.path.lexists(folder) and not os.path.isdir(folder):
+        raise UsageError(f"{folder} is not a folder: pass another --ops-dir")
 
     os.makedirs(folder, exist_ok=True)
-    with contextlib.ExitStack() as undo:  # a full disk must not leave half an operator
-        for ending, path in files.items():
-            template = Template(Path(__file__).with_name("templates").joinpath(_TEMPLATES[ending]).read_text())
+    with contextlib.ExitStack() as undo:
+        for template, path in files.items():
+            text = Path(__file__).with_name("templates").joinpath(template).read_text()
             with open(path, "x") as file:
                 undo.callback(path.unlink)
-                file.write(template.substitute(name=name))
+                file.write(Template(text).substitute(name=name))
         undo.pop_all()
+    return list(files.values())
 
+
+def main(arguments: Namespace) -> int:
+    name, folder = arguments.name, os.path.expanduser(arguments.settings.ops_dir or "my_ops")
+    written = "".join(f"wrote {path}\n" for path in write_operator(name, folder))
     if name in ENTRIES:
         console.notice(f"with this --ops-dir, your {name} takes the place of the built-in one")
     program = "python3 bench.py" if paths.IS_CHECKOUT else "npu-cuda-bench"
-    written = "".join(f"wrote {path}\n" for path in files.values())
     console.emit(f"{written}next: {program} run {name} --ops-dir {shlex.quote(folder)}\n")
     return 0

@@ -110,11 +110,19 @@ void Adds(const LocalTensor<T>& to, const LocalTensor<T>& from, T addend, int32_
   standin::cycles += count / 64;
 }
 
+inline bool saturates = true;  // then a cast to 16 bits loses infinity and NaN
+
+template <int8_t first_bit, int8_t last_bit>
+void SetCtrlSpr(int64_t value) { saturates = first_bit == 48 ? !value : saturates; }
+
 enum class RoundMode { CAST_NONE, CAST_RINT };
 
 template <class To, class From>
 void Cast(const LocalTensor<To>& to, const LocalTensor<From>& from, RoundMode, uint32_t count) {
-  for (uint32_t i = 0; i < count; ++i) to.data[i] = To(float(from.data[i]));
+  for (uint32_t i = 0; i < count; ++i) {
+    const float value = from.data[i];
+    to.data[i] = To(sizeof(To) == 2 && saturates && value - value != 0 ? 0 : value);
+  }
   standin::cycles += count / 64;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
-#include <time.h>
 
+// As in the real headers, the twin has no clock() for a kernel.
 #ifndef ASCENDC_CPU_DEBUG
 namespace standin {
 template <class... Arguments>

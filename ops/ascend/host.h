@@ -1,145 +1,105 @@
-// The program that ops-math's build.sh compiles and runs on the simulator. It calls one aclnn
-// operator on the tensors that NPUBENCH_JOB_* name, and writes the whole output to a file.
+// The program around a `launch` function on Ascend: main, the tensors between their guards, and a card's timing.
+// Include it once. It serves aclnn calls and Ascend C kernels, on the simulator, on a card and in CANN's CPU twin.
 //
-// Three lines are put above this text: NPUBENCH_HEADER, NPUBENCH_API and NPUBENCH_ARGUMENTS.
-// build.sh compiles with a bare g++, and C++ headers would triple the time that takes.
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+// NPUBENCH_CARD holds the number of a real card. Without it, there is one launch on device 0 and no timing.
+#pragma once
 
 #include "acl/acl.h"
-#include NPUBENCH_HEADER
 
-#define JOIN_NOW(head, tail) head##tail
-#define JOIN(head, tail) JOIN_NOW(head, tail)
-#define QUOTE_NOW(word) #word
-#define QUOTE(word) QUOTE_NOW(word)
-#define CHECK(function, ...) check(function(__VA_ARGS__), QUOTE(function))
+#include "../harness/tensors.h"
+#ifndef ASCENDC_CPU_DEBUG  // the twin has no events and no error messages
+#include "../harness/sampling.h"
+#endif
 
-namespace {
+#define NPUBENCH_CHECK(function, ...) npubench_ascend::check(function(__VA_ARGS__), #function)
 
-struct Tensor {
-  int64_t dims[8], strides[8];
-  uint64_t rank;
-  size_t bytes;
-  void* host;
-  void* device;
-  aclTensor* handle;
-};
+namespace npubench_ascend {
+
+constexpr size_t kGuardBytes = 64 << 10;
+
+static aclrtStream stream;
+static harness::Tensors* tensors;
+static const harness::Arrangement* arrangement;  // only an aclnn call has one
+
+inline const char* card() { return getenv("NPUBENCH_CARD"); }
 
 // The wording is that of Huawei's examples, so one table of diagnoses serves both.
-void check(int status, const char* call) {
+inline void check(int status, const char* function, const char* suffix = "") {
   if (status == 0) return;
-  const char* detail = aclGetRecentErrMsg();
-  printf("%s failed. ERROR: %d\n%s\n", call, status, detail ? detail : "");
+  printf("\n%s%s failed. ERROR: %d\n", function, suffix, status);
+#ifndef ASCENDC_CPU_DEBUG
+  if (const char* detail = aclGetRecentErrMsg()) puts(detail);
+#endif
   exit(1);
 }
 
-void require(bool holds, const char* what, const char* name) {
-  if (holds) return;
-  printf("npubench example: cannot %s %s\n", what, name);
-  exit(1);
+inline void* allocate(size_t bytes) {
+  void* device = nullptr;
+  NPUBENCH_CHECK(aclrtMalloc, &device, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
+  return device;
 }
 
-const char* setting(const char* name) {
-  const char* value = getenv(name);
-  require(value != nullptr, "read the variable", name);
-  return value;
-}
-
-Tensor on_host(const char* shape, size_t element_bytes) {
-  Tensor tensor = {};
-  for (char* rest = (char*)shape; *rest && tensor.rank < 8;) tensor.dims[tensor.rank++] = strtoll(rest, &rest, 10);
-  int64_t count = 1;
-  for (int i = (int)tensor.rank - 1; i >= 0; --i) {
-    tensor.strides[i] = count;
-    count *= tensor.dims[i];
-  }
-  tensor.bytes = count * element_bytes;
-  tensor.host = malloc(tensor.bytes);
-  require(tensor.host != nullptr, "allocate memory for the shape", shape);
-  return tensor;
-}
+inline void release(void* device) { aclrtFree(device); }
 
 // Everything goes through the host, because device-to-device copies do nothing on the simulator.
-void upload(Tensor* tensor, aclDataType dtype) {
-  CHECK(aclrtMalloc, &tensor->device, tensor->bytes, ACL_MEM_MALLOC_HUGE_FIRST);
-  CHECK(aclrtMemcpy, tensor->device, tensor->bytes, tensor->host, tensor->bytes, ACL_MEMCPY_HOST_TO_DEVICE);
-  tensor->handle = aclCreateTensor(tensor->dims, tensor->rank, dtype, tensor->strides, 0, ACL_FORMAT_ND,
-                                   tensor->dims, tensor->rank, tensor->device);
-  check(tensor->handle == nullptr, "aclCreateTensor");
+inline void upload(void* device, const void* host, size_t bytes) {
+  NPUBENCH_CHECK(aclrtMemcpy, device, bytes, host, bytes, ACL_MEMCPY_HOST_TO_DEVICE);
 }
 
-Tensor input(const char* path, aclDataType dtype, size_t element_bytes) {
-  if (!*path) return Tensor();
-  Tensor tensor = on_host(setting("NPUBENCH_JOB_SHAPE"), element_bytes);
-  FILE* file = fopen(path, "rb");
-  require(file && fread(tensor.host, 1, tensor.bytes, file) == tensor.bytes, "read", path);
-  fclose(file);
-  upload(&tensor, dtype);
-  return tensor;
+inline void download(void* host, const void* device, size_t bytes) {
+  NPUBENCH_CHECK(aclrtMemcpy, host, bytes, device, bytes, ACL_MEMCPY_DEVICE_TO_HOST);
 }
 
-// The marker stays in the host's copy too, so a copy back that does nothing cannot pass either.
-Tensor marked_output(aclDataType dtype, size_t element_bytes) {
-  Tensor tensor = on_host(setting("NPUBENCH_JOB_OUTPUT_SHAPE"), element_bytes);
-  uint32_t marker = strtoul(setting("NPUBENCH_JOB_MARKER"), nullptr, 10);
-  for (size_t at = 0; at < tensor.bytes; at += element_bytes) memcpy((char*)tensor.host + at, &marker, element_bytes);
-  upload(&tensor, dtype);
-  return tensor;
+inline void launch_once() { ::launch(tensors->next_call(), stream); }
+
+#ifndef ASCENDC_CPU_DEBUG
+inline void time_launches() {
+  aclrtEvent started = nullptr, stopped = nullptr;
+  NPUBENCH_CHECK(aclrtCreateEventExWithFlag, &started, ACL_EVENT_TIME_LINE);
+  NPUBENCH_CHECK(aclrtCreateEventExWithFlag, &stopped, ACL_EVENT_TIME_LINE);
+  auto time_us = [&](auto work, int repeats) {
+    float elapsed_ms = 0;
+    NPUBENCH_CHECK(aclrtRecordEvent, started, stream);
+    for (int i = 0; i < repeats; ++i) work();
+    NPUBENCH_CHECK(aclrtRecordEvent, stopped, stream);
+    NPUBENCH_CHECK(aclrtSynchronizeEvent, stopped);
+    NPUBENCH_CHECK(aclrtEventElapsedTime, &elapsed_ms, started, stopped);
+    return elapsed_ms * 1000.0;
+  };
+  const double latency_us = harness::time_latency("NPU", launch_once, time_us);
+  const harness::Timing timing = harness::time_loops(launch_once, latency_us, harness::kKernelBudgetUs, time_us);
+  NPUBENCH_CHECK(aclrtSynchronizeStream, stream);  // reports a fault in any of the timed launches
+  harness::print_kernel_timing(timing);
+  aclrtDestroyEvent(started);
+  aclrtDestroyEvent(stopped);
 }
+#endif
 
-void save(const Tensor& tensor, const char* path) {
-  FILE* file = fopen(path, "wb");
-  require(file && fwrite(tensor.host, 1, tensor.bytes, file) == tensor.bytes && fclose(file) == 0, "write", path);
-}
+inline int run() {
+  setvbuf(stdout, nullptr, _IOLBF, 0);  // teardown may crash
+  const int device = card() ? atoi(card()) : 0;
+  NPUBENCH_CHECK(aclInit, nullptr);
+  NPUBENCH_CHECK(aclrtSetDevice, device);
+  NPUBENCH_CHECK(aclrtCreateStream, &stream);
 
-void release(const Tensor& tensor) {
-  if (!tensor.handle) return;
-  aclDestroyTensor(tensor.handle);
-  aclrtFree(tensor.device);
-  free(tensor.host);
-}
+  const harness::Memory memory = {allocate, release, upload, download, kGuardBytes, nullptr};
+  harness::Tensors placed(harness::read_manifest(), memory, arrangement);
+  tensors = &placed;
+  launch_once();
+  NPUBENCH_CHECK(aclrtSynchronizeStream, stream);
+  const int findings = placed.finish();
+#ifndef ASCENDC_CPU_DEBUG
+  if (card() && !findings) time_launches();  // a kernel that writes out of bounds is not launched again
+#endif
+  (void)findings;
 
-}  // namespace
-
-int main() {
-  setvbuf(stdout, nullptr, _IOLBF, 0);  // standard output is a pipe, and teardown may crash
-  const aclDataType dtype = (aclDataType)atoi(setting("NPUBENCH_JOB_DTYPE"));
-  const size_t element_bytes = dtype == ACL_FLOAT ? 4 : 2;
-
-  aclrtStream stream = nullptr;
-  CHECK(aclInit, nullptr);
-  CHECK(aclrtSetDevice, 0);
-  CHECK(aclrtCreateStream, &stream);
-
-  Tensor x = input(setting("NPUBENCH_JOB_X"), dtype, element_bytes);
-  Tensor y = input(setting("NPUBENCH_JOB_Y"), dtype, element_bytes);
-  Tensor out = marked_output(dtype, element_bytes);
-  float alpha_value = (float)atof(setting("NPUBENCH_JOB_ALPHA"));
-  aclScalar* alpha = aclCreateScalar(&alpha_value, ACL_FLOAT);
-  const int64_t axis = atoi(setting("NPUBENCH_JOB_AXIS"));
-  aclIntArray* axes = aclCreateIntArray(&axis, 1);
-
-  uint64_t workspace_bytes = 0;
-  aclOpExecutor* executor = nullptr;
-  void* workspace = nullptr;
-  CHECK(JOIN(NPUBENCH_API, GetWorkspaceSize), NPUBENCH_ARGUMENTS, out.handle, &workspace_bytes, &executor);
-  if (workspace_bytes) CHECK(aclrtMalloc, &workspace, workspace_bytes, ACL_MEM_MALLOC_HUGE_FIRST);
-  CHECK(NPUBENCH_API, workspace, workspace_bytes, executor, stream);
-  CHECK(aclrtSynchronizeStream, stream);
-  CHECK(aclrtMemcpy, out.host, out.bytes, out.device, out.bytes, ACL_MEMCPY_DEVICE_TO_HOST);
-  save(out, setting("NPUBENCH_JOB_OUTPUT"));
-
-  aclDestroyScalar(alpha);
-  aclDestroyIntArray(axes);
-  release(x);
-  release(y);
-  release(out);
-  if (workspace) aclrtFree(workspace);
+  placed.release();
   aclrtDestroyStream(stream);
-  aclrtResetDevice(0);
+  aclrtResetDevice(device);
   aclFinalize();
   return 0;
 }
+
+}  // namespace npubench_ascend
+
+int main() { return npubench_ascend::run(); }

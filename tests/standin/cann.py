@@ -1,15 +1,22 @@
-"""Lays out a stand-in CANN install and ops-math checkout."""
+"""Lays out a stand-in CANN install, and checkouts of ops-math and ops-nn."""
 
 import shutil
 import sys
 
-from tests.standin.packages import APIS, HERE, build_operators, compile_library, install_package
+from tests.standin.bisheng import lay_out_asc
+from tests.standin.installer import KERNELS, add_operator, install_package
+from tests.standin.packages import HERE, MATH, NN, build_operators, compile_library, write_headers
 
 SET_ENV = """export ASCEND_HOME_PATH="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"
 export ASCEND_OPP_PATH="$ASCEND_HOME_PATH/opp"
 export LD_LIBRARY_PATH="$ASCEND_HOME_PATH/lib64:$LD_LIBRARY_PATH"
 export PATH="$ASCEND_HOME_PATH/bin:$PATH"
+export CMAKE_PREFIX_PATH="$ASCEND_HOME_PATH/lib64/cmake"
 """
+_MATH_FOLDERS = dict.fromkeys((*(function.folder for function in MATH), "axpy", "real_div"), "math")
+_NN_FOLDERS = {"mat_mul_v3": "matmul", "softmax_v2": "activation", "rms_norm": "norm"}
+_NN_FOLDERS.update(gather_elements="index", gather_elements_v2="index")
+_NO_950_KERNEL = ("erfc", "gather_elements_v2")
 
 
 def stock_example(*lines):
@@ -18,20 +25,34 @@ def stock_example(*lines):
 
 
 def lay_out(root):
-    """Makes root/cann and root/ops-math. Both may be copied elsewhere."""
-    home, checkout = root / "cann", root / "ops-math"
-    for folder in {folder for folder, _, _ in APIS.values()} | {"axpy", "real_div"}:
-        kernel = checkout / "math" / folder / "op_kernel" / ("arch22" if folder == "erfc" else "arch35")
-        kernel.mkdir(parents=True)
-        (kernel / f"{folder}.h").write_text("// a kernel\n")
-    (checkout / "scripts").mkdir()
-    (checkout / "scripts/conf.sh").write_text(
-        f"STANDIN_PYTHON='{sys.executable}' STANDIN_INSTALLER='{HERE / 'packages.py'}'\n: "
-        f"${{STANDIN_CALLS:=/dev/null}}\n"
-    )
-    (checkout / "version.cmake").write_text('set_cann_package(ops_math VERSION "9.1.0")\n')
-    shutil.copy(HERE / "build.sh", checkout)
+    """Makes root/cann, root/ops-math and root/ops-nn. All may be copied elsewhere."""
+    home = root / "cann"
+    _toolkit(home)
+    for suffix, script, folders, functions in (
+        ("math", "build.sh", _MATH_FOLDERS, MATH),
+        ("nn", "build_nn.sh", _NN_FOLDERS, NN),
+    ):
+        checkout = root / f"ops-{suffix}"
+        _checkout(checkout, script, folders, functions)
+        _ops_package(home, suffix, folders)
+        install_package(home / f"opp/vendors/custom_{suffix}", checkout)
+    lay_out_asc(home)
 
+
+def _checkout(path, script, folders, functions):
+    for folder, category in folders.items():
+        add_operator(path / category / folder, ("ascend910b" if folder in _NO_950_KERNEL else "ascend950",))
+    handwritten = [function for function in functions if function.name != "RmsNorm"]
+    write_headers(handwritten, lambda function: path / folders[function.folder] / function.folder / "op_api")
+    (path / "scripts").mkdir()
+    settings = f"STANDIN_PYTHON='{sys.executable}' STANDIN_INSTALLER='{HERE / 'installer.py'}'\n"
+    read_first = "scripts/conf.sh" if script == "build.sh" else "install_deps.sh"
+    (path / read_first).write_text(settings + ": ${STANDIN_CALLS:=/dev/null}\n")
+    (path / "version.cmake").write_text(f'set_cann_package({path.name.replace("-", "_")} VERSION "9.1.0")\n')
+    shutil.copy(HERE / script, path / "build.sh")
+
+
+def _toolkit(home):
     shutil.copytree(HERE / "include", home / "include")
     (home / "set_env.sh").write_text(SET_ENV)
     (home / "x86_64-linux").mkdir()
@@ -41,11 +62,23 @@ def lay_out(root):
     (home / "bin").mkdir()
     (home / "bin/npusim").write_text(f"#!{sys.executable}\n{(HERE / 'npusim.py').read_text()}")
     (home / "bin/npusim").chmod(0o755)
-    compile_library(home / "lib64/libascendcl.so", (HERE / "runtime.cpp").read_text())
-    compile_library(home / "lib64/libnnopbase.so", "")
-    simulator = home / "x86_64-linux/simulator/dav_3510/lib"
-    simulator.mkdir(parents=True)
-    for name in ("libruntime_camodel.so", "libnpu_drv_camodel.so"):
-        shutil.copy(home / "lib64/libnnopbase.so", simulator / name)
-    build_operators(home / "lib64/libopapi_math.so", home / "include/aclnnop")
-    install_package(home / "opp/vendors/custom_math")
+
+    # build.sh puts the simulator in the card's place by giving it the name libruntime.so.
+    libraries, simulator = home / "lib64", home / "x86_64-linux/simulator/dav_3510/lib"
+    compile_library(libraries / "libruntime.so", "")
+    compile_library(simulator / "libruntime_camodel.so", 'extern "C" { int standin_model; }')
+    shutil.copy(libraries / "libruntime.so", simulator / "libnpu_drv_camodel.so")
+    linked = ("-std=c++17", f"-L{libraries}", "-Wl,--no-as-needed")
+    compile_library(libraries / "libascendcl.so", '#include "runtime.cpp"', *linked, "-lruntime")
+    compile_library(libraries / "libnnopbase.so", '#include "nnopbase.cpp"', "-O1", *linked, "-lascendcl")
+
+
+def _ops_package(home, suffix, folders):
+    """CANN's own operators, which have a kernel for every SoC."""
+    build_operators(home / f"lib64/libopapi_{suffix}.so", home / "include/aclnnop", folders)
+    kernels = home / "opp/built-in" / KERNELS / "kernel"
+    for folder in folders:
+        (kernels / f"ascend950/{folder}_apt").mkdir(parents=True)
+        (kernels / f"ascend950/{folder}_apt/kernel.o").write_text("// a built-in kernel\n")
+    if not (kernels / "ascend910b").exists():
+        (kernels / "ascend910b").symlink_to("ascend950")

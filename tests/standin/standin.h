@@ -1,31 +1,31 @@
-// What the stand-in's runtime and its operator library share. STANDIN_FAULT makes either misbehave.
+// What the stand-in's aclnn functions hand to its runtime: their arguments, as they got them.
 #pragma once
-#include <stdlib.h>
-#include <string.h>
+#include "aclnn/acl_meta.h"
 
-#include "acl/acl.h"
+struct Argument {
+  enum Kind { kInteger, kBool, kReal, kText, kTensor, kScalar, kNumbers, kTensors, kScalars } kind;
+  const void* pointer;
+  long double number;
 
-struct aclTensor {
-  int64_t rows, count;
-  aclDataType dtype;
-  void* memory;
-};
-struct aclScalar {
-  float value;
-};
-struct aclIntArray {
-  int64_t first;
-};
-struct aclOpExecutor {
-  const aclTensor *x, *y, *out;
-  double alpha;
-  int axis;
-  double (*apply)(double x, double y, double alpha);
+  template <class Integer>
+  Argument(Integer value) : kind(kInteger), pointer(nullptr), number(value) {}
+  Argument(bool value) : kind(kBool), pointer(nullptr), number(value) {}
+  Argument(float value) : kind(kReal), pointer(nullptr), number(value) {}
+  Argument(double value) : kind(kReal), pointer(nullptr), number(value) {}
+  template <class Pointee>
+  Argument(Pointee* value) : kind(kind_of(value)), pointer(value), number(0) {}
+
+  static Kind kind_of(const char*) { return kText; }
+  static Kind kind_of(const aclTensor*) { return kTensor; }
+  static Kind kind_of(const aclScalar*) { return kScalar; }
+  static Kind kind_of(const aclIntArray*) { return kNumbers; }
+  static Kind kind_of(const aclFloatArray*) { return kNumbers; }
+  static Kind kind_of(const aclBoolArray*) { return kNumbers; }
+  static Kind kind_of(const aclTensorList*) { return kTensors; }
+  static Kind kind_of(const aclScalarList*) { return kScalars; }
 };
 
-inline bool fault(const char* name) {
-  return getenv("STANDIN_FAULT") && !strcmp(getenv("STANDIN_FAULT"), name);
-}
-
-aclnnStatus plan(aclOpExecutor work, uint64_t* workspace_bytes, aclOpExecutor** executor);
-aclnnStatus launch(void* workspace, aclOpExecutor* executor);
+// `kernel` is the folder whose kernel is launched, or "" for none. `names` are the parameters', between spaces.
+aclnnStatus standin_plan(const char* function, const char* kernel, const char* names, const Argument* arguments,
+                         int count, uint64_t* workspace_bytes, aclOpExecutor** executor);
+aclnnStatus standin_run(void* workspace, uint64_t workspace_bytes, aclOpExecutor* executor);

@@ -1,50 +1,48 @@
 """The scratch folder in which the user's build.sh runs our example, so that the checkout is only read."""
 
 import os
+import re
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Dict
+from typing import Optional, Tuple
 
-from npubench.backends.job import Job
-from npubench.model.case import output_shape
-from npubench.model.dtypes import DTYPES
+from npubench.backends.ascend.checkout import Checkout
 from npubench.model.operator import OperatorSpec
+from npubench.operators.aclnn_header import Parameter, declarations
+from npubench.system import paths
 
 _EMPTY_PROJECT = "cmake_minimum_required(VERSION 3.16)\nproject(overlay NONE)\n"
+_LINKED = ("build.sh", "scripts", "install_deps.sh")  # ops-nn's build.sh reads the last one
+_HEADER = re.compile(r"aclnn\w*\.h\Z", re.A)
 
 
-def example_source(operator: OperatorSpec) -> str:
-    arguments = ["y.handle", "x.handle"] if operator.swapped else ["x.handle", "y.handle"][: operator.arity]
-    if operator.alpha is not None:
-        arguments.append("alpha")
-    if operator.axis is not None:
-        arguments += ["axes", "false", "dtype"] if operator.summed else ["axes", "false"]
-    return (
-        f'#define NPUBENCH_HEADER "aclnnop/aclnn_{operator.api_stem}.h"\n'
-        f"#define NPUBENCH_API {operator.api}\n"
-        f"#define NPUBENCH_ARGUMENTS {', '.join(arguments)}\n"
-    ) + Path(__file__).with_name("example.cpp").read_text()
+@dataclass(frozen=True)
+class Declaration:
+    header: Path
+    parameters: Tuple[Parameter, ...]
 
 
-def write_overlay(folder: Path, checkout: Path, operator: OperatorSpec) -> None:
-    examples = folder / "math" / operator.name / "examples"  # real folders: build.sh enters no link
+def find_declaration(folder: Path, operator: OperatorSpec) -> Optional[Declaration]:
+    """A third of the headers are not named after their function, so all may be read, the likely ones first."""
+    likely = "aclnn_" + operator.api_stem.replace("inplace_", "").partition("_")[0]
+    names = filter(_HEADER.match, os.listdir(folder)) if folder.is_dir() else ()
+    for name in sorted(names, key=lambda name: (not name.startswith(likely), name)):
+        text = (folder / name).read_bytes()
+        found = declarations(text.decode(errors="replace")) if operator.api.encode() + b"GetW" in text else {}
+        if operator.api in found:
+            return Declaration(folder / name, found[operator.api])
+    return None
+
+
+def write_project(folder: Path, checkout: Checkout, name: str, source: str, header: Path) -> Path:
+    """Returns the example's file. It includes its headers through links, because build.sh takes no -I."""
+    examples = folder / "math" / name / "examples"  # real folders: build.sh enters no link
     examples.mkdir(parents=True)
-    (examples / f"test_aclnn_{operator.name}.cpp").write_text(example_source(operator))
+    (examples / "ops").symlink_to(paths.OPS)
+    (examples / "header").symlink_to(header.parent)
     (folder / "CMakeLists.txt").write_text(_EMPTY_PROJECT)
-    for name in ("build.sh", "scripts"):
-        os.symlink(checkout / name, folder / name)
-
-
-def job_variables(job: Job) -> Dict[str, str]:
-    operator, dtype = job.operator, DTYPES[job.dtype]
-    values = {
-        "DTYPE": dtype.acl_code,
-        "MARKER": dtype.marker,
-        "SHAPE": " ".join(map(str, job.shape)),
-        "OUTPUT_SHAPE": " ".join(map(str, output_shape(operator, job.shape))),
-        "X": job.inputs[0],
-        "Y": job.inputs[1] if operator.arity == 2 else "",
-        "OUTPUT": job.output,
-        "ALPHA": operator.alpha or 0,
-        "AXIS": operator.axis or 0,
-    }
-    return {f"NPUBENCH_JOB_{name}": str(value) for name, value in values.items()}
+    for linked in _LINKED:
+        (folder / linked).symlink_to(checkout.path / linked)
+    example = examples / f"test_aclnn_{name}.cpp"
+    example.write_text(source)
+    return example

@@ -1,245 +1,205 @@
-"""Runs a job on CANN's simulator through ops-math's build.sh: on our example, or on the stock ones."""
+"""The back end of aclnn functions. It runs the user's own build.sh, on the simulator or on a card."""
 
 import contextlib
-import math
-import os
-import time
+import functools
+from dataclasses import replace
 from pathlib import Path
-from typing import Dict, List, Optional, Tuple
+from typing import Dict, List, Optional
 
-from npubench.backends.ascend import simulator_time
-from npubench.backends.ascend.cann import chip_of, find_cann
-from npubench.backends.ascend.cann_environment import run_environment
-from npubench.backends.ascend.checkout import find_checkout, is_shell_safe
-from npubench.backends.ascend.example_project import job_variables, write_overlay
-from npubench.backends.ascend.package import DEFAULT_VENDOR, Package, find_package
-from npubench.backends.estimate import estimate
-from npubench.backends.job import Job, Measurement
-from npubench.model.case import output_shape
+from npubench.backends import table
+from npubench.backends.ascend import sources
+from npubench.backends.ascend.aclnn_source import write_example
+from npubench.backends.ascend.cann import find_cann
+from npubench.backends.ascend.cann_environment import package_held, run_environment
+from npubench.backends.ascend.checkout import (
+    OPS_MATH,
+    OPS_NN,
+    REPOSITORIES,
+    Checkout,
+    MissingCheckout,
+    checkout_of,
+    is_shell_safe,
+    present_checkouts,
+)
+from npubench.backends.ascend.example_project import Declaration, find_declaration, write_project
+from npubench.backends.ascend.package import Package, find_package
+from npubench.backends.ascend.program import Command, run_program
+from npubench.backends.ascend.provenance import find_folders, provenance
+from npubench.backends.ascend.rebuild import diagnosis_context
+from npubench.backends.ascend.stock import run_stock
+from npubench.backends.ascend.target import find_target
+from npubench.backends.job import Job, Measurement, Plan
 from npubench.model.digest import digest
-from npubench.model.dtypes import DTYPES
-from npubench.model.errors import SideError, SideTimeout
+from npubench.model.errors import SideError, SideSkipped, did_you_mean
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import Flag, SideResult, Status
+from npubench.model.records import Flag
 from npubench.model.settings import Settings
-from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling import diagnoses
-from npubench.profiling.log import Log, LogParser, Program
-from npubench.system import processes
 from npubench.system.scratch import scratch_folder, scratch_root
 from npubench.system.watch import Watch
 
-# Once the output is complete, so much silence is a hang in teardown, which takes about 2 s.
-_SILENCE_BEFORE_TOTAL_S, _SILENCE_AFTER_TOTAL_S = 8.0, 3.0
-_LONGEST_TEARDOWN_S = 120.0
+_STOCK_TITLE = ", stock examples"
+_NOWHERE = Path("/dev/null/no checkout")
 
 
-def simulator_title(soc: str, stock: bool) -> str:
-    with contextlib.suppress(SideError):
-        soc = f"{soc.capitalize()} {chip_of(soc)}"
-    return f"CANN SIM ({soc})" + (", stock examples" if stock else "")
-
-
-class _Listener:
-    """Parses the log as it comes, and notices when the result is in and only teardown is left."""
-
-    def __init__(self, job: Job, watch: Watch) -> None:
-        self.parser, self._watch, self._output = LogParser(), watch, job.output
-        self._output_bytes = math.prod(output_shape(job.operator, job.shape)) * DTYPES[job.dtype].size_bytes
-        self._heard = time.monotonic()
-        self._completed: Optional[float] = None
-
-    def hear(self, data: bytes) -> None:
-        self._heard = time.monotonic()
-        self.parser.feed(data)
-        self._watch.output(data)
-
-    def has_output(self) -> bool:
-        return os.path.isfile(self._output) and os.path.getsize(self._output) == self._output_bytes
-
-    def is_stuck_in_teardown(self) -> bool:
-        now = time.monotonic()
-        if self._completed is None:
-            self._completed = now if self.has_output() else None
-            return False
-        patience_s = _SILENCE_AFTER_TOTAL_S if self.parser.has_total else _SILENCE_BEFORE_TOTAL_S
-        return now - max(self._heard, self._completed) > patience_s or now - self._completed > _LONGEST_TEARDOWN_S
-
-    def is_stuck_after_total(self) -> bool:
-        """For stock examples, whose output cannot be told to be complete before the total comes."""
-        return self.parser.has_total and time.monotonic() - self._heard > _SILENCE_BEFORE_TOTAL_S
-
-
-class SimulatorBackend:
-    def __init__(self, settings: Settings, name: str) -> None:
-        self._settings, self._name = settings, name
+class AclnnBackend:
+    def __init__(self, settings: Settings, plan: Plan) -> None:
         self._cann = find_cann(settings)
-        self._cann.require_simulator(settings.soc)
-        self._checkout = find_checkout(settings)
-        missing = self._checkout.missing_tools(self._cann.environment)
-        if missing:
-            raise SideError(f"build.sh needs {' and '.join(missing)}: sudo apt install {' '.join(missing)}")
+        self._target = find_target(self._cann, settings, plan.backend)
+        self._settings = self._target.settings
+        self._is_stock = not table.kind_of(plan.backend).takes_tensors
+        self._release = functools.lru_cache(maxsize=None)(lambda checkout: checkout.release)
+        self.device: Optional[str] = self._target.device
+        self.title = self._target.title + (_STOCK_TITLE if self._is_stock else "")
         if not is_shell_safe(scratch_root()):
             raise SideError("build.sh cannot run in a TMPDIR whose path has a space or wildcard: set another")
-        self.device: Optional[str] = f"{settings.soc} simulator"
-        self.title = self._title(self._package())
-
-    def _package(self) -> Optional[Package]:
-        return find_package(self._cann, self._settings)
-
-    def _title(self, package: Optional[Package]) -> str:
-        title = simulator_title(self._settings.soc, self._name == "stock")
-        return title if package else f"{title}, {Flag.BUILT_IN.value}"
 
     def environment(self) -> Dict[str, Optional[str]]:
-        package = self._package()
-        return {
-            "npu_device": self.device,
-            "cann": self._cann.version,
-            "ops_math": self._checkout.release,
-            "vendor": package.vendor if package else None,
-        }
+        return {"npu_device": self.device, "cann": self._cann.version}
 
-    def fingerprint(self, operator: OperatorSpec) -> str:
-        package = self._package()
-        sources_ns = self._checkout.newest_source_ns(operator, self._name == "stock" or not operator.arity)
-        return digest(self._cann.version, package and package.fingerprint(), sources_ns, self._settings.npu_clock_ghz)
+    def _checkout(self, operator: OperatorSpec) -> Checkout:
+        """A borrowed card needs none."""
+        try:
+            return checkout_of(self._settings, operator)
+        except MissingCheckout:
+            if not self._target.card:
+                raise
+            return Checkout(REPOSITORIES.get(operator.repository, OPS_MATH), _NOWHERE)
+
+    def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
+        try:
+            checkout = self._checkout(operator)
+        except MissingCheckout as error:  # `run` says what that means for its job
+            return digest(str(error))
+        folders = checkout.folders_named(checkout.folder_of(operator) or operator.name)
+        examples = [sources.contents(folder / "examples") for folder in folders]
+        own = provenance(self._cann, checkout, self._settings, operator).fingerprint
+        return digest(own, examples, self._settings.npu_clock_ghz)
 
     def run(self, job: Job, watch: Watch) -> Measurement:
-        if job.estimate_because:
-            return estimate(job, job.estimate_because)
-        is_stock = self._name == "stock" or not job.inputs
-        package, listener = self._package(), _Listener(job, watch)
-        timeout_s = self._settings.timeout or simulator_time.default_timeout_s(
-            1 << 20 if is_stock else math.prod(job.shape)
-        )
-        outcome = self._run_build_sh(job, is_stock, package, listener, timeout_s, watch)
+        operator, is_stock = job.operator, self._is_stock or not job.call.outputs
+        if is_stock and self._target.card:
+            raise SideSkipped(f"{operator.name} has no entry, and a stock example measures no time: write its .py file")
+        if not is_stock:
+            self._skip_unless_known(operator)
+        try:
+            checkout = self._checkout(operator)
+        except MissingCheckout as error:
+            if job.is_named or operator.repository != OPS_NN.name:
+                raise
+            raise SideSkipped(str(error)) from error
+        missing = checkout.missing_tools(self._cann.environment) if checkout.path != _NOWHERE else []
+        if missing:
+            raise SideError(f"build.sh needs {' and '.join(missing)}: sudo apt install {' '.join(missing)}")
 
-        log = listener.parser.finish()
-        program = log.main_program(job.operator)
-        has_result = self._stock_ran(log, program, outcome) if is_stock else listener.has_output()
-        if not has_result or program.ran_no_kernel or any(fault in program.signs for fault in diagnoses.FAULTS):
-            raise self._failure(job.operator, package, log, program, outcome, timeout_s)
-        flags, notes = self._provenance(package, job.operator)
-        notes += _gaps(log, program, outcome, is_stock)
-        cycles, clock_ghz = program.kernel_ticks, self._settings.npu_clock_ghz
-        result = SideResult(
-            "stock" if is_stock else "simulator",
-            Status.RAN,
-            notes=tuple(notes),
-            flags=tuple(flags),
-            title=self._title(package) + (", stock examples" if is_stock and self._name != "stock" else ""),
-            device=self.device,
-            program_s=outcome.wall_s,
-            time_us=round(cycles / clock_ghz / 1e3, 4) if cycles else None,
-            ticks=program.ticks,
-            kernel_ticks=cycles,
-            sim_time_ms=program.sim_time_ms,
-            clock_ghz=clock_ghz,
-            outputs=program.outputs[:SHOWN_OUTPUTS],
-        )
-        return Measurement(result, has_output=not is_stock)
-
-    def _provenance(self, package: Optional[Package], operator: OperatorSpec) -> Tuple[List[Flag], List[str]]:
-        if not package:
-            return [Flag.BUILT_IN], []
-        if self._checkout.newest_source_ns(operator) <= package.installed_ns():
-            return [], []
-        return [Flag.OLD_KERNEL], [
-            f"this is the old kernel's result: the sources of {operator.name} are newer than the installed "
-            f"package; press b, or run `build --npu simulator {operator.name}`"
-        ]
-
-    def _run_build_sh(
-        self, job: Job, is_stock: bool, package: Optional[Package], listener: _Listener, timeout_s: float, watch: Watch
-    ) -> processes.Outcome:
-        operator = job.operator
-        command = [
-            "bash",
-            "build.sh",
-            "--run_example",
-            operator.build_folders[0] if is_stock else operator.name,
-            "eager",
-        ]
-        command += ["cust", f"--vendor_name={package.vendor}"] if package else []
-        command += ["--simulator", f"--soc={self._settings.soc}"]
+        repository = checkout.repository
         with contextlib.ExitStack() as stack:
             scratch = Path(stack.enter_context(scratch_folder()))
             if is_stock:
-                folder = self._checkout.path
-                stack.enter_context(self._checkout.in_use(watch))
+                stack.enter_context(checkout.in_use(watch))
+            stack.enter_context(package_held(self._cann, watch, to_install=False))
+            origin = provenance(self._cann, checkout, self._settings, operator)
+            package = origin.package
+            environment = stack.enter_context(run_environment(self._cann, package, self._settings, scratch, repository))
+            if is_stock:
+                measurement = self._run_stock(operator, checkout, package, environment, watch)
             else:
-                folder = scratch / "overlay"
-                write_overlay(folder, self._checkout.path, operator)
-            environment = stack.enter_context(run_environment(self._cann, package, self._settings, scratch, watch))
-            environment.update({"PWD": str(folder), **({} if is_stock else job_variables(job))})
-            wait = simulator_time.duration(30 if is_stock else simulator_time.expected_wait_s(math.prod(job.shape)))
-            watch.enter("simulate", f"expect about {wait}")
-            watch.output(f"$ {' '.join(command)}\n".encode())
-            return processes.run(
-                command,
-                timeout_s,
-                Watch(on_output=listener.hear, cancel=watch.cancel),
-                cwd=str(folder),
-                env=environment,
-                terminal=True,
-                is_done=listener.is_stuck_after_total if is_stock else listener.is_stuck_in_teardown,
+                measurement = self._run_example(job, checkout, package, scratch / "project", environment, watch)
+
+        title = self._target.title + (_STOCK_TITLE if is_stock else "")
+        title += f", {Flag.BUILT_IN.value}" if origin.is_built_in else ""
+        used = {repository.name.replace("-", "_"): self._release(checkout), "vendor": package and package.vendor}
+        return origin.applied_to(
+            replace(measurement, result=replace(measurement.result, title=title), environment=used)
+        )
+
+    def _skip_unless_known(self, operator: OperatorSpec) -> None:
+        """An entry that names no aclnn function may simply have no NPU kernel yet."""
+        if operator.aclnn or operator.repository or operator.folders:
+            return
+        if any(checkout.folder_of(operator) for checkout in present_checkouts(self._settings)):
+            return
+        packages = (find_package(self._cann, self._settings, repository) for repository in REPOSITORIES.values())
+        if not any(find_declaration(self._headers(package), operator) for package in {None, *packages}):
+            raise SideSkipped(
+                f"there is no {operator.name}.asc, and neither CANN nor a checkout has {operator.api}: "
+                "write that file, or name a function with `aclnn`"
             )
 
-    @staticmethod
-    def _stock_ran(log: Log, program: Program, outcome: processes.Outcome) -> bool:
-        """Stock examples return 0 after most failures, so the log decides."""
-        finished = outcome.code == 0 or program is not log.programs[-1]
-        return not program.signs and bool(program.outputs or (finished and program.ticks))
+    def _headers(self, package: Optional[Package]) -> Path:
+        """With a package, build.sh links its functions and none of CANN's own."""
+        return package.path / "op_api/include" if package else self._cann.home / "include/aclnnop"
 
-    def _failure(
+    def _build_sh(self, name: str, package: Optional[Package]) -> List[str]:
+        words = ["bash", "build.sh", "--run_example", name, "eager"]
+        words += ["cust", f"--vendor_name={package.vendor}"] if package else []
+        return [*words, *([] if self._target.card else ["--simulator"]), f"--soc={self._settings.soc}"]
+
+    def _run_stock(
         self,
         operator: OperatorSpec,
+        checkout: Checkout,
         package: Optional[Package],
-        log: Log,
-        program: Program,
-        outcome: processes.Outcome,
-        timeout_s: float,
-    ) -> SideError:
-        context = diagnoses.Context(
-            operator,
-            self._settings.soc,
-            package.vendor if package else DEFAULT_VENDOR,
-            lambda: package.held_folders(self._checkout) if package else (),
-            self._checkout.lacks_kernel(operator),
-        )
-        if outcome.timed_out and not program.signs:
-            return SideTimeout(
-                f"the simulator gave no result within {timeout_s:g} s: "
-                "look for a hang in the kernel, or raise --timeout"
+        environment: Dict[str, str],
+        watch: Watch,
+    ) -> Measurement:
+        folders = find_folders(checkout, package, operator, self._settings.soc)
+        if folders.own not in folders.found:
+            names = (folder.name for category in checkout.categories for folder in category.iterdir())
+            hint = did_you_mean(folders.own, names, "check its name, --ops-math and --ops-nn")
+            raise SideError(f"no checkout has an operator {folders.own}: {hint}")
+        words = self._build_sh(folders.own, package)
+        words += ["--experimental"] if checkout.is_experimental(folders.found[folders.own]) else []
+        context = diagnosis_context(checkout, package, operator, self._settings.soc)
+        return run_stock(self._target, Command(words, str(checkout.path), environment), context, watch)
+
+    def _run_example(
+        self,
+        job: Job,
+        checkout: Checkout,
+        package: Optional[Package],
+        folder: Path,
+        environment: Dict[str, str],
+        watch: Watch,
+    ) -> Measurement:
+        operator = job.operator
+        context = diagnosis_context(checkout, package, operator, self._settings.soc)
+        declaration = self._declaration(operator, checkout, package, context)
+        example = write_example(operator, job.call, declaration.header.name, declaration.parameters)
+        source = write_project(folder, checkout, operator.name, example.source, declaration.header)
+        if checkout.path == _NOWHERE:
+            words = self._without_build_sh(source, package)
+        else:
+            words = self._build_sh(operator.name, package)
+        command = Command(words, str(folder), environment)
+        return run_program(replace(job, call=example.call), self._target, command, context, watch)
+
+    def _declaration(
+        self, operator: OperatorSpec, checkout: Checkout, package: Optional[Package], context: diagnoses.Context
+    ) -> Declaration:
+        if not self._cann.has_ops_package and checkout.repository == OPS_NN:
+            raise SideError(f"ops-nn needs CANN's ops package, even with one of your own: {diagnoses.INSTALL_OPS}")
+        if not (self._cann.has_ops_package or package):
+            raise SideError(diagnoses.phrase(diagnoses.NO_OPERATORS, context))
+        declaration = find_declaration(self._headers(package), operator)
+        if not (checkout.folder_of(operator) or checkout.path == _NOWHERE or declaration):
+            raise SideError(
+                f"{operator.api} is neither in {self._headers(package)} nor in a checkout: check `aclnn`; "
+                f"for a function of ops-nn, {OPS_NN.clone_line(self._cann.version)}"
             )
-        # A signal ends build.sh wherever it is, so then its last line is no clue.
-        killed = outcome.ending.startswith("was killed") and not program.signs
-        reason = None if killed and "SIGSEGV" not in outcome.ending else log.diagnose(program, context)
-        if killed and reason and not program.started:
-            reason = diagnoses.EARLY_CRASH
-        if reason:
-            return SideError(reason)
-        if outcome.code == 0:
-            return SideError("build.sh reported success, but the example computed nothing: see the log")
-        return SideError(f"the example {outcome.ending} before it had a result ({log.last_line}): see the log")
+        if not declaration:
+            raise SideError(diagnoses.about_kernel(diagnoses.NOT_IN_PACKAGE, context, operator.api))
+        return declaration
+
+    def _without_build_sh(self, source: Path, package: Optional[Package]) -> List[str]:
+        """Compiles and runs the example as build.sh would."""
+        home = self._cann.home
+        own = [name for name in ("opapi_nn", "opapi_math") if (home / "lib64" / f"lib{name}.so").exists()]
+        flags = [f"-I{home}/include", f"-I{home}/include/aclnnop", f"-L{home}/lib64"]
+        flags += [f"-L{package.library.parent}", "-lcust_opapi"] if package else []
+        flags += [f"-l{name}" for name in (*own, "ascendcl", "nnopbase")]
+        return ["sh", "-c", 'g++ "$@" -o test_aclnn && exec ./test_aclnn', "sh", str(source), *flags]
 
 
-def _gaps(log: Log, program: Program, outcome: processes.Outcome, is_stock: bool) -> List[str]:
-    """What the reader of a result should know is missing from it."""
-    notes = []
-    if is_stock:
-        others = ", ".join(str(other.name) for other in log.programs if other is not program)
-        notes.append("a stock example on its own inputs, dtype and size, so nothing was checked")
-        notes += [f"these are the figures of {program.name}; the log also has {others}"] if others else []
-        notes += [diagnoses.ALL_ZEROS] if len(program.outputs) > 1 and not any(program.outputs) else []
-    if outcome.code != 0 and program is not log.programs[-1]:
-        notes.append(f"a later program, {log.programs[-1].name}, {outcome.ending}")
-    elif outcome.code != 0:
-        how = "hung" if outcome.code is None else f"crashed (it {outcome.ending})"
-        notes.append(f"the simulator {how} in teardown, after the output was complete")
-    if program.ticks is None:
-        notes.append("the log has no Total tick line")
-    if program.kernel_ticks is None:
-        notes.append("the log has no block lines, so the kernel's own ticks are unknown")
-    return notes
+def open_backend(settings: Settings, plan: Plan) -> AclnnBackend:
+    return AclnnBackend(settings, plan)

@@ -1,24 +1,30 @@
-// A stand-in for CANN's header: the declarations that our example uses, with the real C interface.
+// A stand-in for CANN's header: the declarations that our programs use, with the real C interface.
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
 
+#define ACL_EVENT_TIME_LINE 0x00000008U
+
 extern "C" {
 typedef int aclError;
-typedef int32_t aclnnStatus;
 typedef void* aclrtStream;
-typedef struct aclTensor aclTensor;
-typedef struct aclScalar aclScalar;
-typedef struct aclIntArray aclIntArray;
-typedef struct aclOpExecutor aclOpExecutor;
-typedef enum { ACL_FLOAT = 0, ACL_FLOAT16 = 1, ACL_BF16 = 27 } aclDataType;
-typedef enum { ACL_FORMAT_ND = 2 } aclFormat;
+typedef void* aclrtEvent;
+static const int ACL_SUCCESS = 0;
+typedef enum {
+  ACL_DT_UNDEFINED = -1, ACL_FLOAT = 0, ACL_FLOAT16 = 1, ACL_INT8 = 2, ACL_INT32 = 3, ACL_UINT8 = 4, ACL_INT16 = 6,
+  ACL_INT64 = 9, ACL_DOUBLE = 11, ACL_BOOL = 12, ACL_BF16 = 27
+} aclDataType;
+typedef enum {
+  ACL_FORMAT_NCHW = 0, ACL_FORMAT_NHWC = 1, ACL_FORMAT_ND = 2, ACL_FORMAT_HWCN = 16, ACL_FORMAT_NDHWC = 27,
+  ACL_FORMAT_FRACTAL_NZ = 29, ACL_FORMAT_NCDHW = 30, ACL_FORMAT_NC = 35, ACL_FORMAT_NCL = 47
+} aclFormat;
 typedef enum { ACL_MEM_MALLOC_HUGE_FIRST = 0 } aclrtMemMallocPolicy;
 typedef enum { ACL_MEMCPY_HOST_TO_DEVICE = 1, ACL_MEMCPY_DEVICE_TO_HOST = 2 } aclrtMemcpyKind;
 
 aclError aclInit(const char* config);
 aclError aclFinalize();
 const char* aclGetRecentErrMsg();
+const char* aclrtGetSocName();
 aclError aclrtSetDevice(int32_t device);
 aclError aclrtResetDevice(int32_t device);
 aclError aclrtCreateStream(aclrtStream* stream);
@@ -26,13 +32,11 @@ aclError aclrtDestroyStream(aclrtStream stream);
 aclError aclrtSynchronizeStream(aclrtStream stream);
 aclError aclrtMalloc(void** memory, size_t bytes, aclrtMemMallocPolicy policy);
 aclError aclrtFree(void* memory);
+aclError aclrtMemset(void* memory, size_t capacity, int32_t value, size_t bytes);
 aclError aclrtMemcpy(void* to, size_t capacity, const void* from, size_t bytes, aclrtMemcpyKind kind);
-aclTensor* aclCreateTensor(const int64_t* dims, uint64_t rank, aclDataType dtype, const int64_t* strides,
-                           int64_t offset, aclFormat format, const int64_t* storage_dims,
-                           uint64_t storage_rank, void* memory);
-aclScalar* aclCreateScalar(void* value, aclDataType dtype);
-aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t count);
-aclnnStatus aclDestroyTensor(const aclTensor* tensor);
-aclnnStatus aclDestroyScalar(const aclScalar* scalar);
-aclnnStatus aclDestroyIntArray(const aclIntArray* array);
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag);
+aclError aclrtDestroyEvent(aclrtEvent event);
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
+aclError aclrtSynchronizeEvent(aclrtEvent event);
+aclError aclrtEventElapsedTime(float* ms, aclrtEvent start, aclrtEvent end);
 }

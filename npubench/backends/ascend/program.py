@@ -1,0 +1,176 @@
+"""Runs an ACL program on its target, and turns what it printed into a result or a diagnosis."""
+
+import contextlib
+import re
+import shlex
+import time
+from dataclasses import dataclass, replace
+from typing import Callable, Dict, List, Mapping, NoReturn, Optional, Sequence, Tuple
+
+from npubench.backends import manifest
+from npubench.backends.ascend import simulator_time
+from npubench.backends.ascend.target import Target
+from npubench.backends.job import Job, Measurement
+from npubench.model.errors import SideError, SideTimeout
+from npubench.model.records import SideResult, Status
+from npubench.model.verdict import SHOWN_OUTPUTS
+from npubench.profiling import diagnoses
+from npubench.profiling.log import Log, LogParser, Program
+from npubench.system import processes
+from npubench.system.scratch import scratch_folder
+from npubench.system.watch import Watch
+
+# Once the work is complete, so much silence is a hang in teardown, which takes about 2 s.
+_SILENCE_BEFORE_TOTAL_S, _SILENCE_AFTER_TOTAL_S = 8.0, 3.0
+_LONGEST_TEARDOWN_S = 120.0
+_UNSIMULATED_TIMEOUT_S = 600.0
+_KEPT_PRINTS, _KEPT_DUMPS = 20, 10
+_CRASH = re.compile(r"\d+ (Segmentation fault|Aborted|Bus error|Killed|Illegal instruction)")  # as bash reports it
+
+
+@dataclass(frozen=True)
+class Command:
+    words: Sequence[str]
+    folder: str  # a scratch folder: the simulator writes hundreds of files into it
+    environment: Mapping[str, str]
+
+
+class Listener:
+    """Parses the log as it comes, and notices when the work is complete and only teardown is left."""
+
+    def __init__(self, watch: Watch, is_complete: Callable[["Listener"], bool]) -> None:
+        self.parser, self.watch, self._is_complete = LogParser(), watch, is_complete
+        self.figures: Dict[str, float] = {}
+        self._unfinished_line = b""
+        self._heard = time.monotonic()
+        self._completed: Optional[float] = None
+
+    def hear(self, data: bytes) -> None:
+        self._heard = time.monotonic()
+        self.parser.feed(data)
+        lines, _, self._unfinished_line = (self._unfinished_line[-200:] + data).rpartition(b"\n")
+        if b"NPU_" in lines or b"KERNEL_" in lines:
+            self.figures.update(manifest.read_figures(lines.decode(errors="replace")))
+        self.watch.output(data)
+
+    def is_stuck_in_teardown(self) -> bool:
+        now = time.monotonic()
+        if not self._is_complete(self):
+            self._completed = None
+            return False
+        self._completed = self._completed or now
+        patience_s = _SILENCE_AFTER_TOTAL_S if self.parser.has_total else _SILENCE_BEFORE_TOTAL_S
+        return now - max(self._heard, self._completed) > patience_s or now - self._completed > _LONGEST_TEARDOWN_S
+
+
+@dataclass(frozen=True)
+class Run:
+    target: Target
+    outcome: processes.Outcome
+    log: Log
+    timeout_s: float
+
+    def fail(self, program: Program, context: diagnoses.Context) -> NoReturn:
+        outcome, is_simulated = self.outcome, self.target.kind.is_simulated
+        if program.signs:
+            raise SideError(self.log.diagnose(program, context))
+        manifest.raise_if_stopped(outcome.text)
+        if outcome.timed_out:
+            raise SideTimeout(
+                f"the {self.target.kind.label} gave no result within {self.timeout_s:g} s: "
+                "look for a hang in the kernel, or raise --timeout"
+            )
+        # A signal ends build.sh wherever it is, so then its last line is no clue. ops-nn's goes on, and hides it.
+        crash = _CRASH.search(outcome.text)
+        is_killed = outcome.ending.startswith("was killed")
+        ending = f"crashed ({crash[1]})" if crash and not is_killed else outcome.ending
+        if is_simulated and not program.started and re.search("SIGSEGV|Segmentation", ending):
+            raise SideError(diagnoses.EARLY_CRASH)
+        reason = None if is_killed or crash else self.log.diagnose(program, context)
+        if not reason and outcome.code == 0:
+            reason = "the program reported success, but computed nothing: see the log"
+        raise SideError(reason or f"the program {ending} before it had a result ({self.log.last_line}): see the log")
+
+    def result(self, program: Program) -> SideResult:
+        target, notes = self.target, []
+        if self.outcome.code != 0 and program is self.log.programs[-1]:
+            how = "hung" if self.outcome.code is None else f"crashed (it {self.outcome.ending})"
+            notes.append(f"the {'simulator' if target.kind.is_simulated else 'program'} {how} in teardown, "
+                         "after the output was complete")  # fmt: skip
+        result = SideResult(target.kind.name, Status.RAN, title=target.title, device=target.device)
+        result = replace(result, program_s=self.outcome.wall_s, prints=_device_lines(self.log))
+        if target.kind.is_simulated:
+            cycles, clock_ghz = program.kernel_ticks, target.settings.npu_clock_ghz
+            time_us = round(cycles / clock_ghz / 1e3, 4) if cycles else None
+            result = replace(result, ticks=program.ticks, kernel_ticks=cycles, time_us=time_us)
+            result = replace(result, sim_time_ms=program.sim_time_ms, clock_ghz=clock_ghz)
+            if program.ticks is None:
+                notes.append("the log has no Total tick line")
+            if cycles is None:
+                notes.append("the log has no block lines, so the kernel's own ticks are unknown")
+        return replace(result, notes=tuple(notes))
+
+
+def _device_lines(log: Log) -> Tuple[str, ...]:
+    lines = [f"[{line.block}] {line.text}" if line.block else line.text for line in log.prints[:_KEPT_PRINTS]]
+    for dump in log.dumps[:_KEPT_DUMPS]:
+        first = " ".join("-" if value is None else f"{value:g}" for value in dump.values[:SHOWN_OUTPUTS])
+        shape = "x".join(map(str, dump.shape))
+        lines.append(f"dump {dump.desc}, {dump.dtype} in {dump.position}, shape {shape}: {first}")
+    left_out = len(log.prints) + len(log.dumps) - len(lines)
+    return (*lines, f"and {left_out:,} more in the log") if left_out else tuple(lines)
+
+
+def execute(target: Target, command: Command, listener: Listener, expected_s: float, timeout_s: float) -> Run:
+    watch, timeout_s = listener.watch, target.settings.timeout or timeout_s
+    environment = {name: value for name, value in command.environment.items() if name != "NPUBENCH_CARD"}
+    with target.card.held(environment, watch) if target.card else contextlib.nullcontext(environment) as environment:
+        if target.kind.is_simulated:
+            watch.enter("simulate", f"expect about {simulator_time.duration(expected_s)}")
+        else:
+            watch.enter("run")
+        watch.output(f"$ {shlex.join(command.words)}\n".encode(errors="replace"))
+        outcome = processes.run(
+            command.words,
+            timeout_s,
+            Watch(on_output=listener.hear, cancel=watch.cancel),
+            cwd=command.folder,
+            env={**environment, "PWD": command.folder},
+            terminal=True,
+            is_done=listener.is_stuck_in_teardown,
+        )
+    return Run(target, outcome, listener.parser.finish(), timeout_s)
+
+
+def run_program(
+    job: Job, target: Target, command: Command, context: diagnoses.Context, watch: Watch, waits_for_exit: bool = False
+) -> Measurement:
+    """For a program on ops/ascend/host.h. `waits_for_exit` is for a command that has more to do after it."""
+    with scratch_folder() as folder:
+
+        def is_complete(listener: Listener) -> bool:
+            is_timed = not target.card or "KERNEL_SAMPLES" in listener.figures
+            return manifest.has_report(folder) and (is_timed or bool(manifest.read_report(folder)))
+
+        listener = Listener(watch, (lambda _: False) if waits_for_exit else is_complete)
+        command = replace(command, environment={**command.environment, **manifest.write_manifest(job, folder)})
+        elements = job.call.elements
+        timeout_s = simulator_time.default_timeout_s(elements) if target.kind.is_simulated else _UNSIMULATED_TIMEOUT_S
+        run = execute(target, command, listener, simulator_time.expected_wait_s(elements), timeout_s)
+        program = run.log.programs[-1]
+        if not is_complete(listener) or program.ran_no_kernel or any(s in program.signs for s in diagnoses.FAULTS):
+            run.fail(program, context)
+        trespasses = manifest.read_report(folder)
+    result = _timed(run.result(program), job, listener.figures) if target.card else run.result(program)
+    return Measurement(result, has_output=True, trespasses=trespasses)
+
+
+def _timed(result: SideResult, job: Job, figures: Dict[str, float]) -> SideResult:
+    result = manifest.with_timing(result, figures, "NPU")
+    notes: List[str] = []
+    if figures.get("NPU_REPEATABLE") == 0:
+        notes.append("CANN cannot repeat this call's executor, so each timed launch also planned the call on the host")
+    if result.prints:
+        notes.append("the kernel prints, and its times include that")
+    gb_per_s = round(job.call.traffic_bytes / result.time_us / 1e3, 3) if result.time_us else None
+    return replace(result, gb_per_s=gb_per_s, notes=(*result.notes, *notes))

@@ -1,0 +1,108 @@
+// What a generated aclnn call is made of: one function for each kind of argument, and the two-step launch.
+// The generated source holds no values. They come from the manifest, under their parameters' names.
+#pragma once
+
+#include <unistd.h>
+
+#include "aclnn/acl_meta.h"
+
+#include "host.h"
+#include "layouts.h"
+
+namespace npubench_ascend {
+
+__attribute__((constructor)) static void before_main() {
+  static const harness::Arrangement layouts = {stored_count, stored_index};
+  arrangement = &layouts;
+  dup2(STDERR_FILENO, STDOUT_FILENO);  // ops-nn's build.sh keeps only the last ten lines of standard output
+}
+
+template <class Handle>
+Handle* created(Handle* handle, const char* function) {
+  check(handle == nullptr, function);
+  return handle;
+}
+
+template <class T>
+void swap_last_two(T* items, int count) {
+  const T last = items[count - 1];
+  items[count - 1] = items[count - 2];
+  items[count - 2] = last;
+}
+
+// `number` counts the call's inputs, and then its outputs.
+inline aclTensor* tensor(int number, int dtype, aclFormat format, bool is_transposed = false) {
+  const Tensor& given = tensors->call().tensors_[number];
+  const Storage& storage = tensors->storage(given);
+  const int rank = given.rank();
+  int64_t* dims = harness::new_array<int64_t>(3 * rank + 2);
+  int64_t *strides = dims + rank, *stored_dims = strides + rank;
+  int64_t dense_stride = 1;
+  for (int axis = rank - 1; axis >= 0; dense_stride *= dims[axis--]) {
+    dims[axis] = given.shape(axis);
+    strides[axis] = storage.strides ? storage.strides[axis] : dense_stride;
+  }
+  if (is_transposed) {
+    swap_last_two(dims, rank);
+    swap_last_two(strides, rank);
+  }
+  const int stored_rank = stored_shape(given, storage, stored_dims);
+  return created(
+      aclCreateTensor(dims, rank, (aclDataType)dtype, strides, 0, format, stored_dims, stored_rank, given.data()),
+      "aclCreateTensor");
+}
+
+template <class... Tensors>
+aclTensorList* tensor_list(Tensors... members) {
+  const aclTensor* const handles[] = {members..., nullptr};
+  return created(aclCreateTensorList(handles, sizeof...(members)), "aclCreateTensorList");
+}
+
+template <class T>
+T value(const char* name) { return tensors->call().attribute<T>(name); }
+
+template <class T, class Handle>
+Handle* array(const char* name, Handle* (*create)(const T*, uint64_t)) {
+  const npubench::List<T> list = value<npubench::List<T>>(name);
+  T* items = harness::new_array<T>(list.size());
+  for (int i = 0; i < list.size(); ++i) items[i] = list[i];
+  return created(create(items, list.size()), "making an array");
+}
+
+// The manifest holds a scalar's bits, already in its dtype.
+inline aclScalar* scalar_of(int64_t bits, int dtype) {
+  int64_t* kept = harness::new_array<int64_t>(1);
+  *kept = bits;
+  return created(aclCreateScalar(kept, (aclDataType)dtype), "aclCreateScalar");
+}
+
+inline aclScalar* scalar(const char* name, int dtype) { return scalar_of(value<int64_t>(name), dtype); }
+
+inline aclScalarList* scalar_list(const char* name, int dtype) {
+  const npubench::List<int64_t> list = value<npubench::List<int64_t>>(name);
+  aclScalar** items = harness::new_array<aclScalar*>(list.size());
+  for (int i = 0; i < list.size(); ++i) items[i] = scalar_of(list[i], dtype);
+  return created(aclCreateScalarList(items, list.size()), "aclCreateScalarList");
+}
+
+// An executor works once, unless CANN agrees to repeat it. Otherwise each launch plans again, on new
+// arguments, because some functions change the description of their tensors.
+template <class Run, class Plan>
+void launch_aclnn(const char* name, Run run, Plan plan) {
+  static aclOpExecutor* executor;
+  static uint64_t workspace_bytes;
+  static bool is_repeatable;
+  if (!is_repeatable) {
+    const bool is_first = !executor;
+    check(plan(&workspace_bytes, &executor), name, "GetWorkspaceSize");
+    if (is_first && card()) {
+      is_repeatable = aclSetAclOpExecutorRepeatable(executor) == 0;
+      printf("NPU_REPEATABLE=%d\n", is_repeatable);
+    }
+  }
+  // Not spoiled: CANN keeps its own state in there, and it is often 16 MB.
+  void* workspace = workspace_bytes ? tensors->workspace(workspace_bytes, false) : nullptr;
+  check(run(workspace, workspace_bytes, executor, stream), name);
+}
+
+}  // namespace npubench_ascend

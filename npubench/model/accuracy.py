@@ -14,6 +14,7 @@ class Accuracy:
     zero_sign: bool = True  # whether +0 and -0 differ
     halves_are_ties: bool = False  # it rounds to whole numbers, so a FAIL at a half is named as a tie
     edges: Tuple[float, ...] = ()  # more edge values
+    pair_axis: Optional[int] = None  # `edge` is a matrix with each pair of edge values along this axis
     # True: default inputs reach across the whole dtype. False: they are plain. None: true if it is elementwise.
     hard_inputs: Optional[bool] = None
     input_limit: float = float("inf")  # no finite default input is larger

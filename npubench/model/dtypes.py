@@ -22,6 +22,12 @@ class DType:
         return bool(self.fraction_bits)
 
     @property
+    def integer_range(self) -> Tuple[int, int]:
+        if self.name.startswith("int"):
+            return -self.sign_bit, self.sign_bit - 1
+        return 0, 1 if self.name == "bool" else 2 * self.sign_bit - 1
+
+    @property
     def sign_bit(self) -> int:
         return 1 << (8 * self.size_bytes - 1)
 

@@ -3,7 +3,31 @@
 from dataclasses import dataclass, field
 from typing import Dict, Optional, Tuple
 
+from npubench.model.shapes import Shape
+
 SHOWN_OUTPUTS = 8
+
+
+@dataclass(frozen=True)
+class WrongMap:
+    """An output as (all leading dimensions) x (the last one), cut into rows x columns equal cells."""
+
+    tensor: str
+    shape: Shape
+    rows: int
+    columns: int
+    shares: Tuple[int, ...]  # each cell's percent of wrong elements, rounded up
+
+
+@dataclass(frozen=True)
+class Band:
+    """The elements whose input lies from `low` to `high`. Both ends are the same for zero, an infinity and NaN."""
+
+    low: float
+    high: float
+    max_ulp: float
+    checked: int
+    failed: int
 
 
 @dataclass(frozen=True)
@@ -18,6 +42,14 @@ class Check:
     differences: Dict[str, int] = field(default_factory=dict)
     outputs: Tuple[float, ...] = ()  # the first values of the first output
     expected: Tuple[float, ...] = ()  # the reference's first values, where nothing ran
+    tolerance: Optional[str] = None  # the first output's rule, in a few words
+    # Counts of elements that are 0, 1, 2-3, 4-7 ... ULP off. The rest of `checked` are infinitely far.
+    ulp_histogram: Tuple[int, ...] = ()
+    # These describe the first output that is wrong.
+    pattern: Optional[str] = None
+    wrong_map: Optional[WrongMap] = None
+    error_input: Optional[str] = None  # the input of error_by_input
+    error_by_input: Tuple[Band, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,9 +82,13 @@ class Output:
 
 @dataclass(frozen=True)
 class Element:
-    index: int
-    inputs: Tuple[float, ...]
+    """The values of an integer tensor are ints."""
+
+    index: int  # flat, in its tensor
+    inputs: Tuple[float, ...]  # of those that have a value at the same place
     reference: float
     bits: str  # of the reference, rounded to the dtype
     npu: Optional[Output] = None
     cuda: Optional[Output] = None
+    tensor: str = "out"
+    coordinates: Tuple[int, ...] = ()

@@ -123,7 +123,8 @@ ENTRIES = dict((
     _entry("cosh", lambda x: np.cosh(x), TURNS, edges=OVERFLOWS, first_release="9.1"),
     _entry("erf", lambda x: _each(math.erf, x), _span(-3, 3), edges=(4.0, 6.0), first_release="9.1"),
     _entry("erfc", lambda x: _each(math.erfc, x), _span(-3, 2), edges=(4.0, 9.5, 10.1), first_release="9.2"),
-    _entry("exp", lambda x: np.exp(x), _span(-4, 10), edges=OVERFLOWS, vector_cycles=SPECIAL),
+    _entry("exp", lambda x: np.exp(x), _span(-4, 10), edges=OVERFLOWS, vector_cycles=SPECIAL,
+           fixed_attributes={"base": -1.0, "scale": 1.0, "shift": 0.0}),  # with these, cann-bench's Exp is exp
     _entry("expm1", lambda x: np.expm1(x), _span(-4, 10), edges=OVERFLOWS, first_release="9.1"),
     _entry("floor", lambda x: np.floor(x), WITH_TIES, **ROUNDING),
     _entry("log", lambda x: np.log(x), POSITIVE, edges=(0.01,), vector_cycles=SPECIAL),

@@ -33,6 +33,7 @@ def _reduction(axis: int, formula: Callable[..., Any], ends: Tuple[float, float]
         "outputs": lambda x: {"out": (x[1 - axis],)},
         "repository": "ops-math",
         "zero_sign": False,
+        "pair_axis": axis,
         "reads_slices": True,
         **fields,
     }

@@ -63,7 +63,8 @@ static void launch_with(const Call& call, Stream stream) {
   const Tensor& index = call["index"];
   const unsigned blocks = (unsigned)divide_up(index.size(), kItemsPerThread * kThreads);
   const auto run = [&](auto* indices) {
-    gather<<<blocks, kThreads, 0, stream>>>(call["x"].data<const Bits>(), indices, call["out"].data<Bits>(), (size_t)index.size(), walk_of(call));
+    gather<<<blocks, kThreads, 0, stream>>>(call["x"].data<const Bits>(), indices, call["out"].data<Bits>(),
+                                            (size_t)index.size(), walk_of(call));
   };
   if (index.dtype() == DType::int64) run(index.data<const int64_t>());
   else if (index.dtype() == DType::int32) run(index.data<const int32_t>());

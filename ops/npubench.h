@@ -85,9 +85,10 @@ struct Tensor {
   template <class T>
   T* data() const {
     if (sizeof(T) != size_of(dtype_))
-      fail("launch asks for data<T>() of %s with a T of %zu bytes, but %s is %s, of %zu bytes: "
-           "choose T by dtype(), or cast the void* of data()",
-           name_, sizeof(T), name_, name_of(dtype_), size_of(dtype_));
+      fail(
+          "launch asks for data<T>() of %s with a T of %zu bytes, but %s is %s, of %zu bytes: "
+          "choose T by dtype(), or cast the void* of data()",
+          name_, sizeof(T), name_, name_of(dtype_), size_of(dtype_));
     return (T*)data_;
   }
 
@@ -99,7 +100,9 @@ struct Tensor {
 };
 
 template <>
-inline void* Tensor::data<void>() const { return data_; }
+inline void* Tensor::data<void>() const {
+  return data_;
+}
 
 // One value of an attribute. A bool or an integer also has `real`.
 struct Value {
@@ -132,9 +135,9 @@ T read_attribute(const Attribute& attribute, T*, long) {
   attribute.require(value.kind != Value::Kind::none && value.kind != Value::Kind::text, "a number");
   if ((T)0.5 != (T)0 && (T)0.5 != (T)1) return (T)value.real;
   const T whole = (T)value.integer;
-  attribute.require((double)value.integer == value.real && (int64_t)whole == value.integer &&
-                        (whole > 0) == (value.integer > 0),
-                    "a bool or an integer that cannot hold it");
+  attribute.require(
+      (double)value.integer == value.real && (int64_t)whole == value.integer && (whole > 0) == (value.integer > 0),
+      "a bool or an integer that cannot hold it");
   return whole;
 }
 
@@ -146,7 +149,8 @@ struct List {
   int size() const { return attribute.is_list || attribute.values[0].kind != Value::Kind::none ? attribute.count : 0; }
 
   T operator[](int index) const {
-    if (index < 0 || index >= size()) fail("launch asks for item %d of %s, which has %d", index, attribute.name, size());
+    if (index < 0 || index >= size())
+      fail("launch asks for item %d of %s, which has %d", index, attribute.name, size());
     return read_attribute(Attribute{attribute.name, false, 1, attribute.values + index}, (T*)nullptr, 0);
   }
 
@@ -154,7 +158,9 @@ struct List {
 };
 
 template <class T>
-List<T> read_attribute(const Attribute& attribute, List<T>*, int) { return {attribute}; }
+List<T> read_attribute(const Attribute& attribute, List<T>*, int) {
+  return {attribute};
+}
 
 // std::string and std::vector, recognised by their members.
 template <class T>

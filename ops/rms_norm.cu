@@ -4,8 +4,8 @@ using namespace harness;
 
 // A group of threads reads its row twice, the second time from the cache.
 template <class Type, class Element = typename Type::Element>
-__global__ void __launch_bounds__(kThreads, 4) rms_norm(const Element* x, const Element* gamma, Element* y, float* rstd, size_t rows,
-                                                        size_t columns, float epsilon, int group_log2) {
+__global__ void __launch_bounds__(kThreads, 4) rms_norm(const Element* x, const Element* gamma, Element* y, float* rstd,
+                                                        size_t rows, size_t columns, float epsilon, int group_log2) {
   __shared__ float sums[kThreads / 32];
   const Share<Type> share = share_of_row<Type>(x, rows, columns, group_log2);
   float squares = 0;

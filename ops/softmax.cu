@@ -8,7 +8,8 @@ struct Maximum {
 
 // Along the last axis: a group of threads reads its row three times, the later two from the cache.
 template <class Type, class Element = typename Type::Element>
-__global__ void __launch_bounds__(kThreads, 4) softmax_rows(const Element* x, Element* out, size_t rows, size_t columns, int group_log2) {
+__global__ void __launch_bounds__(kThreads, 4)
+    softmax_rows(const Element* x, Element* out, size_t rows, size_t columns, int group_log2) {
   __shared__ float maxima[kThreads / 32], sums[kThreads / 32];
   const Share<Type> share = share_of_row<Type>(x, rows, columns, group_log2);
   float largest = -INFINITY, total = 0;
@@ -48,7 +49,11 @@ void launch(const Call& call, Stream stream) {
     using Element = typename Type::Element;
     const int group_log2 = inner == 1 ? group_log2_for(lines, length / Type::lanes) : 0;
     const unsigned blocks = (unsigned)divide_up(lines, kThreads >> group_log2);
-    if (inner == 1) softmax_rows<Type><<<blocks, kThreads, 0, stream>>>(x.data<Element>(), out.data<Element>(), lines, length, group_log2);
-    else softmax_lines<Type><<<blocks, kThreads, 0, stream>>>(x.data<Element>(), out.data<Element>(), lines, length, inner);
+    if (inner == 1)
+      softmax_rows<Type>
+          <<<blocks, kThreads, 0, stream>>>(x.data<Element>(), out.data<Element>(), lines, length, group_log2);
+    else
+      softmax_lines<Type>
+          <<<blocks, kThreads, 0, stream>>>(x.data<Element>(), out.data<Element>(), lines, length, inner);
   });
 }

@@ -1,4 +1,4 @@
-// A macro's operator also runs with no manifest. Then its call comes from the command line, with sample values as inputs.
+// A macro's operator also runs with no manifest. Its call then comes from the command line.
 #pragma once
 
 #include "manifest.h"
@@ -7,7 +7,8 @@
 namespace harness {
 
 constexpr char kUsage[] =
-    "[--op NAME] [--dtype float32|float16|bfloat16] [--rows N] [--columns N] [--x FILE] [--y FILE] [--output FILE] [--timed 0|1]";
+    "[--op NAME] [--dtype float32|float16|bfloat16] [--rows N] [--columns N] [--x FILE] [--y FILE] [--output FILE] "
+    "[--timed 0|1]";
 
 struct Arguments {
   int count;
@@ -65,7 +66,8 @@ inline Manifest manifest_from(const Arguments& arguments) {
   shape[1] = arguments.size("--columns", op.axis < 0 ? "4099" : "250");
   if (shape[0] > (1ll << 36) / shape[1]) fail("a tensor may have 2^36 elements at most");
 
-  Manifest manifest = {"", {op.name, new_array<Tensor>(3), op.arity, 1, nullptr, 0, nullptr, nullptr}, new_array<Storage>(3)};
+  Manifest manifest = {
+      "", {op.name, new_array<Tensor>(3), op.arity, 1, nullptr, 0, nullptr, nullptr}, new_array<Storage>(3)};
   for (int i = 0; i < op.arity; ++i) {
     manifest.call.tensors_[i] = {i ? "y" : "x", dtype, 2, shape, nullptr};
     manifest.storage[i] = {nullptr, "ND", arguments.text(i ? "--y" : "--x", ""), "", {}};

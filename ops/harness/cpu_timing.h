@@ -27,7 +27,9 @@ class Timer {
   explicit Timer(Stream) { puts("CUDA_BACKEND=cpu"); }
 
   template <class Work>
-  void run_first(Work work) { first_us_ = time_loop(work, 1).elapsed_us; }
+  void run_first(Work work) {
+    first_us_ = time_loop(work, 1).elapsed_us;
+  }
 
   // A large tensor would take minutes for 110 launches, so the loop is cut to about 20 ms,
   // and a first launch past that is its own only sample.

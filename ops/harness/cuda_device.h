@@ -21,9 +21,11 @@ constexpr Advice kAdvice[] = {
     {9, false, "the grid or the block is invalid: a block has 1 to 1024 threads, and a grid at least one block"},
     {34, false, "libcuda.so.1 is the toolkit's stub, not the driver: take the stubs folder off LD_LIBRARY_PATH"},
     {46, false, "the GPU is in exclusive-process mode and in use: wait, or pick another with CUDA_VISIBLE_DEVICES"},
-    {98, false, "this binary was built for another GPU architecture: rebuild it with `bench.py build` or `nvcc -arch=native`"},
+    {98, false,
+     "this binary was built for another GPU architecture: rebuild it with `bench.py build` or `nvcc -arch=native`"},
     {100, false, "no GPU is visible: check nvidia-smi and CUDA_VISIBLE_DEVICES"},
-    {209, false, "this binary was built for another GPU architecture: rebuild it with `bench.py build` or `nvcc -arch=native`"},
+    {209, false,
+     "this binary was built for another GPU architecture: rebuild it with `bench.py build` or `nvcc -arch=native`"},
     {700, true, "the kernel read or wrote far outside its tensors or shared memory: --cuda cpu shows where"},
     {701, false, "the block needs too many registers: use fewer threads, or __launch_bounds__"},
     {702, false, "the display's watchdog stopped the kernel: pass a smaller --size"},
@@ -37,9 +39,12 @@ inline void check_driver(int error) {
 #ifdef __CUDACC__
   if (error != 35 && error != 36 && error != 222) return;
   int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) fail("no NVIDIA driver is installed: install one, or run `bench.py --cuda cpu`");
-  fail("the NVIDIA driver (CUDA %d.%d) is older than the toolkit (CUDA %d.%d): update the driver, or build with an older nvcc",
-       driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+    fail("no NVIDIA driver is installed: install one, or run `bench.py --cuda cpu`");
+  fail(
+      "the NVIDIA driver (CUDA %d.%d) is older than the toolkit (CUDA %d.%d): update the driver, or build with an "
+      "older nvcc",
+      driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
 #endif
 }
 
@@ -79,7 +84,12 @@ inline void download(void* host, const void* device, size_t bytes) {
 
 inline Memory device_memory() {
 #ifdef NPUBENCH_CPU
-  return {allocate, release, upload, download, 64 << 10, [](const void* data, size_t bytes, const char* name, bool is_read_only) {
+  return {allocate,
+          release,
+          upload,
+          download,
+          64 << 10,
+          [](const void* data, size_t bytes, const char* name, bool is_read_only) {
             npubench_cpu::name_memory((void*)data, bytes, name, is_read_only);
           }};
 #else

@@ -16,7 +16,8 @@ __device__ __forceinline__ void apply_to_element(const Element* x, const Element
 
 // Room for four blocks allows 64 registers a thread. Left to itself, ptxas spills to save a few.
 template <class Op, class Type, class Element = typename Type::Element>
-__global__ void __launch_bounds__(kThreads, 4) elementwise(const Element* x, const Element* y, Element* output, size_t count) {
+__global__ void __launch_bounds__(kThreads, 4)
+    elementwise(const Element* x, const Element* y, Element* output, size_t count) {
   const size_t whole = count / Type::lanes * Type::lanes;
   const size_t first = ((size_t)blockIdx.x * kVectorsPerThread * kThreads + threadIdx.x) * Type::lanes;
   uint4 xs[kVectorsPerThread] = {}, ys[kVectorsPerThread] = {};
@@ -40,7 +41,8 @@ __global__ void __launch_bounds__(kThreads, 4) elementwise(const Element* x, con
       store<Type>(output + at, left);
     }
   }
-  if (blockIdx.x + 1 == gridDim.x && whole + threadIdx.x < count) apply_to_element<Op, Type>(x, y, output, whole + threadIdx.x);
+  if (blockIdx.x + 1 == gridDim.x && whole + threadIdx.x < count)
+    apply_to_element<Op, Type>(x, y, output, whole + threadIdx.x);
 }
 
 inline bool same_shape(const Tensor& one, const Tensor& other) {
@@ -54,7 +56,9 @@ struct Elementwise {
     const Tensor &x = call.input(0), &y = call.input(Op::arity - 1), &output = call.output(0);
     if (!same_shape(x, y) || x.size() != output.size()) skip_for_torch(call, "broadcasting");
     const unsigned blocks = (unsigned)divide_up(x.size(), kVectorsPerThread * kThreads * Type::lanes);
-    if (blocks) elementwise<Op, Type><<<blocks, kThreads, 0, stream>>>(x.data<Element>(), y.data<Element>(), output.data<Element>(), x.size());
+    if (blocks)
+      elementwise<Op, Type>
+          <<<blocks, kThreads, 0, stream>>>(x.data<Element>(), y.data<Element>(), output.data<Element>(), x.size());
   }
 };
 

@@ -39,7 +39,9 @@ class Timer {
   }
 
   template <class Work>
-  void run_first(Work work) { work(); }
+  void run_first(Work work) {
+    work();
+  }
 
   // Replays of a graph leave out the CPU's launch rate, which is all that a loop of tiny kernels times.
   template <class Work>
@@ -59,7 +61,8 @@ class Timer {
   void time_yardsticks(size_t traffic_bytes) {
     const auto empty = [&] { empty_kernel<<<1, 256, 0, stream_>>>(); };
     empty();
-    printf("EMPTY_TIME_US=%.6g\n", time_replays(capture(empty, kTimedLaunches), kTimedLaunches, kYardstickBudgetUs).median_us);
+    printf("EMPTY_TIME_US=%.6g\n",
+           time_replays(capture(empty, kTimedLaunches), kTimedLaunches, kYardstickBudgetUs).median_us);
 
     const size_t bytes = traffic_bytes / 2;
     if (!bytes) return;
@@ -100,7 +103,8 @@ class Timer {
 #else
     NPUBENCH_CHECK(cudaGraphInstantiate(&replay, graph, nullptr, nullptr, 0));
 #endif
-    const Timing timing = time_batches([&] { NPUBENCH_CHECK(cudaGraphLaunch(replay, stream_)); }, launches, budget_us, clock_);
+    const Timing timing =
+        time_batches([&] { NPUBENCH_CHECK(cudaGraphLaunch(replay, stream_)); }, launches, budget_us, clock_);
     NPUBENCH_CHECK(cudaGraphExecDestroy(replay));
     NPUBENCH_CHECK(cudaGraphDestroy(graph));
     return timing;

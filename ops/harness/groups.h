@@ -37,7 +37,8 @@ __device__ __forceinline__ float combine_group(float value, int group, float* sh
 
 // Calls use(at, values) on the vectors at first, first + stride, ... below end.
 template <class In, class Use>
-__device__ __forceinline__ void for_each_vector(const typename In::Element* input, size_t first, size_t stride, size_t end, Use use) {
+__device__ __forceinline__ void for_each_vector(const typename In::Element* input, size_t first, size_t stride,
+                                                size_t end, Use use) {
   for (size_t at = first; at < end; at += kLoadsInFlight * stride) {
     uint4 vectors[kLoadsInFlight] = {};
 #pragma unroll
@@ -72,28 +73,31 @@ struct Share {
   // Calls use(value) on each element.
   template <class Use>
   __device__ __forceinline__ void for_each(Use use) const {
-    walk([&](size_t, const float* values) {
+    walk(
+        [&](size_t, const float* values) {
 #pragma unroll
-           for (int i = 0; i < Type::lanes; ++i) use(values[i]);
-         },
-         [&](size_t, float value) { use(value); });
+          for (int i = 0; i < Type::lanes; ++i) use(values[i]);
+        },
+        [&](size_t, float value) { use(value); });
   }
 
   // Stores change(column, value) at each element's place in `output`.
   template <class Change>
   __device__ __forceinline__ void map(typename Type::Element* output, Change change) const {
-    walk([&](size_t at, float* values) {
+    walk(
+        [&](size_t at, float* values) {
 #pragma unroll
-           for (int i = 0; i < Type::lanes; ++i) values[i] = change(at - begin + i, values[i]);
-           store<Type>(output + at, values);
-         },
-         [&](size_t at, float value) { output[at] = Type::narrow(change(at - begin, value)); });
+          for (int i = 0; i < Type::lanes; ++i) values[i] = change(at - begin + i, values[i]);
+          store<Type>(output + at, values);
+        },
+        [&](size_t at, float value) { output[at] = Type::narrow(change(at - begin, value)); });
   }
 };
 
 // The row of this thread's group. A group past the last row gets an empty share, and still meets the barriers.
 template <class Type>
-__device__ __forceinline__ Share<Type> share_of_row(const typename Type::Element* input, size_t rows, size_t columns, int group_log2) {
+__device__ __forceinline__ Share<Type> share_of_row(const typename Type::Element* input, size_t rows, size_t columns,
+                                                    int group_log2) {
   const size_t row = ((size_t)blockIdx.x * kThreads + threadIdx.x) >> group_log2;
   const int group = 1 << group_log2;
   return {input, row * columns, (row < rows ? row + 1 : row) * columns, (int)threadIdx.x & (group - 1), group};

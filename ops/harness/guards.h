@@ -35,7 +35,8 @@ inline size_t piece_at(size_t at, size_t bytes) { return bytes - at < kPieceByte
 
 inline void repeat(char* to, size_t bytes, const void* period, size_t period_bytes) {
   memcpy(to, period, period_bytes < bytes ? period_bytes : bytes);
-  for (size_t done = period_bytes; done < bytes; done *= 2) memcpy(to + done, to, done < bytes - done ? done : bytes - done);
+  for (size_t done = period_bytes; done < bytes; done *= 2)
+    memcpy(to + done, to, done < bytes - done ? done : bytes - done);
 }
 
 // The bytes of a stretch of memory that are not what they were.
@@ -86,7 +87,8 @@ struct Buffer {
 
   void fill(const Memory& memory, char* device, size_t count) const {
     repeat(expected_piece(), piece_at(0, count), &guard, width);
-    for (size_t at = 0; at < count; at += kPieceBytes) memory.upload(device + at, expected_piece(), piece_at(at, count));
+    for (size_t at = 0; at < count; at += kPieceBytes)
+      memory.upload(device + at, expected_piece(), piece_at(at, count));
   }
 
   Changes changes_in_guard(const Memory& memory, const char* device, size_t count) const {

@@ -15,13 +15,22 @@ __attribute__((weak)) void launch(const npubench::Call& call, npubench::Stream s
 namespace harness {
 
 inline double value_of(DType dtype, const void* element) {
-  union { uint64_t bits; float f32; double f64; int8_t i8; int16_t i16; int32_t i32; int64_t i64; } as = {};
+  union {
+    uint64_t bits;
+    float f32;
+    double f64;
+    int8_t i8;
+    int16_t i16;
+    int32_t i32;
+    int64_t i64;
+  } as = {};
   memcpy(&as, element, size_of(dtype));
   const int exponent = as.bits >> 10 & 31, fraction = as.bits & 1023;
   switch (dtype) {
     case DType::float16:
-      return (as.bits >> 15 ? -1 : 1) * (exponent == 31 ? (fraction ? NAN : INFINITY)
-                                                        : ldexp(exponent ? fraction + 1024 : 2 * fraction, exponent - 25));
+      return (as.bits >> 15 ? -1 : 1) * (exponent == 31
+                                             ? (fraction ? NAN : INFINITY)
+                                             : ldexp(exponent ? fraction + 1024 : 2 * fraction, exponent - 25));
     case DType::bfloat16: return as.bits <<= 16, as.f32;
     case DType::float32: return as.f32;
     case DType::float64: return as.f64;
@@ -72,8 +81,11 @@ int main(int count, char** words) {
   arguments.check();
   const Launch own = launch;
   if (!own && !Operator::newest())
-    fail("the source has no `void launch(const npubench::Call& call, npubench::Stream stream)`: define it, outside any namespace");
-  if (own && !manifest_path()) fail("a `launch` needs tensors: write the operator's entry, NAME.py, and use `bench.py run NAME`");
+    fail(
+        "the source has no `void launch(const npubench::Call& call, npubench::Stream stream)`: define it, outside any "
+        "namespace");
+  if (own && !manifest_path())
+    fail("a `launch` needs tensors: `bench.py run NAME` makes them from the operator's entry, NAME.py");
   const Manifest manifest = manifest_path() ? read_manifest() : manifest_from(arguments);
   const bool is_timed = strcmp(arguments.text("--timed", "1"), "0") != 0 && !getenv("NPUBENCH_UNTIMED");
   return run(manifest, own ? own : Operator::named(manifest.call.operator_name()).launch, is_timed);

@@ -14,13 +14,21 @@ using namespace npubench;
 constexpr int kThreads = 256;
 
 inline size_t divide_up(size_t count, size_t step) { return (count + step - 1) / step; }
-inline size_t clamped(size_t value, size_t least, size_t most) { return value < least ? least : value > most ? most : value; }
+inline size_t clamped(size_t value, size_t least, size_t most) {
+  return value < least ? least : value > most ? most : value;
+}
 inline int floor_log2(size_t value) { return value < 2 ? 0 : 1 + floor_log2(value / 2); }
 
 // fmaxf and fminf drop NaN; these keep it, in both argument orders.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-__device__ inline float max_or_nan(float x, float y) { asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y)); return x; }
-__device__ inline float min_or_nan(float x, float y) { asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y)); return x; }
+#if defined(__CUDACC__) && __CUDA_ARCH__ >= 800
+__device__ inline float max_or_nan(float x, float y) {
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+  return x;
+}
+__device__ inline float min_or_nan(float x, float y) {
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+  return x;
+}
 #else
 __device__ inline float max_or_nan(float x, float y) { return x > y || x != x ? x : y; }
 __device__ inline float min_or_nan(float x, float y) { return x < y || x != x ? x : y; }
@@ -47,7 +55,9 @@ struct Float16 {
   static constexpr int lanes = 8;
   static __device__ __forceinline__ float widen(uint16_t element) { return __half2float(__ushort_as_half(element)); }
   static __device__ __forceinline__ uint16_t narrow(float value) { return __half_as_ushort(__float2half_rn(value)); }
-  static __device__ __forceinline__ uint32_t pack(const float* values) { return word_of(__floats2half2_rn(values[0], values[1])); }
+  static __device__ __forceinline__ uint32_t pack(const float* values) {
+    return word_of(__floats2half2_rn(values[0], values[1]));
+  }
 
   static __device__ __forceinline__ void unpack(uint32_t word, float* values) {
     values[0] = widen(word & 0xffffu);
@@ -59,8 +69,12 @@ struct BFloat16 {
   using Element = uint16_t;
   static constexpr int lanes = 8;
   static __device__ __forceinline__ float widen(uint16_t element) { return __uint_as_float((uint32_t)element << 16); }
-  static __device__ __forceinline__ uint16_t narrow(float value) { return __bfloat16_as_ushort(__float2bfloat16_rn(value)); }
-  static __device__ __forceinline__ uint32_t pack(const float* values) { return word_of(__floats2bfloat162_rn(values[0], values[1])); }
+  static __device__ __forceinline__ uint16_t narrow(float value) {
+    return __bfloat16_as_ushort(__float2bfloat16_rn(value));
+  }
+  static __device__ __forceinline__ uint32_t pack(const float* values) {
+    return word_of(__floats2bfloat162_rn(values[0], values[1]));
+  }
 
   static __device__ __forceinline__ void unpack(uint32_t word, float* values) {
     values[0] = __uint_as_float(word << 16);

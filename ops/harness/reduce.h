@@ -36,15 +36,18 @@ inline size_t reduced_length(const Call& call, int axis) {
   if (!input.size()) skip_for_torch(call, "empty tensor");
   const int64_t length = input.rank() ? input.shape(axis) : 1;
   if (length * output.size() != input.size())
-    fail("the macro reduces the %s axis of %s, which leaves %lld values, but the entry gives %lld: use the other macro, "
-         "or write a `launch`", axis ? "last" : "first", input.name(), (long long)(input.size() / length), (long long)output.size());
+    fail(
+        "the macro reduces the %s axis of %s, which leaves %lld values, but the entry gives %lld: use the other macro, "
+        "or write a `launch`",
+        axis ? "last" : "first", input.name(), (long long)(input.size() / length), (long long)output.size());
   return length;
 }
 
 // A group of threads takes one unit, which is one segment of one row.
 template <class Op, class Type, class In>
-__global__ void __launch_bounds__(kThreads, 4) reduce_rows(const typename In::Element* input, Results<Type> results, size_t columns,
-                                                           size_t segment_columns, size_t units, unsigned segments, int group_log2) {
+__global__ void __launch_bounds__(kThreads, 4)
+    reduce_rows(const typename In::Element* input, Results<Type> results, size_t columns, size_t segment_columns,
+                size_t units, unsigned segments, int group_log2) {
   __shared__ float shared[kThreads / 32];
   const int group = 1 << group_log2, member = threadIdx.x & (group - 1);
   const size_t unit = ((size_t)blockIdx.x * kThreads + threadIdx.x) >> group_log2;
@@ -64,7 +67,8 @@ __global__ void __launch_bounds__(kThreads, 4) reduce_rows(const typename In::El
 template <class Op, class Type>
 struct RowReduction {
   template <class In>
-  static void run_pass(const Call& call, Stream stream, const typename In::Element* input, size_t columns, bool may_cut) {
+  static void run_pass(const Call& call, Stream stream, const typename In::Element* input, size_t columns,
+                       bool may_cut) {
     const size_t rows = call.output(0).size(), vectors = columns / In::lanes;
     const int group_log2 = group_log2_for(rows, vectors);
     const size_t wanted = may_cut ? count_segments(vectors / kThreads, rows) : 1;
@@ -83,7 +87,8 @@ struct RowReduction {
 
 // Adds to `totals` the `kWidth` elements at first, first + stride, ... below end.
 template <class Op, class In, int kWidth>
-__device__ __forceinline__ void accumulate_down(const typename In::Element* input, size_t first, size_t stride, size_t end, float* totals) {
+__device__ __forceinline__ void accumulate_down(const typename In::Element* input, size_t first, size_t stride,
+                                                size_t end, float* totals) {
   if (kWidth == 1) {
     constexpr int kLoads = 2 * kLoadsInFlight;  // more of them, because each is small
     for (size_t at = first; at < end; at += kLoads * stride) {
@@ -111,8 +116,9 @@ __device__ __forceinline__ void accumulate_down(const typename In::Element* inpu
 // A block takes one segment of the rows of one strip of columns. Neighbouring threads take neighbouring columns,
 // `kWidth` each: a vector's worth, or one. The last row may be incomplete.
 template <class Op, class Type, class In, int kWidth>
-__global__ void __launch_bounds__(kThreads, 4) reduce_columns(const typename In::Element* input, Results<Type> results, size_t count,
-                                                              size_t columns, size_t segment_rows, unsigned strips, int across_log2) {
+__global__ void __launch_bounds__(kThreads, 4)
+    reduce_columns(const typename In::Element* input, Results<Type> results, size_t count, size_t columns,
+                   size_t segment_rows, unsigned strips, int across_log2) {
   constexpr int kPitch = kThreads + 4;  // the padding spreads the reads over the banks
   __shared__ float shared[kWidth * kPitch];
   const int thread = threadIdx.x, across = 1 << across_log2, down = kThreads >> across_log2;
@@ -123,7 +129,8 @@ __global__ void __launch_bounds__(kThreads, 4) reduce_columns(const typename In:
   float totals[kWidth];
 #pragma unroll
   for (int i = 0; i < kWidth; ++i) totals[i] = Op::identity();
-  if (column < columns) accumulate_down<Op, In, kWidth>(input, first, down * columns, end < count ? end : count, totals);
+  if (column < columns)
+    accumulate_down<Op, In, kWidth>(input, first, down * columns, end < count ? end : count, totals);
 #pragma unroll
   for (int i = 0; i < kWidth; ++i) shared[i * kPitch + thread] = totals[i];
   __syncthreads();
@@ -139,7 +146,8 @@ template <class Op, class Type>
 struct ColumnReduction {
   // Reads `joined` rows as one, which makes every row of a matrix of any width start aligned.
   template <class In, int kWidth>
-  static void run_joined(const Call& call, Stream stream, const typename In::Element* input, size_t rows, size_t joined) {
+  static void run_joined(const Call& call, Stream stream, const typename In::Element* input, size_t rows,
+                         size_t joined) {
     const size_t width = call.output(0).size(), columns = width * joined, tall = divide_up(rows, joined);
     const size_t loads_across = columns / kWidth;
     // A warp across and 8 down; more across for few rows, fewer for few columns.
@@ -160,7 +168,8 @@ struct ColumnReduction {
     size_t joined = 1;
     while (width * joined % In::lanes) joined *= 2;
     // Joining costs another pass, which pays only for a large matrix that it shrinks a lot.
-    if (joined == 1 || (rows >= 64 * joined && rows * width >= 1 << 16)) run_joined<In, In::lanes>(call, stream, input, rows, joined);
+    if (joined == 1 || (rows >= 64 * joined && rows * width >= 1 << 16))
+      run_joined<In, In::lanes>(call, stream, input, rows, joined);
     else run_joined<In, 1>(call, stream, input, rows, 1);
   }
 

@@ -75,8 +75,8 @@ inline void print_latency(const char* side, double latency_us, int launches) {
 }
 
 inline void print_kernel_timing(Timing timing) {
-  printf("KERNEL_TIME_US=%.6g\nKERNEL_SPREAD=%.4f\nKERNEL_SAMPLES=%d\n", timing.median_us,
-         timing.spread, timing.samples);
+  printf("KERNEL_TIME_US=%.6g\nKERNEL_SPREAD=%.4f\nKERNEL_SAMPLES=%d\n", timing.median_us, timing.spread,
+         timing.samples);
 }
 
 // Below, `time_us(work, repeats)` is the device's clock: it calls `work` that often between two events.
@@ -104,7 +104,11 @@ Timing time_batches(Batch batch, int launches, double budget_us, Clock time_us) 
 template <class Work, class Clock>
 Timing time_loops(Work work, double launch_us, double budget_us, Clock time_us) {
   const int launches = launches_to_fill(kSampleUs, launch_us, kTimedLaunches);
-  return time_batches([&] { for (int i = 0; i < launches; ++i) work(); }, launches, budget_us, time_us);
+  return time_batches(
+      [&] {
+        for (int i = 0; i < launches; ++i) work();
+      },
+      launches, budget_us, time_us);
 }
 
 }  // namespace harness

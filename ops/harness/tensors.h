@@ -23,8 +23,11 @@ struct Arrangement {
 // Reads the values that a tensor starts with, piece by piece.
 class Source {
  public:
-  explicit Source(const Storage& storage) : storage_(storage), file_(*storage.source ? fopen(storage.source, "rb") : nullptr) {}
-  ~Source() { if (file_) fclose(file_); }
+  explicit Source(const Storage& storage)
+      : storage_(storage), file_(*storage.source ? fopen(storage.source, "rb") : nullptr) {}
+  ~Source() {
+    if (file_) fclose(file_);
+  }
 
   void read(char* to, size_t bytes) {
     if (!*storage_.source) repeat(to, bytes, storage_.fill, sizeof storage_.fill);
@@ -76,14 +79,17 @@ class Tensors {
 
   // A spoiled workspace starts as NaN in every float type, so that a kernel cannot rely on zeros.
   void* workspace(size_t bytes, bool spoiled = true) {
-    if (next_workspace_ == kMostWorkspaces) fail("launch asks for more than %d workspaces: ask for fewer, larger ones", kMostWorkspaces);
+    if (next_workspace_ == kMostWorkspaces)
+      fail("launch asks for more than %d workspaces: ask for fewer, larger ones", kMostWorkspaces);
     const int number = count_ + next_workspace_++;
     Buffer& buffer = buffers_[number];
-    if (buffer.data && bytes > buffer.bytes) fail("launch asks for a larger workspace than at its first call: ask for the same");
+    if (buffer.data && bytes > buffer.bytes)
+      fail("launch asks for a larger workspace than at its first call: ask for the same");
     if (buffer.data) return buffer.data;
     buffer = Buffer::allocate(memory_, bytes, DType::uint8, number);
     memset(expected_piece(), 0xff, piece_at(0, bytes));
-    for (size_t at = 0; spoiled && at < bytes; at += kPieceBytes) memory_.upload(buffer.data + at, expected_piece(), piece_at(at, bytes));
+    for (size_t at = 0; spoiled && at < bytes; at += kPieceBytes)
+      memory_.upload(buffer.data + at, expected_piece(), piece_at(at, bytes));
     announce(buffer, "workspace", false);
     return buffer.data;
   }
@@ -138,7 +144,8 @@ class Tensors {
     char* stored = new_array<char>(buffer.bytes);
     if (!is_nz(i)) repeat(stored, buffer.bytes, &buffer.guard, buffer.width);
     Source source(manifest_.storage[i]);
-    for (size_t index = 0, count = tensor(i).size(); index < count; ++index) source.read(stored + stored_offset(i, index), buffer.width);
+    for (size_t index = 0, count = tensor(i).size(); index < count; ++index)
+      source.read(stored + stored_offset(i, index), buffer.width);
     return stored;
   }
 
@@ -149,8 +156,10 @@ class Tensors {
   }
 
   void place(int i) {
-    const size_t count = is_arranged(i) ? arrangement_->stored_count(tensor(i), manifest_.storage[i]) : tensor(i).size();
-    const Buffer& buffer = buffers_[i] = Buffer::allocate(memory_, count * size_of(tensor(i).dtype()), tensor(i).dtype(), i);
+    const size_t count =
+        is_arranged(i) ? arrangement_->stored_count(tensor(i), manifest_.storage[i]) : tensor(i).size();
+    const Buffer& buffer = buffers_[i] =
+        Buffer::allocate(memory_, count * size_of(tensor(i).dtype()), tensor(i).dtype(), i);
     if (is_arranged(i)) {
       char* stored = arranged(i);
       if (buffer.bytes) memory_.upload(buffer.data, stored, buffer.bytes);

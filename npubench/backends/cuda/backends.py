@@ -166,7 +166,7 @@ class CudaBackend:
                 raise SideError(fault) if fault else self._error(program, job, outcome)
             trespasses = manifest.read_report(folder)
         # The outputs are those of the first launch, so they can be checked whatever came after it.
-        if outcome.code != 0 and not parser.is_in_capture:
+        if outcome.code == _KERNEL_FAULT or (outcome.code != 0 and not parser.is_in_capture):
             error = self._error(program, job, outcome)
             if outcome.code == _KERNEL_FAULT or not (self._gpu or outcome.timed_out):
                 fault = fault or f"a later launch failed: {error}"

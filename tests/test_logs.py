@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from npubench.model.errors import UsageError
-from npubench.profiling.diagnoses import Context
+from npubench.model.operator import OperatorSpec
+from npubench.profiling.diagnoses import FAULTS, Context
 from npubench.profiling.log import LogParser
 from npubench.profiling.trace import read_trace
 from tests.conftest import SHARED
@@ -65,6 +66,54 @@ def test_a_log_reads_the_same_however_it_was_saved(bench):
     assert ",4830,4800," in bench("inspect", "plain", "--format", "csv").stdout
 
 
+def span(*events):
+    return "".join(f"[info] [{tick:010}] [block_{word}] : AIV, task_id=0\n" for word, tick in events)
+
+
+def test_a_launch_lasts_until_its_latest_end_in_whatever_order_the_ends_come():
+    first = [("start", 10), ("start", 12), ("start", 14), ("end", 500), ("end", 900), ("end", 700)]
+    repeated_end, second, unfinished = [("end", 950)], [("start", 300), ("end", 340)], [("start", 2000)]
+    (program,) = parse(span(*first, *repeated_end, *second, *unfinished)).programs
+    assert (program.launch_ticks, program.launches, program.kernel_ticks) == ((890, 40), 2, 930)
+
+
+def test_blocks_are_finer_than_tasks_and_either_is_enough():
+    tasks = "[info] [5] [TASK_BEGIN] x\n{}[info] [105] [TASK_DONE] x\n[info] [300] [TASK_DONE] x\n"
+    assert parse(tasks.format("")).programs[0].launch_ticks == (100,)
+    assert parse(tasks.format(span(("start", 20), ("end", 50)))).programs[0].launch_ticks == (30,)
+    assert parse("nothing").programs[0].kernel_ticks is None
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "Start compile and run examples file: ../a/test_aclnn_{}.cpp",
+        "Start to run example,op_name:log example_name:{} mode:eager.",
+    ],
+)
+def test_the_programs_of_one_command_are_kept_apart(start):
+    names = ["inplace_log", "log10", "log", "log2", "log"]
+    log = parse(
+        "".join(f"{start.format(name)}\nresult[0] is: {n}\nTotal tick: {n}000\n" for n, name in enumerate(names, 1))
+    )
+    assert [(p.name, p.ticks, p.outputs) for p in log.programs] == [
+        (name, n * 1000, (n,)) for n, name in enumerate(names, 1)
+    ]
+    chosen = [
+        OperatorSpec("log"),
+        OperatorSpec("log", aclnn="aclnnLog2"),
+        OperatorSpec("log2", aclnn="aclnnLn"),
+        OperatorSpec("other"),
+        None,
+    ]
+    assert [log.main_program(operator).ticks for operator in chosen] == [3000, 4000, 4000, 2000, 2000]
+
+
+def test_only_the_first_series_of_results_is_kept():
+    lines = ["a result[0] is: 1", "inplaceResult[0] is: 7", "result[1] is: 0x1f", "result[1] is: 2", "result[4] is: 3"]
+    assert parse("\n".join([*lines, "result[4] is: 9", "result[5] is: 9"])).programs[0].outputs == (1, 2, 3)
+
+
 @given(st.lists(st.integers(0, len(LOG.encode()))))
 def test_it_does_not_matter_where_the_stream_is_cut(cuts):
     data, cuts = LOG.encode(), [0, *sorted(cuts), None]
@@ -101,6 +150,11 @@ FRAGMENTS = [
     "[TASK_DONE]",
     "Model RUN TIME: nan ms",
     "{0}",
+    "errorStr: {x} ",
+    "EZ1001: {said}",
+    "error 507035",
+    "error 161002",
+    "core0.veccore0 1. 2",
     "unparsed param: ",
     "Start compile and run examples file: ",
 ]
@@ -113,37 +167,131 @@ def test_no_text_breaks_the_log_parser(fragments, noise):
     assert all(isinstance(log.diagnose(program, Context()) or "", str) for program in log.programs)
 
 
+KNOWN_FAILURES = [
+    ("unparsed param: --vendor_name=x", "right after cust"),
+    ("pkg_mode:cust vendor_name:custom", "missing or the CANN install is read-only"),
+    ("x.cpp:(.text+0x1): undefined reference to `aclnnErfcGetWorkspaceSize'", "needs ops-math 9.2"),
+    ("x.cpp:1:10: fatal error: aclnnop/aclnn_erfc.h: No such file or directory", "--ops=erfc"),
+    ("ERROR: erfc does not have eager examples", "--npu simulator"),
+    ("[ERROR] Simulator lib path not found: /x", "no simulator folder /x"),
+    ("/usr/bin/ld: cannot find -lruntime_camodel: No such file or directory", "libruntime_camodel.so"),
+    ("./test: error while loading shared libraries: libascendcl.so: cannot open", "set_env.sh"),
+    ("build.sh: line 1: gawk: command not found", "apt install gawk"),
+    *(
+        (f"aclnnErfcGetWorkspaceSize failed. ERROR: {code}", "--pkg --soc=ascend950")
+        for code in (561103, 561003, 561112)
+    ),
+    ("aclnnErfcGetWorkspaceSize failed. ERROR: 161001", "match --soc"),
+    ("aclInit failed. ERROR: 500000", "LD_LIBRARY_PATH"),
+    ("build.sh: line 9: 77 Segmentation fault (core dumped) ./test", "unset ASCEND_WORK_PATH"),
+    ("result[0] is: 0.000000\nresult[1] is: 0.000000", "through the host"),
+    ("copy result from device to host failed. ERROR: 507899", "copy between host and device"),
+    ('File "Ascend910_9599_ESL.py", line 3\nIndentationError: unexpected indent', "correct the indentation"),
+    ("libx.so: undefined symbol: aic_reg_read", "--simulator still works"),
+    ("[ERROR] No report backend succeeded.", "pip install plotly"),
+    ("Model RUN TIME: 64 ms\nTotal tick: 8", "no kernel ran"),
+    ("Model RUN TIME: 64 ms", "killed"),
+    ("Model Start Time: 1\nbuild.sh: line 9: 77 Segmentation fault ./test", "crashed while the simulator ran"),
+    ("[ERROR] pem_lsu.cc:1 map invalid ldst addr.", "a fault inside the kernel, which used an invalid address"),
+    ("[ERROR] pem_lsu.cc:1 map unrecognize ldst addr.", "a fault inside the kernel, which used an invalid address"),
+    ("[error] [core3.veccore1] [su_ccu_mpu_err_t0] (PC: 0x1)", "a fault inside the kernel, on core3.veccore1"),
+    ("[ERROR] /x/dav_3510/lib/libnpu_drv_camodel.so not found.", "lacks the simulator's libnpu_drv_camodel.so"),
+    ("/usr/bin/ld: cannot find -lopapi_math", "Ascend-cann-<soc>-ops"),
+    ("[ERROR] Shared library validation failed. To skip this", "--force"),
+    ("CMake Error at cmake/func.cmake:959 (message):", "CMake stopped"),
+    ("op_kernel/erfc_dag.h:3:9: error: no member named 'Erfx'", "does not compile: erfc_dag.h:3:9: error: no member"),
+    ("[sample] step 2 FAILED", "own check failed"),
+    ("RuntimeError: call aclnnErfc failed, error code is 561103", "error 561103: a kernel of erfc"),
+    ("aclnnErfcGetWorkspaceSize failed with aclnnStatus=161001.", "error 161001, a null pointer"),
+    ("[FAIL] aclnnErfc gave 561112", "error 561112"),
+    ("错误码：561002", "error 561002: the tiling function failed"),
+    ("aclrtMalloc(&p, n) -> 207001", "error 207001: the device is out of memory"),
+    ("[ERROR] RUNTIME(99,a.out): sync, runtime result = 507034", "error 507034: the kernel did not end in time"),
+    ("aclrtFoo failed: 145000 (main.cpp:3)", "aclrtFoo failed: 145000: see the log"),
+    ("Init acl failed. ERROR: 500000", "LD_LIBRARY_PATH"),
+    (
+        "ret=161002\nEZ1001[PID: 7] 2026-01-01-00:00:00.000.000 AclNN_Parameter_Error(EZ1001):  self is {int}",
+        "check the dtypes and shapes against its page in the checkout's docs; CANN says: self is {int}",
+    ),
+    (
+        "sync failed: 507015\nan exception of aicore error, core id is 12, x\nerrorStr: MTE out of range.[FUNC:f]",
+        "error 507015: a fault inside the kernel on AI core 12 (MTE out of range)",
+    ),
+    ("there is an exception of aivec error, core id is 3,", "a fault inside the kernel on vector core 3"),
+]
+
+
+def test_each_known_failure_gives_its_fix(bench):
+    for number, (line, _) in enumerate(KNOWN_FAILURES):
+        (bench.folder / str(number)).write_text(
+            f"Start to run examples, name:erfc mode:eager\n{line}\n", encoding="utf-8"
+        )
+    found = bench.jsonl("inspect", *range(len(KNOWN_FAILURES)), code=1)
+    assert len(found) == len(KNOWN_FAILURES)
+    for facts, (line, words) in zip(found, KNOWN_FAILURES):
+        assert words in facts["reason"], line
+
+
+@pytest.mark.parametrize("line", ["invalid ldst addr", "[core0.veccore0] [x_err_t0]", "error 507035", "errorStr: bad"])
+def test_a_fault_in_the_kernel_is_one_even_beside_a_result(line):
+    (program,) = parse(f"{line}\nresult[0] is: 1\nTotal tick: 3000\n").programs
+    assert any(fault in program.signs for fault in FAULTS)
+
+
 @pytest.mark.parametrize(
-    "line, words",
+    "line",
     [
-        ("unparsed param: --vendor_name=x", "right after cust"),
-        ("pkg_mode:cust vendor_name:custom", "missing or the CANN install is read-only"),
-        ("x.cpp:(.text+0x1): undefined reference to `aclnnErfcGetWorkspaceSize'", "needs ops-math 9.2"),
-        ("x.cpp:1:10: fatal error: aclnnop/aclnn_erfc.h: No such file or directory", "--ops=erfc"),
-        ("ERROR: erfc does not have eager examples", "--npu simulator"),
-        ("[ERROR] Simulator lib path not found: /x", "no simulator folder /x"),
-        ("/usr/bin/ld: cannot find -lruntime_camodel: No such file or directory", "libruntime_camodel.so"),
-        ("./test: error while loading shared libraries: libascendcl.so: cannot open", "set_env.sh"),
-        ("build.sh: line 1: gawk: command not found", "apt install gawk"),
-        *(
-            (f"aclnnErfcGetWorkspaceSize failed. ERROR: {code}", "--pkg --soc=ascend950")
-            for code in (561103, 561003, 561112)
-        ),
-        ("aclnnErfcGetWorkspaceSize failed. ERROR: 161001", "match --soc"),
-        ("aclInit failed. ERROR: 500000", "LD_LIBRARY_PATH"),
-        ("build.sh: line 9: 77 Segmentation fault (core dumped) ./test", "unset ASCEND_WORK_PATH"),
-        ("result[0] is: 0.000000\nresult[1] is: 0.000000", "through the host"),
-        ("copy result from device to host failed. ERROR: 507899", "copy between host and device"),
-        ('File "Ascend910_9599_ESL.py", line 3\nIndentationError: unexpected indent', "mend the indentation"),
-        ("libx.so: undefined symbol: aic_reg_read", "--simulator still works"),
-        ("[ERROR] No report backend succeeded.", "pip install plotly"),
-        ("Model RUN TIME: 64 ms\nTotal tick: 8", "no kernel ran"),
-        ("Model RUN TIME: 64 ms", "killed"),
+        "[INFO] acl Total tick: 507035",
+        "[error] [0000507035] [block_end]",
+        "aclnnAbs result[0] is: 561103",
+        "max error 161002.5",
+        "error count: 161001",
+        "[FAIL] unsupported_dtype Workspace Error 561103",
+        "[ERROR] RUNTIME(507015,a.out) harmless",
+        "aclrtMalloc size=207001",
+        "error 1507035 or 5070351",
+        "error in the line before\n507035\nerror in the line after",
     ],
 )
-def test_each_known_failure_gives_its_fix(bench, line, words):
-    (bench.folder / "log").write_text(f"Start to run examples, name:erfc mode:eager\n{line}\n")
-    assert words in bench.jsonl("inspect", "log", code=1)[0]["reason"]
+def test_a_number_that_only_looks_like_an_error_code_is_none(line):
+    assert not parse(line).programs[0].signs
+
+
+@pytest.mark.parametrize(
+    "passed, failed",
+    [
+        ("test pass!", "test failed!"),
+        ("test pass", "test fail! wrong count: 3"),
+        ("z[9]=3 -> PASSED", "z[9]=3 -> FAILED"),
+        ("[Success] Case accuracy is verification passed.", "[Failed] Case accuracy is verification failed!"),
+        ("[Success] Case accuracy verification passed.", "[Failed] Output and Golden have different lengths!"),
+        ("[PASS] NPU results are consistent with CPU.", "[FAIL] NPU results differ from CPU."),
+        ("[name] step 0 PASSED", "[name] step 0 FAILED"),
+        ("PASSED", "FAILED"),
+        ("PASS: 3, FAIL: 0", "PASS: 0, FAIL: 3"),
+        ("Validation passed", "Validation failed"),
+        ("CompareResult golden.bin success!", "CompareResult golden.bin failed output is 1, golden is 2"),
+        ("GeLU completed successfully!", "GeLU failed!"),
+        ("Status: SUCCESS", "Status: FAILURE"),
+    ],
+)
+def test_each_verdict_of_the_samples_is_read_and_a_failure_wins(passed, failed):
+    texts = [
+        [passed],
+        [failed],
+        [passed, failed],
+        [failed, passed],
+        [passed, "GRAPH_FAILED"],
+        ["Simulation SUCCESS BYPASS"],
+    ]
+    verdicts = [parse(*(f"{line}\n" for line in lines)).programs[0].verdict for lines in texts]
+    assert verdicts == ["passed", "failed", "failed", "failed", "passed", None]
+
+
+def test_a_dump_names_its_block():
+    dump = "DumpTensor: desc=1, addr=0, data_type=int8, position=UB\n[1]\n"
+    log = parse(f"[AIC Block 5] {dump}[AIV Block 6/8] \n{dump}{dump}")
+    assert ([dump.block for dump in log.dumps], log.prints) == (["AIC 5", "AIV 6", None], ())
 
 
 def test_device_prints_dumps_clocks_and_verdicts(bench):
@@ -226,7 +374,7 @@ PRODUCERS = st.sampled_from(["cannsim", "npusim", "msprof"])
 def test_a_pipes_busy_time_is_the_union_of_its_events(tmp_path_factory, producer, spans):
     path = tmp_path_factory.getbasetemp() / "trace.json"
     path.write_text(trace_of(producer, spans))
-    trace = read_trace(str(path))
+    trace = read_trace(str(path), 1.8)
     calls = sorted(cycles for pipe, name, _, cycles in spans if (pipe, name) == ("PUSHQ", "VF"))
     assert (trace.producer, trace.vf_calls, trace.vf_cycles) == (
         producer,
@@ -245,7 +393,7 @@ def test_a_cut_off_trace_is_refused(tmp_path_factory, producer, share):
     text, path = trace_of(producer, [("MTE2", "MOV", 0, 9)] * 3), tmp_path_factory.getbasetemp() / "cut.json"
     path.write_text(text[: int(share * (len(text) - 2))])
     with pytest.raises(UsageError, match="no whole trace"):
-        read_trace(str(path))
+        read_trace(str(path), 1.8)
 
 
 def test_a_long_trace_is_read_across_buffers_and_drawn(bench):
@@ -253,6 +401,49 @@ def test_a_long_trace_is_read_across_buffers_and_drawn(bench):
     (bench.folder / "trace_core0.json").write_text(trace_of("npusim", spans))
     out = bench("inspect", "trace_core0.json").stdout
     assert "40,001 events" in out and "RVECEX  200,000   50%  |▒▒▒" in out and "25%  |████████████    " in out
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def test_msprofs_times_are_read_from_its_log_and_its_table(bench):
+    write(bench.folder / "sim.log", "core_name  duration_time(us)  running_time(us)\ncore2.cubecore0   3.25   3.0\n")
+    write(bench.folder / "card.log", "\tOp Name: mine_0\n\tOp Type: vector\n\tTask Duration(us): 12.500000\n")
+    table = "Op Name,Op Type,Task Duration(us),Block Dim,\nmine_0,vector,12.5,8,\n"
+    write(bench.folder / "run/OpBasicInfo.csv", table)
+    (bench.folder / "saved").write_text("Times\n" + table.replace(",", ";") + "\n", encoding="utf-16")
+    found = bench.jsonl("inspect", "sim.log", "card.log", "run/OpBasicInfo.csv", "run", "saved")
+    assert [[tuple(duration.values()) for duration in facts["durations"]] for facts in found] == [
+        [("core2.cubecore0", 3.25, True)],
+        *[[("mine_0", 12.5, False)]] * 4,
+    ]
+    assert "mine_0 took 12.5 µs (measured on a card)" in bench("inspect", "run").stdout
+    write(bench.folder / "bad.csv", table + "other,vector,NA,8,\n")
+    assert "bad.csv, line 3" in bench.refusal("inspect", "bad.csv")
+
+
+def test_msprofs_folder_and_summary_follow_the_parts_clock(bench):
+    write(bench.folder / "run/simulator/core0.veccore0/trace.json", trace_of("msprof", [("MTE2", "MOV", 0, 3600)]))
+    events = [
+        {"ph": phase, "name": name, "pid": core, "tid": pipe, "ts": start, **({"dur": length} if length else {})}
+        for core, pipe, name, phase, start, length in [
+            ("core0.veccore0", "MTE2", "MOV", "X", 0, 1),
+            ("core1.veccore0", "MTE2", "MOV", "X", 2, 3),
+            ("core1.veccore0", "VECTOR", "WAIT_FLAG", "B", 2, None),
+            ("core1.veccore0", "VECTOR", "WAIT_FLAG", "E", 5, None),
+            ("core1.veccore0", "VECTOR", "VADD", "X", 5, 1),
+        ]
+    ]
+    write(bench.folder / "run/simulator/trace.json", json.dumps({"traceEvents": events}))
+    folder, summary = (facts["trace"] for facts in bench.jsonl("inspect", "run", "run/simulator/trace.json"))
+    assert (folder["span_cycles"], summary["core"], summary["span_cycles"]) == (3300, "core1.veccore0", 6600)
+    assert [(pipe["name"], pipe["busy_share"]) for pipe in summary["pipes"]] == [("MTE2", 0.75), ("VECTOR", 0.25)]
+    assert "3,600 cycles at 1.8 GHz" in bench("inspect", "run", "--soc", "Ascend950PR_9599").stdout
+    write(bench.folder / "run/console.log", "soc_version:Ascend910B1\n")
+    assert "3,700 cycles at 1.85 GHz" in bench("inspect", "run").stdout
+    assert "2,000 cycles at 1 GHz" in bench("inspect", "run", "--npu-clock-ghz", 1).stdout
 
 
 PUBLISHED = {
@@ -297,5 +488,5 @@ def test_the_published_logs(bench, form):
     assert [bool(line["block"]) for line in found["printf"]["prints"]] == [True, True, False, False, False, False, True]
     assert (dump["desc"], dump["dtype"], dump["position"], dump["shape"]) == (4, "float16", "UB", [9, 8])
     assert (dump["values"][0], dump["values"][63:65]) == (2.048828, [0.786133, None])
-    trace = read_trace(str(SHARED / "logs/msprof_trace.json"))
+    trace = read_trace(str(SHARED / "logs/msprof_trace.json"), 1.8)
     assert (trace.events, trace.pipes[0].name, trace.pipes[0].longest) == (3, "SCALAR", ("DC_PRELOAD_XN_IMM", 407))

@@ -15,6 +15,7 @@ from npubench.backends.ascend.cann import find_cann
 from npubench.backends.ascend.checkout import OPS_NN, present_checkouts
 from npubench.backends.ascend.package import find_package
 from npubench.cli import console
+from npubench.cli.new import write_operator
 from npubench.model.errors import SideError, UsageError
 from npubench.model.records import SIDES, Record
 from npubench.model.settings import Settings
@@ -23,6 +24,7 @@ from npubench.store.results import to_line
 from npubench.system.scratch import new_scratch_path
 
 _USUAL_OPERATORS = ("abs", "add", "exp")
+_OWN_KERNEL = "own_kernel"  # the .asc and the .cu of `new`
 _LOG_END = 1 << 19  # characters that are kept from each end of a long log
 _PREFIX_PROGRAMS = ("ssh", "srun", "env", "docker", "exec")
 
@@ -42,9 +44,11 @@ def write_report(path: str, doctors_text: str, settings: Settings) -> None:
 
 
 def _fill(archive: zipfile.ZipFile, doctors_text: str, settings: Settings) -> None:
-    operators = _operators(settings)
+    ops_dir = new_scratch_path()
+    write_operator(_OWN_KERNEL, ops_dir)
+    operators = [*_operators(settings), _OWN_KERNEL]
     console.notice(f"running {', '.join(operators)}; on the simulator, each takes about half a minute")
-    records = api.run(*operators, size="8x33", results=new_scratch_path(), **{**vars(settings), "ops_dir": None})
+    records = api.run(*operators, size="8x33", results=new_scratch_path(), **{**vars(settings), "ops_dir": ops_dir})
     hide = _hider(settings, records)
     system = f"{platform.system()} {platform.machine()}, {' '.join(platform.libc_ver())}"
     archive.writestr("doctor.txt", hide(f"npu-cuda-bench {VERSION} on {system}\n\n{doctors_text}"))

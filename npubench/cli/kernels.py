@@ -50,9 +50,8 @@ def main(arguments: Namespace) -> int:
             recording = replace(
                 recording, verdict=Verdict.FAILED if reason else Verdict.PASSED, reason=reason or recording.reason
             )
-        console.notice(
-            f"[{number}/{len(arguments.programs)}] {program}: {recording.verdict.value if recording.verdict else 'unchecked'}"
-        )
+        verdict = recording.verdict.value if recording.verdict else "unchecked"
+        console.notice(f"[{number}/{len(arguments.programs)}] {program}: {verdict}")
         return recording
 
     with ThreadPoolExecutor(arguments.settings.jobs) as pool:

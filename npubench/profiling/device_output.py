@@ -13,7 +13,7 @@ MOST_DUMPED_VALUES = 1 << 20
 _MOST_UNCLAIMED_LINES = 200
 
 _STAMP = re.compile(r"(?:\[\d{4}-\d\d-\d\d [\d:]{8}\] ?)?(?:\[user\] ?)?")
-_BLOCK = re.compile(r"\[(AI[VC]) Block (\d{1,9})/\d+\] ?")
+_BLOCK = re.compile(r"\[(AI[VC]) Block (\d{1,9})(?:/\d+)?\] ?")
 _HOST_LINE = re.compile(r"\[(?i:info|error|warn\w*|debug|DRVSTUB_LOG|Hardware)\]|Model RUN TIME")
 _HEADER = re.compile(r"DumpTensor: *desc=(\d{1,20}),.*?data_type=(\w+), *position=(\w+)")
 _SHAPE = re.compile(r"shape is \[((?:\d{1,9}[, ]*){1,8})\]")
@@ -93,11 +93,8 @@ class DeviceOutput:
             self.close_dump()
             named = [" ".join(block) for block in _BLOCK.findall(line)] or self._awaiting_text[:1]
             self._awaiting_text = []
-            self._dump = (
-                _OpenDump(header, named[-1] if named else None)
-                if len(self.dumps) < MOST_DUMPS and self._room > 0
-                else None
-            )
+            if len(self.dumps) < MOST_DUMPS and self._room > 0:
+                self._dump = _OpenDump(header, named[-1] if named else None)
         elif not (self._dump and self._continue_dump(self._dump, _BLOCK.sub("", line))):
             self._take_print(line)
 

@@ -56,5 +56,6 @@ def reported_codes(text: str) -> Iterator[int]:
     for match in sorted(matches, key=re.Match.start):
         before = text[max(match.start() - 200, 0) : match.start()].rpartition("\n")[2]
         after = text[match.end() : match.end() + 100].partition("\n")[0]
-        if not _ABOUT_OTHERS.search(before) and _ABOUT_FAILURE.search(f"{before} {after}"):
+        is_own_test = "[FAIL]" in before and "acl" not in before  # one of many cases, which may be meant to fail
+        if not is_own_test and not _ABOUT_OTHERS.search(before) and _ABOUT_FAILURE.search(f"{before} {after}"):
             yield int(match[0])

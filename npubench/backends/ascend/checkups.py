@@ -7,6 +7,7 @@ import shutil
 from typing import List, Optional
 
 from npubench.backends import table
+from npubench.backends.ascend.asc_build import find_compiler
 from npubench.backends.ascend.cann import INSTALL_CANN, Cann, card_files, find_cann, locate_script
 from npubench.backends.ascend.card import find_card
 from npubench.backends.ascend.checkout import (
@@ -26,12 +27,11 @@ from npubench.profiling.diagnoses import INSTALL_OPS
 # One simulator was seen using 1.4 cores, and one npusim 7 GB.
 _CORES_A_JOB, _BYTES_A_JOB = 1.5, 7e9
 _TOOLS = {
-    "bisheng": (" (only .asc kernels and a package's build need it)", INSTALL_CANN),
-    "cmake": ("", ""),
-    "make": ("", ""),
-    "gawk": (" (only release 9.0 needs it)", ""),
-    "patch": (" (only a package's build needs it)", ""),
-    "dos2unix": (" (only a package's build needs it)", ""),
+    "cmake": "",
+    "make": "",
+    "gawk": " (only release 9.0 needs it)",
+    "patch": " (only a package's build needs it)",
+    "dos2unix": " (only a package's build needs it)",
 }
 
 
@@ -43,15 +43,15 @@ def checkups(settings: Settings) -> List[Checkup]:
     except SideError as error:
         missing = Checkup("CANN", Health.MISSING, "not found", INSTALL_CANN)
         lines = [Checkup("CANN", Health.BROKEN, str(error)) if locate_script(settings) else missing]
-    lines += [_ops_package(cann), _simulator(cann, settings), _card(cann, settings)]
+    lines += [_ops_package(cann), _simulator(cann, settings), _compiler(cann), _card(cann, settings)]
     present = present_checkouts(settings)
     for repository in REPOSITORIES.values():
         lines.append(_checkout(cann, settings, repository))
         if repository == OPS_MATH or any(checkout.repository == repository for checkout in present):
             lines.append(_package(cann, settings, repository))
-    for tool, (remark, fix) in _TOOLS.items():
+    for tool, remark in _TOOLS.items():
         path = shutil.which(tool, path=cann.environment.get("PATH") if cann else None)
-        missing = Checkup(tool, Health.MISSING, f"not found{remark}", fix or f"sudo apt install {tool}")
+        missing = Checkup(tool, Health.MISSING, f"not found{remark}", f"sudo apt install {tool}")
         lines.append(Checkup(tool, Health.OK, path) if path else missing)
     return [*lines, _jobs()]
 
@@ -73,12 +73,22 @@ def _simulator(cann: Optional[Cann], settings: Settings) -> Checkup:
         return Checkup("simulator", Health.BROKEN if is_needed else Health.MISSING, str(error))
 
 
+def _compiler(cann: Optional[Cann]) -> Checkup:
+    detail = "it comes with CANN"
+    try:
+        if cann:
+            return Checkup("bisheng", Health.OK, find_compiler(cann))
+    except SideError as error:
+        detail = str(error)
+    return Checkup("bisheng", Health.MISSING, detail, INSTALL_CANN)
+
+
 def _card(cann: Optional[Cann], settings: Settings) -> Checkup:
     problem = "none (only --npu card needs one)"
     if cann:
         try:
             card = find_card(cann, settings)
-            return Checkup("Ascend card", Health.OK, f"{card.name} is device {card.number}; use it with --npu card")
+            return Checkup("Ascend card", Health.OK, f"{card.name} is device {card.number}, for --npu card")
         except SideError as error:
             problem = str(error) if card_files() else problem
     elif card_files():

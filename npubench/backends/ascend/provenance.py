@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Dict, List, Optional, Sequence, Tuple
 
+from npubench.backends import table
 from npubench.backends.ascend import sources
 from npubench.backends.ascend.cann import Cann
 from npubench.backends.ascend.checkout import Checkout
@@ -93,7 +94,8 @@ def provenance(cann: Cann, checkout: Checkout, settings: Settings, operator: Ope
     absent = [name for name in folders.launched[1:] if not givers[name]]
     if giver and absent:
         notes.append(f"some arguments may lead {operator.api} to built-in kernels: {', '.join(absent)}")
-    stale = difference and f"{difference}: press b, or run `build --npu simulator {operator.name}`"
+    backend = table.CARD if table.kind_of(settings.npu).is_card else table.SIMULATOR
+    stale = difference and f"{difference}: press b, or run `build --npu {backend.name} {operator.name}`"
 
     installed = [*package.host_libraries()] if package else []
     for name, owner in sorted(givers.items()):

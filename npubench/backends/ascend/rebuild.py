@@ -9,9 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Dict, Iterator, List, Optional, Sequence, Tuple
 
+from npubench.backends import table
 from npubench.backends.ascend import sources
 from npubench.backends.ascend.cann import Cann, find_cann
 from npubench.backends.ascend.cann_environment import package_held
+from npubench.backends.ascend.card import find_card
 from npubench.backends.ascend.checkout import Checkout, MissingCheckout, checkout_of
 from npubench.backends.ascend.package import (
     CUSTOM_PATH,
@@ -101,7 +103,10 @@ def rebuild(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch)
     if problems and not groups:
         raise problems[0]
     for checkout, group in groups.items():
-        _rebuild_package(find_cann(settings), checkout, settings, group, watch)
+        cann = find_cann(settings)
+        if table.kind_of(settings.npu).is_card:
+            settings = replace(settings, soc=find_card(cann, settings).soc)
+        _rebuild_package(cann, checkout, settings, group, watch)
 
 
 def _rebuild_package(
@@ -130,7 +135,7 @@ def _rebuild_package(
                     f"this build would remove your kernel of {left_out} from the package, because build.sh cannot "
                     "mix experimental/ with the rest: pass --vendor NAME to build a second package"
                 )
-            watch.output(f"An --experimental package cannot hold {left_out}: use --vendor NAME for those.\n".encode())
+            watch.enter("note", f"an --experimental package cannot hold {left_out}: build those with --vendor NAME")
         parts = (part for folder in build.folders for part in sources.parts_of(checkout, folder))
         built_from, started_ns = {part: sources.contents(part) for part in dict.fromkeys(parts)}, time.time_ns()
         line = build.line(settings.soc, vendor)

@@ -60,6 +60,8 @@ class coalesced_group : public thread_group {
   template <class T>
   T shfl_xor(T value, unsigned by, NPUBENCH_LINE) const { return shfl(value, or_own(thread_rank() ^ by), line); }
 
+  coalesced_group with_label(int label, unsigned line) const { return coalesced_group(__match_any_sync(lanes_, label, line)); }
+
   // The lanes of the tile of `count` threads that holds this one.
   unsigned tile_lanes(unsigned count) const {
     const unsigned first = thread_rank() / count * count;
@@ -118,6 +120,14 @@ struct grid_group {
 inline grid_group this_grid() { return {}; }
 inline thread_block this_thread_block() { return {}; }
 inline coalesced_group coalesced_threads(NPUBENCH_LINE) { return coalesced_group(__activemask(line)); }
+
+inline coalesced_group labeled_partition(const coalesced_group& parent, int label, NPUBENCH_LINE) {
+  return parent.with_label(label, line);
+}
+
+inline coalesced_group binary_partition(const coalesced_group& parent, bool label, NPUBENCH_LINE) {
+  return parent.with_label(label, line);
+}
 
 template <class Group>
 void sync(const Group& group, NPUBENCH_LINE) { group.sync(line); }

@@ -14,6 +14,9 @@
 #include <string.h>
 #include <time.h>
 
+// Kernels are often wholly inside `#if __CUDA_ARCH__ >= 700`, and the code that a GPU would run is the code to check.
+#define __CUDA_ARCH__ 900
+
 #define __global__
 #define __device__
 #define __host__

@@ -20,7 +20,7 @@ _UNSUPPORTED = {
     "graphs": r"\bcudaGraph|\bcudaStreamBeginCapture",
     "cooperative launches and clusters": r"cudaLaunchCooperative|this_cluster|__cluster_dims__",
     "this part of CUDA": r"'(?:cuda[A-Z]|cu[A-Z]|__[a-z])\w*' (?:was not|has not|does not name)|no arguments to '__"
-    r"|(?:undeclared identifier|unknown type name) '(?:cuda[A-Z]|__[a-z])|\bcuda_\w+\.h(?::|' file)|cooperative_groups",
+    r"|(?:undeclared identifier|unknown type name) '(?:cuda[A-Z]|__[a-z])|\bcuda_\w+\.h(?::|' file)|cooperative_groups|'cg'",
 }
 
 

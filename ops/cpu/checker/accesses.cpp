@@ -116,14 +116,17 @@ void __tsan_write_range(void* memory, size_t bytes) { check(memory, bytes, true,
 
 void* __real_memmove(void* to, const void* from, size_t bytes);
 
+// The scheduler copies too, on the host's stack.
 void* __wrap_memset(void* to, int byte, size_t bytes) {
-  check(to, bytes, true, CALLER);
+  if (is_on_a_stack(uintptr_t(&bytes))) check(to, bytes, true, CALLER);
   return __real_memset(to, byte, bytes);
 }
 
 void* __wrap_memmove(void* to, const void* from, size_t bytes) {
-  check(to, bytes, true, CALLER);
-  check(from, bytes, false, CALLER);
+  if (is_on_a_stack(uintptr_t(&bytes))) {
+    check(to, bytes, true, CALLER);
+    check(from, bytes, false, CALLER);
+  }
   return __real_memmove(to, from, bytes);
 }
 

@@ -131,7 +131,9 @@ void check_order(const Region& region, size_t word, unsigned bytes, bool is_writ
     doubtful.old_value = value_of(doubtful.race);
     doubtful.is_pending = true;
   }
-  history.write = access;
+  // A plain write stays on record while another thread's atomic could still race with it, as with one that zeroes a sum.
+  const bool is_recent = history.write.time >= (is_shared ? max(block_time, barrier_time) : launch_time);
+  if (access.atomic == Atomic::no || history.write.atomic != Atomic::no || !is_recent) history.write = access;
 }
 
 }  // namespace npubench_cpu

@@ -3,6 +3,13 @@
 
 #include "numbers.h"
 
+// A C++ compiler ignores CUDA's pragma, and would keep a thread's vectors in memory.
+#ifdef __CUDACC__
+#define NPUBENCH_UNROLL _Pragma("unroll")
+#else
+#define NPUBENCH_UNROLL _Pragma("GCC unroll 8")
+#endif
+
 namespace harness {
 
 // Two vectors an input keep 64 KiB or more in flight on a full multiprocessor.
@@ -21,7 +28,7 @@ __global__ void __launch_bounds__(kThreads, 4)
   const size_t whole = count / Type::lanes * Type::lanes;
   const size_t first = ((size_t)blockIdx.x * kVectorsPerThread * kThreads + threadIdx.x) * Type::lanes;
   uint4 xs[kVectorsPerThread] = {}, ys[kVectorsPerThread] = {};
-#pragma unroll
+  NPUBENCH_UNROLL
   for (int v = 0; v < kVectorsPerThread; ++v) {
     const size_t at = first + v * kThreads * Type::lanes;
     if (at < whole) {
@@ -29,14 +36,14 @@ __global__ void __launch_bounds__(kThreads, 4)
       if (Op::arity == 2) ys[v] = load(y + at);
     }
   }
-#pragma unroll
+  NPUBENCH_UNROLL
   for (int v = 0; v < kVectorsPerThread; ++v) {
     const size_t at = first + v * kThreads * Type::lanes;
     if (at < whole) {
       float left[Type::lanes], right[Type::lanes];
       unpack<Type>(xs[v], left);
       unpack<Type>(ys[v], right);
-#pragma unroll
+      NPUBENCH_UNROLL
       for (int lane = 0; lane < Type::lanes; ++lane) left[lane] = Op::apply(left[lane], right[lane]);
       store<Type>(output + at, left);
     }

@@ -30,8 +30,14 @@ void swap_last_two(T* items, int count) {
   items[count - 2] = last;
 }
 
+inline aclDataType acl_dtype(npubench::DType dtype) {
+  static const aclDataType in_order[] = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16,  ACL_DOUBLE, ACL_BOOL,
+                                         ACL_UINT8, ACL_INT8,    ACL_INT16, ACL_INT32,  ACL_INT64};
+  return in_order[(int)dtype];
+}
+
 // `number` counts the call's inputs, and then its outputs.
-inline aclTensor* tensor(int number, int dtype, aclFormat format, bool is_transposed = false) {
+inline aclTensor* tensor(int number, aclFormat format, bool is_transposed = false) {
   const Tensor& given = tensors->call().tensors_[number];
   const Storage& storage = tensors->storage(given);
   const int rank = given.rank();
@@ -48,7 +54,7 @@ inline aclTensor* tensor(int number, int dtype, aclFormat format, bool is_transp
   }
   const int stored_rank = stored_shape(given, storage, stored_dims);
   return created(
-      aclCreateTensor(dims, rank, (aclDataType)dtype, strides, 0, format, stored_dims, stored_rank, given.data()),
+      aclCreateTensor(dims, rank, acl_dtype(given.dtype()), strides, 0, format, stored_dims, stored_rank, given.data()),
       "aclCreateTensor");
 }
 

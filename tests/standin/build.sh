@@ -6,7 +6,7 @@ base=$(cd "$(dirname "$0")" && pwd)
 source "$base/scripts/conf.sh"
 
 compile() {
-  flags="-I $ASCEND_HOME_PATH/include -lopapi_math"
+  flags=-lopapi_math
   if [ -n "$vendor" ]; then
     echo "pkg_mode:cust vendor_name:$vendor"
     cust=${ASCEND_CUSTOM_OPP_PATH%%:*}
@@ -14,7 +14,7 @@ compile() {
     # Root ignores the mode bits, so the stand-in looks at them itself.
     [ -n "$(find $cust/include/ -maxdepth 0 -perm -u+w 2>/dev/null)" ]
     [ -L $cust/include/aclnnop ] || ln -s $cust/include $cust/include/aclnnop 2>/dev/null
-    flags="-I $cust/include -I $ASCEND_HOME_PATH/include -L $cust/lib -lcust_opapi -Wl,-rpath=$cust/lib"
+    flags="-L $cust/lib -lcust_opapi -Wl,-rpath=$cust/lib"
   fi
   if [ -n "$sim" ]; then
     [ -n "$(find $sim/ -maxdepth 0 -perm -u+w)" ]
@@ -24,7 +24,8 @@ compile() {
   else
     export ASCEND_SLOG_PRINT_TO_STDOUT=${ASCEND_SLOG_PRINT_TO_STDOUT:-1}
   fi
-  g++ $file $flags -L $ASCEND_HOME_PATH/lib64 -lascendcl -lnnopbase -o test_aclnn_$op
+  object=$(compiled $file -I $ASCEND_HOME_PATH/include)
+  g++ $object $flags -L $ASCEND_HOME_PATH/lib64 -lascendcl -lnnopbase -o test_aclnn_$op
   [ -z "$vendor" ] || rm $cust/include/aclnnop
 }
 

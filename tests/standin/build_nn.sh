@@ -17,10 +17,10 @@ run_one() {
   if [ -n "$cust" ]; then
     api=${ASCEND_CUSTOM_OPP_PATH%%:*}
     api=${api:-$ASCEND_HOME_PATH/opp/vendors/${vendor}_nn}/op_api
-    flags="-I $api/include -L $api/lib -lcust_opapi -Wl,-rpath=$api/lib"
+    flags="-L $api/lib -lcust_opapi -Wl,-rpath=$api/lib"
   fi
-  g++ $file $flags -I $ASCEND_HOME_PATH/include -I $ASCEND_HOME_PATH/include/aclnnop -L $ASCEND_HOME_PATH/lib64 \
-    -lopapi_math -lascendcl -lnnopbase -o test_aclnn_$example
+  object=$(compiled $file -I $ASCEND_HOME_PATH/include -I $ASCEND_HOME_PATH/include/aclnnop)
+  g++ $object $flags -L $ASCEND_HOME_PATH/lib64 -lopapi_math -lascendcl -lnnopbase -o test_aclnn_$example
   $base/build/test_aclnn_$example | tail -n 10
   [ ${PIPESTATUS[0]} = 0 ] && echo "Run test_aclnn_$example success."
 }

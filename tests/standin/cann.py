@@ -13,6 +13,16 @@ export LD_LIBRARY_PATH="$ASCEND_HOME_PATH/lib64:$LD_LIBRARY_PATH"
 export PATH="$ASCEND_HOME_PATH/bin:$PATH"
 export CMAKE_PREFIX_PATH="$ASCEND_HOME_PATH/lib64/cmake"
 """
+# All copies of a stand-in keep their compiled examples in one place, by their preprocessed text.
+_SHARED_BY_SCRIPTS = """: ${STANDIN_CALLS:=/dev/null}
+compiled() {
+  g++ -E -P "$@" -o example.ii || return
+  object=$STANDIN_OBJECTS/$(md5sum < example.ii | cut -c1-32).o
+  mkdir -p $STANDIN_OBJECTS
+  [ -f $object ] || { g++ -c "$@" -o $object.$$ && mv $object.$$ $object; } || return
+  echo $object
+}
+"""
 _MATH_FOLDERS = dict.fromkeys((*(function.folder for function in MATH), "axpy", "real_div"), "math")
 _NN_FOLDERS = {"mat_mul_v3": "matmul", "softmax_v2": "activation", "rms_norm": "norm"}
 _NN_FOLDERS.update(gather_elements="index", gather_elements_v2="index")
@@ -47,7 +57,7 @@ def _checkout(path, script, folders, functions):
     (path / "scripts").mkdir()
     settings = f"STANDIN_PYTHON='{sys.executable}' STANDIN_INSTALLER='{HERE / 'installer.py'}'\n"
     read_first = "scripts/conf.sh" if script == "build.sh" else "install_deps.sh"
-    (path / read_first).write_text(settings + ": ${STANDIN_CALLS:=/dev/null}\n")
+    (path / read_first).write_text(f"{settings}STANDIN_OBJECTS='{path.parent / 'objects'}'\n{_SHARED_BY_SCRIPTS}")
     (path / "version.cmake").write_text(f'set_cann_package({path.name.replace("-", "_")} VERSION "9.1.0")\n')
     shutil.copy(HERE / script, path / "build.sh")
 

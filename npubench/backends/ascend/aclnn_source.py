@@ -98,7 +98,7 @@ def _tensor(tensor: Any, call: Call, is_transposed: bool) -> str:
         reach += stride * (size - 1)
     number = (*call.inputs, *call.outputs).index(tensor)
     transposed = ", true" if is_transposed else ""
-    return f"tensor({number}, {DTYPES[tensor.dtype].acl_code}, ACL_FORMAT_{_FORMATS[tensor.layout]}{transposed})"
+    return f"tensor({number}, ACL_FORMAT_{_FORMATS[tensor.layout]}{transposed})"
 
 
 def _real(value: Any) -> float:

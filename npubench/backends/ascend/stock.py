@@ -4,9 +4,12 @@ from dataclasses import replace
 
 from npubench.backends import table
 from npubench.backends.ascend import simulator_time
+from npubench.backends.ascend.example_project import Setup
 from npubench.backends.ascend.program import Command, Listener, execute
-from npubench.backends.ascend.target import Target
+from npubench.backends.ascend.provenance import find_folders
 from npubench.backends.job import Measurement
+from npubench.model.errors import SideError, did_you_mean
+from npubench.model.operator import OperatorSpec
 from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling import diagnoses
 from npubench.system.watch import Watch
@@ -14,13 +17,25 @@ from npubench.system.watch import Watch
 _EXPECTED_S, _TIMEOUT_S = 30, simulator_time.default_timeout_s(1 << 20)
 
 
-def run_stock(target: Target, command: Command, context: diagnoses.Context, watch: Watch) -> Measurement:
-    run = execute(target, command, Listener(watch, lambda listener: listener.parser.has_total), _EXPECTED_S, _TIMEOUT_S)
-    program, last = run.log.main_program(context.operator), run.log.programs[-1]
+def _command(setup: Setup, operator: OperatorSpec) -> Command:
+    checkout = setup.checkout
+    folders = find_folders(checkout, setup.package, operator, setup.target.settings.soc)
+    if folders.own not in folders.found:
+        names = (folder.name for category in checkout.categories for folder in category.iterdir())
+        hint = did_you_mean(folders.own, names, "check its name, --ops-math and --ops-nn")
+        raise SideError(f"no checkout has an operator {folders.own}: {hint}")
+    flags = ["--experimental"] if checkout.is_experimental(folders.found[folders.own]) else []
+    return Command([*setup.build_sh(folders.own), *flags], str(checkout.path), setup.environment)
+
+
+def run_stock(setup: Setup, operator: OperatorSpec, watch: Watch) -> Measurement:
+    listener = Listener(watch, lambda listener: listener.parser.has_total)
+    run = execute(setup.target, _command(setup, operator), listener, _EXPECTED_S, _TIMEOUT_S)
+    program, last = run.log.main_program(operator), run.log.programs[-1]
     # Stock examples return 0 after most failures, so the log decides.
     is_finished = run.outcome.code == 0 or program is not last
     if program.signs or program.ran_no_kernel or not (program.outputs or (is_finished and program.ticks)):
-        run.fail(program, context)
+        run.fail(program, setup.context)
 
     notes = ["a stock example on its own inputs, dtype and size, so nothing was checked"]
     others = [str(other.name) for other in run.log.programs if other is not program]

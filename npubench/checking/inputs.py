@@ -1,91 +1,150 @@
 """A case's input tensors, whichever way they are made."""
 
-import contextlib
-import math
-from typing import Callable, List, Optional, Sequence
+import os
+import zlib
+from typing import Callable, Dict, Optional, Tuple, Union
 
 import numpy as np
 
-from npubench.checking import generated
-from npubench.checking.bits import CHUNK, Array, is_marker, round_to
-from npubench.checking.tensor_files import TensorFile, read_bits
-from npubench.model.case import Case, input_files
-from npubench.model.dtypes import DTYPES, DType
+from npubench.checking import hard_values
+from npubench.checking.bits import CHUNK, Array, is_marker, magnitude, round_to, storage, values_of
+from npubench.checking.entry_functions import EntryFunctions
+from npubench.checking.generated import Noise, ordinary_values, range_of
+from npubench.checking.tensor_files import TensorFile, converted, mapped, read_bits
+from npubench.model.call import Tensor
+from npubench.model.digest import digest
+from npubench.model.dtypes import DTYPES
 from npubench.model.errors import UsageError
-from npubench.model.operator import Operator
 from npubench.model.shapes import Shape, format_shape
+from npubench.operators.edge_values import edges_of, takes_every_pair
+from npubench.system.watch import Watch
 
-# From a first element and a count to that stretch of each operand, as bits.
-Source = Callable[[int, int], List[Array]]
-
-
-def shape_of_inputs(operator: Operator, dtype: DType, asked: Optional[Shape], inputs: str) -> Shape:
-    """Files bring their shape. `edge` and `all` repeat to fill a larger one, and outgrow a smaller one."""
-    if inputs == "all":
-        if operator.arity != 1 or operator.axis is not None or dtype.size_bytes != 2:
-            raise UsageError(
-                f"`all` inputs cannot cover {operator.name} in {dtype.name}: "
-                "use a unary operator with --dtype float16 or bfloat16"
-            )
-        needed = 1 << 16
-    elif inputs == "edge":
-        edges = len(generated.edge_bits(operator, dtype))
-        if operator.axis is not None:
-            return (edges**2, 2) if operator.axis == 1 else (2, edges**2)
-        needed = edges**operator.arity
-    else:
-        return _shape_of_files(operator, [TensorFile(path, dtype) for path in input_files(inputs)], asked)
-    return asked if asked and math.prod(asked) >= needed else (needed,)
+Source = Callable[[int, int], Array]  # from a first element and a count to that stretch, as bits
+Where = Union[slice, Array]  # flat positions
+Planted = Tuple[Array, Array]  # flat positions, and the values there
 
 
-def _shape_of_files(operator: Operator, files: Sequence[TensorFile], asked: Optional[Shape]) -> Shape:
-    if len(files) != operator.arity:
-        form = "X.npy" if operator.arity == 1 else "X.npy,Y.npy"
-        raise UsageError(f"{operator.name} takes {operator.arity} input(s), not {len(files)}: give {form}")
-    shaped = [file.shape for file in files if not file.is_raw]
-    if len(set(shaped)) > 1 or len({math.prod(file.shape) for file in files}) > 1:
-        shapes = " and ".join(f"{file.path} is {format_shape(file.shape)}" for file in files)
-        raise UsageError(f"{shapes}: give both the same shape, since nothing is broadcast")
-    own = shaped[0] if shaped else files[0].shape
-    if asked and math.prod(asked) != math.prod(own):
-        raise UsageError(f"{files[0].path} is {format_shape(own)}, not {format_shape(asked)}: leave out the size")
-    shape = asked if asked and len(asked) > 1 else own
-    if operator.axis is not None and len(shape) != 2:
-        raise UsageError(
-            f"{operator.name} takes a matrix, but {files[0].path} is {format_shape(own)}: give its size as ROWSxCOLUMNS"
-        )
-    return shape
+class Inputs:
+    def __init__(self, entry: EntryFunctions, folder: str, watch: Watch) -> None:
+        self._entry, self._case = entry, entry.case
+        self.tensors = {name: Tensor(name, given.dtype, given.shape) for name, given in entry.inputs.items()}
+        self.paths = {name: os.path.join(folder, f"input.{name}.bin") for name in self.tensors}
+        self.digest: Optional[str] = None  # once they are written
+        self._hard = self._hard_values(watch) if self._case.inputs == "random" else {}
 
+    def write(self, watch: Watch) -> None:
+        sums = []
+        for name, tensor in self.tensors.items():
+            source, checksum = self._source(name, watch), 0
+            step = CHUNK * (8 if self._case.input_files else 1)
+            with open(self.paths[name], "wb") as file:
+                for start in range(0, tensor.elements, step):
+                    watch.checkpoint()
+                    bits = source(start, min(step, tensor.elements - start))
+                    checksum = zlib.crc32(bits.data, checksum)
+                    file.write(bits.data)
+            sums.append((tensor.dtype, tensor.shape, checksum))
+        self.digest = digest(sums, sorted(self._entry.attributes.items()))
 
-def open_source(case: Case, operator: Operator) -> Source:
-    dtype = DTYPES[case.dtype]
-    files = [TensorFile(path, dtype) for path in input_files(case.inputs)]
-    if any(math.prod(file.shape) != case.elements for file in files):
-        raise UsageError(f"{case.inputs} changed its size after the run began: start again")
+    def bits(self, name: str, shape: Shape, where: Where) -> Array:
+        """Those of the input, broadcast to `shape`. Before they are written, only the first few may be asked for."""
+        tensor = self.tensors[name]
+        if isinstance(where, slice) and self.digest and tensor.shape == shape:
+            return read_bits(self.paths[name], DTYPES[tensor.dtype], where.start, where.stop - where.start)
+        index = np.arange(where.start, where.stop) if isinstance(where, slice) else where
+        if tensor.shape != shape:
+            own = (1,) * (len(shape) - len(tensor.shape)) + tensor.shape
+            index = np.ravel_multi_index(np.unravel_index(index, shape), own, mode="clip")
+        if self.digest:
+            return mapped(self.paths[name], tensor)[index]
+        return self._source(name, Watch())(0, int(index.max()) + 1)[index]
 
-    def read(start: int, count: int) -> List[Array]:
-        if case.inputs == "random":
-            return [round_to(x, dtype) for x in generated.random_values(case, operator, start, count)]
-        if case.inputs == "edge":
-            return [round_to(x, dtype) for x in generated.edge_values(case, operator, dtype, start, count)]
-        operands = [file.read(start, count) for file in files] or [np.arange(start, start + count).astype("<u2")]
-        for bits in operands:
-            bits[is_marker(bits, dtype)] = dtype.infinity_bits | dtype.quiet_bit
-        return operands
+    def values(self, name: str, shape: Shape, where: Where) -> Array:
+        return values_of(self.bits(name, shape, where), DTYPES[self.tensors[name].dtype])
 
-    return read
+    def have_subnormals(self) -> bool:
+        for name, tensor in self.tensors.items():
+            dtype = DTYPES[tensor.dtype]
+            for start in range(0, tensor.elements * dtype.is_float, 8 * CHUNK):
+                sizes = magnitude(read_bits(self.paths[name], dtype, start, 8 * CHUNK), dtype)
+                if ((sizes > 0) & (sizes < 1 << dtype.fraction_bits)).any():
+                    return True
+        return False
 
+    def lie_outside_their_ranges(self, values: Dict[str, Array]) -> bool:
+        ranges = {name: range_of(self._entry.inputs[name]) for name in values if name in self._hard}
+        return not all(low <= values[name][0] <= high for name, (low, high) in ranges.items())
 
-def written_source(paths: Sequence[str], dtype: DType) -> Source:
-    return lambda start, count: [read_bits(path, dtype, start, count) for path in paths]
+    def _source(self, name: str, watch: Watch) -> Source:
+        tensor, number = self.tensors[name], list(self.tensors).index(name)
+        dtype = DTYPES[tensor.dtype]
+        if self._case.input_files:
+            file = TensorFile(self._case.input_files[number], dtype)
+            if file.elements != tensor.elements:
+                raise UsageError(f"{file.path} changed its size after the run began: start again")
+        elif self._entry.inputs[name].values:
+            return self._from_the_entry(name, number, watch)
+        elif self._case.inputs != "all":
+            return lambda start, count: self._generated(name, number, np.arange(start, start + count, dtype=np.uint32))
 
+        def read(start: int, count: int) -> Array:
+            bits = file.read(start, count) if self._case.input_files else np.arange(start, start + count)
+            bits = bits.astype(storage(dtype), copy=False)
+            if dtype.is_float:
+                bits[is_marker(bits, dtype)] = dtype.infinity_bits | dtype.quiet_bit
+            return bits if tensor.dtype != "bool" else np.minimum(bits, 1)
 
-def write_inputs(case: Case, operator: Operator, paths: Sequence[str], checkpoint: Callable[[], None]) -> None:
-    source = open_source(case, operator)
-    step = CHUNK * (8 if input_files(case.inputs) else 1)
-    with contextlib.ExitStack() as stack:
-        files = [stack.enter_context(open(path, "wb")) for path in paths]
-        for start in range(0, case.elements, step):
-            checkpoint()
-            for file, bits in zip(files, source(start, min(step, case.elements - start))):
-                file.write(bits.data)
+        return read
+
+    def _from_the_entry(self, name: str, number: int, watch: Watch) -> Source:
+        given, what = self._entry.inputs[name], f"`values` of {name}"
+        assert given.values
+        chance = np.random.default_rng([self._case.seed % 2**64, number])
+        values = np.asarray(self._entry.run(what, given.values, [chance], watch, shape=given.shape))
+        if values.dtype.kind not in "fiub" or values.size != self.tensors[name].elements:
+            found = f"{values.size:,} of {values.dtype}"
+            raise self._entry.error(f"{what} returned {found}: return real numbers, {format_shape(given.shape)}")
+        flat = values.ravel()
+        return lambda start, count: converted(flat[start : start + count], DTYPES[given.dtype], what)
+
+    @np.errstate(all="ignore")
+    def _generated(self, name: str, number: int, index: Array) -> Array:
+        given, operator = self._entry.inputs[name], self._entry.operator
+        dtype, elements, axis = DTYPES[given.dtype], self.tensors[name].elements, operator.accuracy.pair_axis
+        values, planted = ordinary_values(given, index, Noise(self._case.seed, number)), self._hard.get(name)
+        if self._case.inputs == "edge" and given.dtype == self._case.dtype:
+            ranges = [other.range for other in self._entry.inputs.values()]
+            edges = hard_values.as_array(edges_of(operator, dtype, ranges), dtype)
+            pair, member = index, np.full(len(index), number + (len(self.tensors) == 1))
+            if axis is not None:  # each line is one pair, so no order of adding is better than another
+                pair, member = np.divmod(index, 2) if axis else np.divmod(index, elements // 2)[::-1]
+            if axis is not None or takes_every_pair(operator):
+                one, other = np.divmod(pair, len(edges))
+                return round_to(edges[np.where(member, other + (member - 1) * one, one) % len(edges)], dtype)
+            count = len(edges) * (elements >= 2 * len(edges))  # far apart, or one NaN would hide all the others
+            planted = np.arange(count) * elements // len(edges), np.roll(edges, 7 * number)[:count]
+        elif planted and not self._entry.is_trusted:
+            values = hard_values.with_hard_rows(given, index, values)
+        if planted and planted[0].size and index[0] <= planted[0][-1]:
+            here = (index[0] <= planted[0]) & (planted[0] <= index[-1])
+            values[planted[0][here] - index[0]] = planted[1][here]
+        return round_to(values, dtype)
+
+    def _hard_values(self, watch: Watch) -> Dict[str, Planted]:
+        entry, accuracy = self._entry, self._entry.operator.accuracy
+        open_to_them = {name: given for name, given in entry.inputs.items() if not (given.is_plain or given.values)}
+        if accuracy.hard_inputs is False or not open_to_them:
+            return {}
+        columns, kept = {}, np.ones(hard_values.MOST, bool)
+        is_vouched_for = accuracy.hard_inputs or entry.is_trusted
+        are_floats = sum(DTYPES[given.dtype].is_float for given in open_to_them.values()) == len(entry.inputs)
+        if is_vouched_for or (are_floats and entry.is_elementwise(watch)):
+            across = hard_values.across_the_dtype(list(open_to_them.values()), accuracy, self._case.seed)
+            kept = kept if is_vouched_for else entry.holds_in_float32(across, watch)
+            columns = {name: values[kept] for name, values in zip(open_to_them, across) if kept.any()}
+        for number, (name, given) in enumerate(open_to_them.items()):
+            if name not in columns and not given.formula:
+                inside = hard_values.inside_the_range(given, Noise(self._case.seed, number))
+                columns[name] = np.roll(inside, 5 * number)
+        places = {name: hard_values.places(self.tensors[name].elements)[: len(columns[name])] for name in columns}
+        return {name: (at, columns[name][: len(at)]) for name, at in places.items()}

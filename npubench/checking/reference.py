@@ -1,88 +1,266 @@
-"""The float64 reference of a case, a block of output elements at a time."""
+"""What each output should hold: computed in pieces where the operator is elementwise, else once on whole arrays."""
 
-from dataclasses import dataclass
-from typing import Callable, Iterator, List, Optional, Sequence
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Callable, Dict, Optional, Tuple
 
 import numpy as np
 
-from npubench.checking.bits import CHUNK, Array, every_value, values_of
-from npubench.checking.inputs import Source
-from npubench.model.case import Case
-from npubench.model.dtypes import DTYPES, DType
+from npubench.checking.bits import Array, values_of, without_subnormals
+from npubench.checking.entry_functions import EntryFunctions
+from npubench.checking.inputs import Inputs, Where
+from npubench.checking.tensor_files import mapped
+from npubench.model.call import Tensor
+from npubench.model.dtypes import DTYPES, FLOAT32, DType
 from npubench.model.errors import SideError
-from npubench.model.operator import Operator
+from npubench.model.shapes import Shape, format_shape
+from npubench.system.watch import Watch
+
+FLOOR = 2.0**-16
+MOST_WHOLE = 1 << 28  # elements in all inputs, and in all outputs
+_ALWAYS_WHOLE = 1 << 20  # up to here, a user's entry gets its real shapes even if it is elementwise
+_INPUT_ULPS = 4
+_SAMPLED = 4096
 
 
 @dataclass(frozen=True)
-class Block:
-    start: int
-    reference: Array
-    inputs: Sequence[Array] = ()  # as bits; a reduction shows none
-    # From positions in the block to the reference there, had subnormal inputs been zero.
-    flushed: Optional[Callable[[Array], Array]] = None
-    slack: Optional[Array] = None  # how far the order of adding may move a sum
+class Expected:
+    """One output. Its functions take flat positions."""
+
+    tensor: Tensor
+    values: Callable[[Where], Array]
+    floor: Callable[[Array], Any]
+    flushed: Callable[[Array], Array]  # the values, had subnormal inputs been zero
+    inputs: Callable[[Where], Dict[str, Array]] = lambda where: {}  # those with a value at the same place
 
 
-def reference_blocks(case: Case, operator: Operator, source: Source, checkpoint: Callable[[], None]) -> Iterator[Block]:
-    blocks = _elementwise if operator.axis is None else _reduced
-    return blocks(case, operator, DTYPES[case.dtype], source, checkpoint)
+def sample(elements: int) -> Array:
+    """Positions all over a tensor, in no step with its rows."""
+    return np.arange(min(elements, _SAMPLED)) * 2654435761 % elements
 
 
-def _flush(values: Array, dtype: DType) -> Array:
-    return np.where(abs(values) < dtype.min_normal, np.copysign(0.0, values), values)
+def typical_floor(values: Array, dtype: DType) -> float:
+    """For an operator that we know nothing about. Near zero, a median alone could be all cancellation."""
+    sizes = abs(values[np.isfinite(values) & (values != 0)].astype(np.float64))
+    median, quartile = np.sort(sizes)[[len(sizes) // 2, len(sizes) * 3 // 4]] if len(sizes) else (0.0, 0.0)
+    return float(min(quartile, max(median, 1))) * FLOOR * min(dtype.rtol / FLOAT32.rtol, 1)
 
 
-@np.errstate(all="ignore")
-def _evaluate(operator: Operator, *arguments: Array) -> Array:
-    assert operator.reference
-    try:
-        return np.asarray(operator.reference(*arguments), np.float64)
-    except (Exception, SystemExit) as error:  # it may be the user's own code
-        raise SideError(f"the reference of {operator.name} raised {error!r}: mend {operator.name}.py") from error
+class Reference:
+    """Not for two threads at once, until `prepare` has returned."""
 
+    def __init__(self, entry: EntryFunctions, inputs: Inputs, watch: Watch) -> None:
+        self._entry, self._inputs, self._operator, self._watch = entry, inputs, entry.operator, watch
+        self._whole: Dict[str, Array] = {}
+        self._flat: Dict[str, Array] = {}
+        self._pytorch: Any = None
+        self._tables: Dict[str, Array] = {}
+        is_large = entry.is_trusted or entry.case.elements > _ALWAYS_WHOLE
+        self._shape = self._broadcast_shape()
+        self.is_in_pieces = is_large and self._shape is not None and entry.is_elementwise(watch)
 
-def _elementwise(
-    case: Case, operator: Operator, dtype: DType, source: Source, checkpoint: Callable[[], None]
-) -> Iterator[Block]:
-    # A long 16-bit tensor repeats its values, so each is worked out once.
-    tabulate = operator.arity == 1 and dtype.size_bytes == 2 and case.elements > 1 << 17
-    table = _evaluate(operator, every_value(dtype).copy()) if tabulate else None
-    for start in range(0, case.elements, CHUNK):
-        checkpoint()
-        inputs = source(start, min(CHUNK, case.elements - start))
+    def _broadcast_shape(self) -> Optional[Shape]:
+        try:
+            return np.broadcast_shapes(*(tensor.shape for tensor in self._inputs.tensors.values()))
+        except ValueError:
+            return None
 
-        def flushed(at: Array, inputs: List[Array] = inputs) -> Array:
-            return _evaluate(operator, *(_flush(values_of(bits[at], dtype), dtype) for bits in inputs))
-
-        if table is None:
-            yield Block(start, _evaluate(operator, *(values_of(x, dtype) for x in inputs)), inputs, flushed)
+    def refuse_if_too_large(self) -> None:
+        if self.is_in_pieces:
+            return
+        inputs = () if self._operator.accuracy.reads_slices else tuple(self._inputs.tensors.values())
+        outputs = self.outputs if self._operator.outputs else ()
+        most = max(sum(tensor.elements for tensor in tensors) for tensors in (inputs, outputs))
+        needed = 2 * sum(8 * t.elements if DTYPES[t.dtype].is_float else t.size_bytes for t in (*inputs, *outputs))
+        if most > MOST_WHOLE:
+            problem = f"which may have 256M (2^28) elements in all, not {most:,}"
+        elif needed > os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"):
+            problem = f"which need {needed / 1e9:.1f} GB here, more than this machine has"
         else:
-            yield Block(start, table.take(inputs[0]), inputs, flushed)
+            return
+        raise SideError(f"the reference of {self._operator.name} takes whole arrays, {problem}: pass a smaller --size")
 
+    @property
+    def needs_inputs_for_outputs(self) -> bool:
+        return not (self._operator.outputs or self.is_in_pieces)
 
-def _reduced(
-    case: Case, operator: Operator, dtype: DType, source: Source, checkpoint: Callable[[], None]
-) -> Iterator[Block]:
-    """Walks the matrix in tiles that are each one stretch of the file, and combines their results."""
-    rows, columns = case.shape
-    axis = operator.axis or 0
-    steps = (max(CHUNK // columns, 1), min(columns, CHUNK))
-    is_default = case.inputs == "random"
-
-    def tile_results(line: int, place: int) -> List[Array]:
-        checkpoint()
-        row, column = (line, place) if axis == 1 else (place, line)
-        shape = (min(steps[0], rows - row), min(steps[1], columns - column))
-        tile = values_of(source(row * columns + column, shape[0] * shape[1])[0], dtype).reshape(shape)
-        variants = [tile] if is_default else [tile, _flush(tile, dtype), abs(tile)]
-        return [_evaluate(operator, values, axis) for values in variants]
-
-    for line in range(0, case.shape[1 - axis], steps[1 - axis]):
-        totals = tile_results(line, 0)
-        for place in range(steps[axis], case.shape[axis], steps[axis]):
-            totals = [_evaluate(operator, np.stack(pair), 0) for pair in zip(totals, tile_results(line, place))]
-        if is_default:
-            yield Block(line, totals[0])
+    def prepare(self, watch: Watch) -> None:
+        """Computes a whole-array reference. The inputs must have been written."""
+        if self.is_in_pieces:
+            return
+        if self._operator.reference:
+            self._whole = self._entry.evaluate(self._arrays(), watch)
         else:
-            slack = case.shape[axis] * 2.0**-24 * totals[2] if operator.summed else None
-            yield Block(line, totals[0], flushed=totals[1].take, slack=slack)
+            from npubench.operators.pytorch_reference import PytorchReference  # late: few entries need it
+
+            arguments = self._entry.nested(self._arrays())
+            dtypes = {name: tensor.dtype for name, tensor in self._inputs.tensors.items()}
+            limits = self._entry.timeout_s, watch
+            self._pytorch = PytorchReference(self._operator, arguments, dtypes, self._entry.attributes, *limits)
+            self._whole = self._pytorch.values
+        self._flat = self._flattened(self._whole)
+
+    @cached_property
+    def outputs(self) -> Tuple[Tensor, ...]:
+        entry, tensors = self._entry, self._inputs.tensors
+        if self._operator.outputs:
+            shapes = list(entry.nested({name: tensor.shape for name, tensor in tensors.items()}).values())
+            declared = entry.run("`outputs`", self._operator.outputs, shapes, self._watch, dtype=entry.case.dtype)
+            outputs = self._declared(declared)
+        else:
+            found = self._piece(slice(0, 1)) if self.is_in_pieces else self._whole
+            shape = self._shape if self.is_in_pieces else None
+            outputs = [Tensor(name, self._dtype_of(name, x), shape or x.shape) for name, x in found.items()]
+        if unknown := set(self._operator.output_dtypes) - {name for t in outputs for name in (t.name, t.parameter)}:
+            raise entry.error(f"output_dtypes names {min(unknown)}, which is no output: use {outputs[0].parameter}")
+        if self._operator.api.startswith("aclnnInplace") and [tensor.name for tensor in outputs] == ["out"]:
+            outputs = [replace(outputs[0], name=next(iter(tensors)))]
+        for tensor in outputs:
+            if tensor.name in tensors and tensor.shape != tensors[tensor.name].shape:
+                raise entry.error(f"{tensor.name} is computed in place, so it must keep its shape: rename the output")
+        return tuple(tensors.get(tensor.name, tensor) for tensor in outputs)
+
+    def _declared(self, declared: Any) -> "list[Tensor]":
+        try:
+            outputs = []
+            for name, given in declared.items():
+                dtype = getattr(given, "dtype", self._operator.output_dtypes.get(name, self._entry.case.dtype))
+                outputs.append(Tensor(name, DTYPES[dtype].name, tuple(map(int, getattr(given, "shape", given)))))
+            return outputs
+        except (AttributeError, TypeError, ValueError, KeyError) as error:
+            raise self._entry.error('`outputs` must return a dict of tuples, such as {"out": (78, 250)}') from error
+
+    def _dtype_of(self, name: str, values: Array) -> str:
+        given = {**(self._pytorch.dtypes if self._pytorch else {}), **self._operator.output_dtypes}
+        usual = self._entry.case.dtype if DTYPES[self._entry.case.dtype].is_float else FLOAT32.name
+        dtype = given.get(name) or given.get(name.partition(".")[0])
+        dtype = dtype or (usual if values.dtype.kind == "f" else values.dtype.name)
+        if dtype not in DTYPES:
+            raise self._entry.error(f"the reference returned {dtype} for {name}: give another in output_dtypes")
+        return dtype
+
+    def _named(self, results: Dict[str, Array], tensor: Tensor) -> Array:
+        """One unnamed result is the first output, whatever that is called."""
+        if tensor.name not in results and list(results) != ["out"]:
+            raise self._entry.error(f"{', '.join(results)} were returned, and no {tensor.name}: return every output")
+        return results[tensor.name if tensor.name in results else "out"]
+
+    def _flattened(self, results: Dict[str, Array]) -> Dict[str, Array]:
+        if len(results) != len(self.outputs):
+            raise self._entry.error(f"the reference returned {', '.join(results)}: return what `outputs` names")
+        for tensor in self.outputs:
+            if (shape := self._named(results, tensor).shape) != tensor.shape:
+                shapes = f"{format_shape(shape) or 'one value'} for {tensor.name}, not {format_shape(tensor.shape)}"
+                raise self._entry.error(f"the reference returned {shapes}: make it agree with `outputs`")
+        return {tensor.name: self._named(results, tensor).ravel() for tensor in self.outputs}
+
+    def _arrays(self, change: Callable[[Array, DType], Array] = lambda values, dtype: values) -> Dict[str, Any]:
+        def read(tensor: Tensor, where: Any = ...) -> Array:
+            self._watch.checkpoint()
+            bits, dtype = mapped(self._inputs.paths[tensor.name], tensor), DTYPES[tensor.dtype]
+            return change(values_of(bits.reshape(tensor.shape)[where], dtype), dtype)
+
+        is_lazy = self._operator.accuracy.reads_slices
+        tensors = self._inputs.tensors.values()
+        return {t.name: _Sliced(t.shape, partial(read, t)) if is_lazy else read(t) for t in tensors}
+
+    def _piece(self, where: Where) -> Dict[str, Array]:
+        return self._entry.evaluate(self._operands(where), None)
+
+    def _operands(self, where: Where) -> Dict[str, Array]:
+        return {name: self._inputs.values(name, self._shape or (), where) for name in self._inputs.tensors}
+
+    def expected(self, tensor: Tensor) -> Expected:
+        if self.is_in_pieces:
+            values, flushed = partial(self._values, tensor), partial(self._flushed_piece, tensor)
+            return Expected(tensor, values, partial(self._floor, tensor, values), flushed, self._operands)
+
+        def inputs(where: Where) -> Dict[str, Array]:
+            aligned = (name for name, given in self._inputs.tensors.items() if given.shape == tensor.shape)
+            return {name: self._inputs.values(name, tensor.shape, where) for name in aligned}
+
+        stored = self._flat[tensor.name].__getitem__
+        floor = partial(self._floor, tensor, stored)
+        return Expected(tensor, stored, floor, lambda at: self._flushed_whole[tensor.name][at], inputs)
+
+    def closest(self, expected: Expected, got: Callable[[], Array]) -> Optional[Expected]:
+        """Where PyTorch allows several answers, such as for a tie, those that are nearest to the kernel's."""
+        if not self._pytorch:
+            return None
+        name = expected.tensor.name if expected.tensor.name in self._whole else "out"
+        values = self._pytorch.closest(name, got())
+        return None if values is self._whole[name] else replace(expected, values=values.ravel().__getitem__)
+
+    def _values(self, tensor: Tensor, where: Where) -> Array:
+        name, first = next(iter(self._inputs.tensors.items()))
+        dtype = DTYPES[first.dtype]
+        if len(self._inputs.tensors) == 1 and dtype.size_bytes == 2 and first.elements > 1 << 17:
+            if tensor.name not in self._tables and self._entry.is_trusted:  # so long a tensor repeats its values
+                self._tables[tensor.name] = self._on(tensor, {name: values_of(np.arange(1 << 16, dtype="u2"), dtype)})
+            if tensor.name in self._tables:
+                return self._tables[tensor.name].take(self._inputs.bits(name, first.shape, where))
+        return self._on(tensor, self._operands(where))
+
+    def _on(self, tensor: Tensor, operands: Dict[str, Array]) -> Array:
+        shape = next(iter(operands.values())).shape
+        values = self._named(self._entry.evaluate(operands, None), tensor)
+        if values.shape != shape:
+            raise self._entry.error(f"the reference returned {values.size:,} values for {shape[0]:,}: keep the shape")
+        return values
+
+    def _flushed_piece(self, tensor: Tensor, at: Array) -> Array:
+        dtypes = (DTYPES[given.dtype] for given in self._inputs.tensors.values())
+        return self._on(tensor, {n: without_subnormals(x, d) for (n, x), d in zip(self._operands(at).items(), dtypes)})
+
+    @cached_property
+    def _flushed_whole(self) -> Dict[str, Array]:
+        if self._pytorch or not self._inputs.have_subnormals():
+            return self._flat
+        return self._flattened(self._entry.evaluate(self._arrays(without_subnormals), None))
+
+    @cached_property
+    def _entrys_floors(self) -> Dict[str, Array]:
+        return self._entry.evaluate(self._arrays(), None, "atol")
+
+    def _floor(self, tensor: Tensor, values: Callable[[Where], Array], at: Array) -> Any:
+        if callable(self._operator.accuracy.atol) and self.is_in_pieces:
+            return self._named(self._entry.evaluate(self._operands(at), None, "atol"), tensor)
+        if callable(self._operator.accuracy.atol):
+            floors = self._named(self._entrys_floors, tensor)
+            try:
+                return np.broadcast_to(floors, tensor.shape).flat[at]
+            except ValueError as error:
+                raise self._entry.error(f"the atol does not fit {tensor.name}: return its shape") from error
+        if self._entry.is_trusted:
+            return self._sensitivity(tensor, at)
+        floor = typical_floor(values(sample(tensor.elements)), DTYPES[tensor.dtype])
+        # Edge values make results of every size, so none is typical.
+        return min(floor, FLOOR) if self._entry.case.inputs in ("edge", "all") else floor
+
+    @np.errstate(all="ignore")
+    def _sensitivity(self, tensor: Tensor, at: Array) -> Array:
+        """What a few float32 ULPs of each input would move the result."""
+        operands, total = self._operands(at), np.zeros(len(at))
+        centre = self._on(tensor, operands)
+        for name, x in operands.items():
+            if x.dtype.kind == "f":
+                step = np.ldexp(_INPUT_ULPS * (x != 0) * 1.0, np.maximum(np.frexp(x)[1] - 24, -149))
+                moves = (abs(self._on(tensor, {**operands, name: x + side * step}) - centre) for side in (1, -1))
+                total += np.fmax(np.fmax(*moves), 0)
+        return np.minimum(total, FLOOR)
+
+    @property
+    def has_finite_values(self) -> bool:
+        return self.is_in_pieces or any(np.isfinite(x[sample(len(x))]).any() for x in self._flat.values())
+
+
+@dataclass(frozen=True)
+class _Sliced:
+    """A tensor that is read from its file a slice at a time."""
+
+    shape: Shape
+    read: Callable[[Any], Array]
+
+    def __getitem__(self, where: Any) -> Array:
+        return self.read(where)

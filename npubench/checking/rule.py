@@ -1,4 +1,4 @@
-"""The accuracy rule, applied to any chosen elements of a block."""
+"""The accuracy rule, applied to any chosen elements of an output."""
 
 import math
 from dataclasses import dataclass
@@ -7,13 +7,10 @@ from typing import Optional
 
 import numpy as np
 
-from npubench.checking.bits import Array, is_marker, is_nan, round_to, ulp_distance, values_of
-from npubench.checking.reference import Block
-from npubench.model.case import Case
-from npubench.model.dtypes import DTYPES, DType
-from npubench.model.operator import Operator
-
-ATOL = 2.0**-16
+from npubench.checking.bits import Array, is_marker, is_nan, round_to, ulp_distance, unlike, values_of
+from npubench.checking.reference import Expected
+from npubench.model.accuracy import Accuracy
+from npubench.model.dtypes import BOOL, DType
 
 
 class Kind(str, Enum):
@@ -37,38 +34,47 @@ class Rule:
     dtype: DType
     exact: bool  # the rounded reference passes, and other values only within tolerances that are not 0
     rtol: float
-    atol: float
+    atol: Optional[float]  # None: each element has its own floor
     max_ulp: Optional[int] = None
     zero_sign: bool = True
     halves_are_ties: bool = False
     may_flush: bool = False
-    bounded_sum: bool = False  # the block's slack and one ULP are allowed too
+    widening: float = 1  # of the floor
 
     @property
     def safe_ulps(self) -> int:
-        """So many steps from the rounded reference, a finite value surely passes; -1 if not even none."""
+        """So many steps from a rounded reference that is normal and far from overflow, a value surely passes."""
         if self.exact:
             return 0
-        # A step is at most epsilon of the value, or one subnormal; rounding the reference adds half of one.
-        steps = min(0.9 * self.rtol / self.dtype.epsilon, self.atol / self.dtype.min_subnormal)
-        safe = math.floor(min(steps, 1 / self.dtype.epsilon / 16) - 0.5)
+        # A step is at most epsilon of the value; rounding the reference adds half of one.
+        safe = max(math.floor(min(0.9 * self.rtol, 1 / 16) / self.dtype.epsilon - 0.5), 1)
         return safe if self.max_ulp is None else min(safe, self.max_ulp)
 
+    def __str__(self) -> str:
+        floor = "each element's floor" if self.atol is None else f"atol {self.atol:.3g}"
+        text = "exact" if self.exact and not (self.rtol or self.atol) else f"rtol {self.rtol:.3g}, {floor}"
+        return text if self.max_ulp is None else f"{text}, at most {self.max_ulp} ULP"
 
-def rule_for(case: Case, operator: Operator, side: str) -> Rule:
-    dtype = DTYPES[case.dtype]
-    rtol, atol = (0.0, 0.0) if operator.exact else (dtype.rtol, ATOL)
-    return Rule(
-        dtype,
-        operator.exact,
-        rtol=rtol if case.rtol is None else case.rtol,
-        atol=atol if case.atol is None else case.atol,
-        max_ulp=case.max_ulp,
-        zero_sign=operator.zero_sign,
-        halves_are_ties=operator.halves_are_ties,
-        may_flush=side == "npu",
-        bounded_sum=operator.summed and case.inputs != "random",
-    )
+
+def rule_for(
+    accuracy: Accuracy,
+    dtype: DType,
+    rtol: Optional[float] = None,
+    atol: Optional[float] = None,
+    max_ulp: Optional[int] = None,
+    may_flush: bool = False,
+    widening: float = 1,
+) -> Rule:
+    """The case's tolerances win over the entry's. No relative one applies to integers, and none at all to bool."""
+    exact = accuracy.exact or not dtype.is_float
+    if rtol is None:
+        rtol = (0.0 if exact else dtype.rtol * widening) if accuracy.rtol is None else accuracy.rtol
+    if atol is None and not callable(accuracy.atol):
+        atol = accuracy.atol
+    if dtype is BOOL or (exact and atol is None):
+        atol = 0.0
+    rtol *= dtype.is_float
+    return Rule(dtype, exact, rtol, atol, max_ulp, accuracy.zero_sign, accuracy.halves_are_ties, may_flush, widening)
 
 
 @dataclass(frozen=True)
@@ -79,66 +85,67 @@ class Judgement:
 
 
 @np.errstate(all="ignore")
-def judge(rule: Rule, block: Block, at: Array, got_bits: Array) -> Judgement:
-    """Holds `got_bits`, the output at the positions `at` of the block, to the whole rule."""
-    dtype, reference = rule.dtype, block.reference[at]
-    slack = block.slack[at] if rule.bounded_sum and block.slack is not None else None
+def judge(rule: Rule, expected: Expected, at: Array, reference: Array, got_bits: Array) -> Judgement:
+    """Holds the output at the positions `at` to the whole rule. Floors are worked out only where they matter."""
+    dtype = rule.dtype
     want_bits = round_to(reference, dtype)
     got, want = values_of(got_bits, dtype), values_of(want_bits, dtype)
     ulp = ulp_distance(got_bits, want_bits, dtype)
-    ok = _meets(rule, got_bits, reference, slack)
-    unwritten = is_marker(got_bits, dtype)
+    unwritten = is_marker(got_bits, dtype) if dtype.is_float or dtype is BOOL else got_bits == unlike(want_bits, dtype)
     ulp[unwritten] = np.inf
-
-    # A zero in place of a subnormal may be within the tolerance, and is still counted as flushed.
-    doubt = np.flatnonzero(~unwritten & (~ok | ((got == 0) & (ulp > 0))))
-    flushed = np.zeros(len(at), bool)
+    ok = _meets(rule, got_bits, reference, rule.atol or 0.0) & ~unwritten
+    flushed = _is_flushed_result(dtype, got_bits, reference) & (ulp > 0)
+    doubt = np.flatnonzero(~ok & ~unwritten)
     if len(doubt):
-        plain = reference[doubt]
-        without = block.flushed(at[doubt]) if block.flushed else plain
+        floor = rule.widening * expected.floor(at[doubt]) if rule.atol is None else rule.atol
+        ok[doubt] = _meets(rule, got_bits[doubt], reference[doubt], floor)
+        floor, doubt = np.broadcast_to(floor, doubt.shape)[~ok[doubt]], doubt[~ok[doubt]]
+    if len(doubt):
+        without = expected.flushed(at[doubt])
         changed = round_to(without, dtype) != want_bits[doubt]
-        flushed[doubt] = changed & _meets(rule, got_bits[doubt], without, None if slack is None else slack[doubt])
-        for value in (plain, without):
-            is_subnormal = (abs(value) < dtype.min_normal) & (abs(value) > dtype.min_subnormal / 2)
-            # A flush may drop the sign, but cannot make one.
-            flushed[doubt] |= is_subnormal & (got[doubt] == 0) & ((got_bits[doubt] == 0) | (value < 0))
+        is_right = _meets(rule, got_bits[doubt], without, floor) | _is_flushed_result(dtype, got_bits[doubt], without)
+        flushed[doubt] |= changed & is_right
     if rule.may_flush:
         ok |= flushed
         ulp[flushed] = 0
 
-    tie = (got != want) & (abs(got - reference) == abs(want - reference))
-    if rule.halves_are_ties:
-        x = values_of(block.inputs[0][at], dtype)
-        tie |= (abs(got - x) == 0.5) & (got != want)
-    got_nan, want_nan = is_nan(got_bits, dtype), is_nan(want_bits, dtype)
-    fits = {
-        Kind.UNWRITTEN: unwritten,
-        Kind.FLUSHED: flushed,
-        Kind.NAN_DROPPED: want_nan & ~got_nan,
-        Kind.NAN_MADE: got_nan & ~want_nan,
-        Kind.INFINITY: ~ok & (np.isinf(got) | np.isinf(want)),
-        Kind.ZERO_SIGN: (got == 0) & (want == 0) & (got_bits != want_bits) & rule.zero_sign,
-        Kind.TIE: ~ok & tie,
-        Kind.WRONG: ~ok,
-    }
+    fits = {Kind.UNWRITTEN: unwritten, Kind.FLUSHED: flushed}
+    if dtype.is_float:
+        tie = (got != want) & (abs(got - reference) == abs(want - reference))
+        if rule.halves_are_ties:
+            tie |= (abs(got - next(iter(expected.inputs(at).values()), want)) == 0.5) & (got != want)
+        fits[Kind.NAN_DROPPED], fits[Kind.NAN_MADE] = np.isnan(want) & ~np.isnan(got), np.isnan(got) & ~np.isnan(want)
+        fits[Kind.INFINITY] = ~ok & (np.isinf(got) | np.isinf(want))
+        fits[Kind.ZERO_SIGN] = (got == 0) & (want == 0) & (got_bits != want_bits) & rule.zero_sign
+        fits[Kind.TIE] = ~ok & tie
+    fits[Kind.WRONG] = ~ok
     return Judgement(ok, ulp, np.select(list(fits.values()), [KINDS.index(kind) for kind in fits]))
 
 
-def _meets(rule: Rule, got_bits: Array, reference: Array, slack: Optional[Array]) -> Array:
+def _is_flushed_result(dtype: DType, got_bits: Array, reference: Array) -> Array:
+    """A zero in place of a subnormal. A flush may drop the sign, but cannot make one."""
+    if not dtype.is_float:
+        return np.zeros(len(got_bits), bool)
+    is_subnormal = (abs(reference) < dtype.min_normal) & (abs(reference) > dtype.min_subnormal / 2)
+    return is_subnormal & ((got_bits == 0) | ((got_bits == dtype.sign_bit) & (reference < 0)))
+
+
+def _meets(rule: Rule, got_bits: Array, reference: Array, floor: Array) -> Array:
     dtype = rule.dtype
     want_bits = round_to(reference, dtype)
-    got, want = values_of(got_bits, dtype), values_of(want_bits, dtype)
-    ok = np.isnan(got) & np.isnan(want) & ~is_marker(got_bits, dtype)
-    if rule.exact:
-        ok |= got_bits == want_bits if rule.zero_sign else got == want
-    if rule.rtol or rule.atol or not rule.exact:
-        ok |= _is_within(dtype, got, want, reference, rule.atol + rule.rtol * abs(reference))
-    if slack is not None:
-        one_ulp = np.ldexp(dtype.epsilon, np.frexp(np.maximum(abs(reference), dtype.min_normal))[1] - 1)
-        ok |= _is_within(dtype, got, want, reference, slack + one_ulp)
-    if rule.max_ulp is not None:
-        ok &= ulp_distance(got_bits, want_bits, dtype) <= rule.max_ulp
-    return ok
+    ulp = ulp_distance(got_bits, want_bits, dtype)
+    if not dtype.is_float:
+        ok = ulp <= floor
+    else:
+        got, want = values_of(got_bits, dtype), values_of(want_bits, dtype)
+        ok = is_nan(got_bits, dtype) & is_nan(want_bits, dtype)
+        if rule.exact:
+            ok |= got_bits == want_bits if rule.zero_sign else got == want
+        else:
+            ok |= (ulp <= 1) & np.isfinite(got) & np.isfinite(want)
+        if rule.rtol or rule.atol or not rule.exact:
+            ok |= _is_within(dtype, got, want, reference, floor + rule.rtol * abs(reference))
+    return ok if rule.max_ulp is None else ok & (ulp <= rule.max_ulp)
 
 
 def _is_within(dtype: DType, got: Array, want: Array, reference: Array, allowed: Array) -> Array:

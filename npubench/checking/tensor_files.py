@@ -1,72 +1,59 @@
-"""Users' tensors on disk: .npy in any byte or memory order, and raw .bin."""
+"""Tensors on disk: raw values, and users' .npy files in any byte or memory order."""
 
+import math
 import os
 
 import numpy as np
 
+from npubench.cases.input_files import _header as header
+from npubench.cases.input_files import _raw_shape as raw_shape
 from npubench.checking.bits import CHUNK, Array, natural, round_to, storage
-from npubench.model.dtypes import BFLOAT16, DType
-from npubench.model.errors import UsageError, explain
-from npubench.model.shapes import Shape, check_shape
+from npubench.model.call import Tensor
+from npubench.model.dtypes import BFLOAT16, DTYPES, DType
+from npubench.model.errors import UsageError
 
 
 def read_bits(path: str, dtype: DType, start: int, count: int) -> Array:
     with open(path, "rb", buffering=0) as file:
-        return np.frombuffer(
-            os.pread(file.fileno(), count * dtype.size_bytes, start * dtype.size_bytes), storage(dtype)
-        )
+        data = os.pread(file.fileno(), count * dtype.size_bytes, start * dtype.size_bytes)
+    return np.frombuffer(data, storage(dtype))
+
+
+def mapped(path: str, tensor: Tensor) -> Array:
+    """Map it afresh for each read, and a large file never becomes resident."""
+    return np.asarray(np.memmap(path, storage(DTYPES[tensor.dtype]), "r", shape=(tensor.elements,)))
+
+
+@np.errstate(all="ignore")
+def converted(values: Array, dtype: DType, origin: str) -> Array:
+    """A user's values as bits. Floats are rounded, but integers must stay what they are."""
+    bits = round_to(np.array(values, np.float64) if dtype.is_float else values, dtype)
+    if not dtype.is_float and (changed := np.flatnonzero(natural(bits, dtype) != values)).size:
+        raise UsageError(f"{origin} holds {values[changed[0]]}, which is no {dtype.name}: choose another dtype")
+    return bits
 
 
 class TensorFile:
-    """Mapped afresh for each read, so that a large file never becomes resident."""
-
     def __init__(self, path: str, dtype: DType) -> None:
-        self.path, self.dtype = path, dtype
-        try:
-            with open(path, "rb") as file:
-                self.is_raw = file.read(6) != b"\x93NUMPY"
-            self.shape: Shape = check_shape(self._raw_shape() if self.is_raw else self._open().shape or (1,))
-        except OSError as error:
-            raise UsageError(f"{explain(error)} (inputs are random, edge, all, or .npy or .bin files)") from error
-        except UsageError as error:
-            raise UsageError(f"{path}: {error}") from error
-
-    def _raw_shape(self) -> Shape:
-        count, rest = divmod(os.path.getsize(self.path), self.dtype.size_bytes)
-        if not self.path.lower().endswith((".bin", ".raw")):
-            raise UsageError("it is no .npy file: save one with numpy.save, or name raw values *.bin")
-        if rest:
-            raise UsageError(f"its length is no whole number of {self.dtype.name} values: check --dtype")
-        return (count,)
-
-    def _open(self) -> Array:
-        try:
-            array = np.load(self.path, mmap_mode="r", allow_pickle=False)
-        except Exception as error:  # NumPy's header parser raises half a dozen kinds
-            raise UsageError(f"it is cut off, damaged or pickled ({error}): save it again with numpy.save") from error
-        if array.dtype == "V2":  # how ml_dtypes saves bfloat16
-            return array
-        if array.dtype.kind not in "fiub":
-            raise UsageError(f"it holds {array.dtype}, not real numbers: convert it with astype('float32')")
-        return array
+        self.path, self.dtype, found = path, dtype, header(path)
+        self._is_raw, self.elements = not found, math.prod(found[0] if found else raw_shape(path, dtype.name))
 
     def read(self, start: int, count: int) -> Array:
-        if self.is_raw:
+        if self._is_raw:
             return read_bits(self.path, self.dtype, start, count).copy()
-        array = self._open()
-        part = (array.reshape(-1) if array.flags.c_contiguous else array.flat)[start : start + count]
-        if part.dtype == "V2":
-            part = natural(np.asarray(part).view("<u2"), BFLOAT16)
-        with np.errstate(all="ignore"):
-            return round_to(np.array(part, np.float64), self.dtype)
+        array = np.load(self.path, mmap_mode="r", allow_pickle=False)
+        part = np.asarray((array.reshape(-1) if array.flags.c_contiguous else array.flat)[start : start + count])
+        return converted(natural(part.view("<u2"), BFLOAT16) if part.dtype == "V2" else part, self.dtype, self.path)
 
 
-def save_npy(path: str, raw_path: str, dtype: DType, shape: Shape) -> None:
+def save_npy(path: str, raw_path: str, tensor: Tensor) -> None:
     """Copies raw bits into a .npy file, piece by piece. bfloat16 becomes float32."""
+    dtype = DTYPES[tensor.dtype]
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
     with open(path, "wb") as file:
-        for start in range(0, os.path.getsize(raw_path) // dtype.size_bytes, 32 * CHUNK):
+        for start in range(0, tensor.elements, 32 * CHUNK):
             values = natural(read_bits(raw_path, dtype, start, 32 * CHUNK), dtype)
             if not start:
-                header = {"descr": values.dtype.str, "fortran_order": False, "shape": shape}
-                np.lib.format.write_array_header_1_0(file, header)
+                facts = {"descr": values.dtype.str, "fortran_order": False, "shape": tensor.shape}
+                np.lib.format.write_array_header_1_0(file, facts)
             file.write(values.tobytes())

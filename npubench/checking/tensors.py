@@ -3,127 +3,283 @@
 import os
 import shutil
 import threading
-from dataclasses import replace
-from typing import Callable, Dict, Optional, Tuple
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
 
 import numpy as np
 
-from npubench.checking.bits import CHUNK, hex_of, is_marker, is_nan, round_to, ulp_distance, values_of
-from npubench.checking.inputs import open_source, write_inputs, written_source
-from npubench.checking.reference import Block, reference_blocks
-from npubench.checking.rule import rule_for
-from npubench.checking.tensor_files import read_bits, save_npy
-from npubench.checking.verdict import Verdict, check_file, describe_failure, outputs_at, whole
-from npubench.model.case import Case, output_shape
-from npubench.model.dtypes import DTYPES
-from npubench.model.errors import SideError
+from npubench.checking import bits
+from npubench.checking.bits import CHUNK, Array, numbers, round_to, values_of
+from npubench.checking.entry_functions import EntryFunctions
+from npubench.checking.guards import describe_trespass
+from npubench.checking.inputs import Inputs
+from npubench.checking.pattern import find_pattern
+from npubench.checking.reference import Expected, Reference
+from npubench.checking.rule import KINDS, Kind, Rule, rule_for
+from npubench.checking.tensor_files import mapped, read_bits, save_npy
+from npubench.checking.verdict import Verdict, check, describe_failure, outputs_at, scan
+from npubench.model.call import Call, Tensor
+from npubench.model.case import Case
+from npubench.model.dtypes import BOOL, DTYPES
+from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import Operator
 from npubench.model.records import SideResult, Status
-from npubench.model.verdict import SHOWN_OUTPUTS, Agreement, Element, Output
+from npubench.model.verdict import SHOWN_OUTPUTS, Agreement, Element, Trespass
+from npubench.operators.calls import make_call
+from npubench.system import paths
+from npubench.system.watch import Watch
 
-Checkpoint = Callable[[], None]  # raises when the user cancels
+T = TypeVar("T")
+_MOST_FOR_AN_ESTIMATE = 1 << 22  # elements of a whole-array reference that is computed only to be shown
+
+
+@dataclass(frozen=True)
+class _Checked:
+    """One side's output."""
+
+    rule: Rule
+    expected: Expected
+    path: str
+    verdict: Verdict
 
 
 class Tensors:
-    def __init__(self, case: Case, operator: Operator, folder: str) -> None:
-        self._case, self._operator, self._folder = case, operator, folder
-        self._dtype = DTYPES[case.dtype]
-        self._output_shape = output_shape(operator, case.shape)
-        self._output_count = int(np.prod(self._output_shape))
-        self._inputs: Tuple[str, ...] = ()
-        self._writing = threading.Lock()
-        self._verdicts: Dict[str, Verdict] = {}
-        self._worst: Tuple[int, Tuple[Element, ...]] = (0, ())  # with the number of sides that it covers
+    """Both sides' threads share it. Whichever comes first does the work that serves both."""
 
-    def inputs(self, checkpoint: Checkpoint) -> Tuple[str, ...]:
-        """The side that comes first writes them."""
-        with self._writing:
-            if not self._inputs:
-                os.makedirs(self._folder, exist_ok=True)
-                needed = (self._operator.arity * self._case.elements + self._output_count) * self._dtype.size_bytes
-                if needed > shutil.disk_usage(self._folder).free:
-                    raise SideError(
-                        f"the tensors need {needed / 1e6:,.1f} MB of scratch space: "
-                        "free some, point TMPDIR elsewhere, or pass a smaller --size"
-                    )
-                paths = tuple(os.path.join(self._folder, f"{name}.bin") for name in "xy"[: self._operator.arity])
-                write_inputs(self._case, self._operator, paths, checkpoint)
-                self._inputs = paths
-        return self._inputs
+    def __init__(self, case: Case, operator: Operator, folder: str, timeout_s: Optional[float]) -> None:
+        self._case, self._operator, self._folder, self._timeout_s = case, operator, folder, timeout_s
+        self._lock = threading.RLock()
+        self._done: Dict[str, Any] = {}
+        self._checked: Dict[str, List[_Checked]] = {}
 
-    def output(self, side: str) -> str:
-        return os.path.join(self._folder, f"{side}.bin")
+    def _once(self, step: str, work: Callable[[], T]) -> T:
+        """A failure is kept too, so that the other side does not wait for it again."""
+        with self._lock:
+            if step not in self._done:
+                try:
+                    self._done[step] = work()
+                except (SideError, UsageError) as error:
+                    self._done[step] = error
+            if isinstance(self._done[step], Exception):
+                raise self._done[step]
+            return self._done[step]
 
-    def expected(self, checkpoint: Checkpoint) -> Tuple[float, ...]:
-        """The reference's first values, without any whole tensor."""
-        case = self._case
-        if self._operator.axis is None:
-            case = replace(case, shape=(min(case.elements, SHOWN_OUTPUTS),))
-        block = next(reference_blocks(case, self._operator, open_source(self._case, self._operator), checkpoint))
-        return tuple(values_of(round_to(block.reference[:SHOWN_OUTPUTS], self._dtype), self._dtype).tolist())
+    def _parts(self, watch: Watch) -> Tuple[EntryFunctions, Inputs, Reference]:
+        def make() -> Tuple[EntryFunctions, Inputs, Reference]:
+            entry = EntryFunctions(self._case, self._operator, self._timeout_s)
+            inputs = Inputs(entry, self._folder, watch)
+            return entry, inputs, Reference(entry, inputs, watch)
 
-    def check(self, side: str, result: SideResult, checkpoint: Checkpoint) -> SideResult:
-        path, dtype = self.output(side), self._dtype
-        found = os.path.getsize(path) if os.path.exists(path) else 0
-        if found != self._output_count * dtype.size_bytes:
-            raise SideError(
-                f"the output has {found:,} bytes, not {self._output_count * dtype.size_bytes:,}: "
-                "see the log, and check the free space in TMPDIR"
-            )
-        blocks = reference_blocks(self._case, self._operator, written_source(self._inputs, dtype), checkpoint)
-        verdict = check_file(rule_for(self._case, self._operator, side), blocks, path)
-        self._verdicts[side] = verdict
+        return self._once("parts", make)
+
+    def _inputs(self, watch: Watch) -> Inputs:
+        _, inputs, reference = self._parts(watch)
+
+        def write() -> Inputs:
+            reference.refuse_if_too_large()
+            os.makedirs(self._folder, exist_ok=True)
+            outputs = () if reference.needs_inputs_for_outputs else reference.outputs
+            needed = sum(tensor.size_bytes for tensor in (*inputs.tensors.values(), *outputs))
+            if needed > shutil.disk_usage(self._folder).free:
+                raise SideError(
+                    f"the tensors need {needed / 1e6:,.1f} MB of scratch space: "
+                    "free some, point TMPDIR elsewhere, or pass a smaller --size"
+                )
+            inputs.write(watch)
+            return inputs
+
+        return self._once("inputs", write)
+
+    def _reference(self, watch: Watch) -> Reference:
+        self._inputs(watch)
+        reference = self._parts(watch)[2]
+        self._once("reference", partial(reference.prepare, watch))
+        return reference
+
+    def call(self, watch: Watch) -> Call:
+        def make() -> Call:
+            entry, _, reference = self._parts(watch)
+            outputs = (self._reference(watch) if reference.needs_inputs_for_outputs else reference).outputs
+            return make_call(self._operator, self._case, entry.arguments, outputs)
+
+        return self._once("call", make)
+
+    def sources(self, watch: Watch) -> Dict[str, str]:
+        """Any integer may be a right result, so such an output starts as a file that is wrong everywhere."""
+
+        def write() -> Dict[str, str]:
+            outputs, sources = self.call(watch).outputs, dict(self._inputs(watch).paths)
+            for tensor in outputs:
+                dtype = DTYPES[tensor.dtype]
+                if not (dtype.is_float or dtype is BOOL or tensor.name in sources):
+                    values = self._reference(watch).expected(tensor).values
+                    sources[tensor.name] = self._path("start", tensor)
+                    with open(sources[tensor.name], "wb") as file:
+                        for start in range(0, tensor.elements, CHUNK):
+                            watch.checkpoint()
+                            right = round_to(values(slice(start, min(start + CHUNK, tensor.elements))), dtype)
+                            file.write(bits.unlike(right, dtype).data)
+            return sources
+
+        return self._once("sources", write)
+
+    def _path(self, side: str, tensor: Tensor) -> str:
+        return os.path.join(self._folder, f"{side}.{tensor.name}.bin")
+
+    def results(self, side: str) -> Dict[str, str]:
+        return {tensor.name: self._path(side, tensor) for tensor in self.call(Watch()).outputs}
+
+    def expected(self, watch: Watch) -> Tuple[float, ...]:
+        """The reference's first values, if they are cheap."""
+        if not self._operator.inputs:
+            return ()
+        call, reference = self.call(watch), self._parts(watch)[2]
+        if not reference.is_in_pieces:
+            if call.elements > _MOST_FOR_AN_ESTIMATE and not reference.needs_inputs_for_outputs:
+                return ()
+            self._reference(watch)
+        first, dtype = call.outputs[0], DTYPES[call.outputs[0].dtype]
+        values = reference.expected(first).values(np.arange(min(first.elements, SHOWN_OUTPUTS)))
+        return tuple(numbers(values_of(round_to(values, dtype), dtype)))
+
+    def check(
+        self, side: str, result: SideResult, trespasses: Sequence[Trespass], fault: Optional[str], watch: Watch
+    ) -> SideResult:
+        call = self.call(watch)
+        faults = [*filter(None, [fault]), *(describe_trespass(trespass, call) for trespass in trespasses)]
+        result = replace(result, inputs_digest=self._inputs(watch).digest)
+        for tensor in call.outputs:
+            found = os.path.getsize(self._path(side, tensor)) if os.path.exists(self._path(side, tensor)) else 0
+            if found != tensor.size_bytes and faults:
+                return replace(result, status=Status.FAIL, reason="; ".join(faults), stage="check")
+            if found != tensor.size_bytes:
+                raise SideError(
+                    f"the output {tensor.name} has {found:,} bytes, not {tensor.size_bytes:,}: "
+                    "see the log, and check the free space in TMPDIR"
+                )
+        outputs = [self._check_output(side, tensor, watch) for tensor in call.outputs]
+        verdicts, first = [output.verdict for output in outputs], outputs[0]
+        kinds = dict(zip(KINDS, np.sum([verdict.kinds for verdict in verdicts], 0).tolist()))
+        result = replace(
+            result,
+            status=Status.PASS,
+            checked=sum(tensor.elements for tensor in call.outputs),
+            failed=sum(verdict.failed for verdict in verdicts),
+            flushed=kinds[Kind.FLUSHED] * first.rule.may_flush,
+            max_ulp=max(verdict.max_ulp for verdict in verdicts),
+            differences={kind.value: count for kind, count in kinds.items() if kind and count},
+            outputs=tuple(
+                numbers(values_of(read_bits(first.path, first.rule.dtype, 0, SHOWN_OUTPUTS), first.rule.dtype))
+            ),
+            tolerance=str(first.rule),
+            ulp_histogram=tuple(np.trim_zeros(np.sum([v.histogram for v in verdicts], 0), "b").tolist()),
+        )
+        if not self._reference(watch).has_finite_values:
+            result = replace(result, notes=(*result.notes, "the reference is all NaN or infinite, which checks little"))
+        if wrong := [output for output in outputs if output.verdict.failed]:
+            result = self._described(result, wrong, watch)
+        with self._lock:
+            self._checked[side] = outputs
+        if reasons := [*faults, *filter(None, [result.reason] if wrong else [])]:
+            return replace(result, status=Status.FAIL, reason="; ".join(reasons), stage="check")
+        return result
+
+    def _check_output(self, side: str, tensor: Tensor, watch: Watch) -> _Checked:
+        case, accuracy, dtype, path = (
+            self._case,
+            self._operator.accuracy,
+            DTYPES[tensor.dtype],
+            self._path(side, tensor),
+        )
+        widening, reference = 1, self._reference(watch)
+        if side == "npu" and accuracy.npu_widening:
+            widening = self._parts(watch)[0].run("`npu_widening`", accuracy.npu_widening, [case.dtype], watch)
+        rule = rule_for(accuracy, dtype, case.rtol, case.atol, case.max_ulp, side == "npu", widening)
+        expected, read = reference.expected(tensor), _reader(path, rule, watch)
+        verdict = check(rule, expected, read)
+        if verdict.failed and (other := reference.closest(expected, lambda: values_of(mapped(path, tensor), dtype))):
+            expected, verdict = other, check(rule, other, read)
+        return _Checked(rule, expected, path, verdict)
+
+    def _described(self, result: SideResult, wrong: List[_Checked], watch: Watch) -> SideResult:
+        rule, expected, accuracy = wrong[0].rule, wrong[0].expected, self._operator.accuracy
+        read = _reader(wrong[0].path, rule, watch)
+        pattern = find_pattern(expected, scan(rule, expected, read))
+        reasons = [describe_failure(rule, expected, read, wrong[0].verdict, pattern.sentence)]
+        reasons += [f"also {other.verdict.failed:,} wrong in {other.expected.tensor.name}" for other in wrong[1:]]
+        if pattern.largest_input > accuracy.input_limit and accuracy.limit_reason:
+            reasons.append(accuracy.limit_reason)
+        notes, worst = result.notes, np.array([-wrong[0].verdict.findings[0].earliness])
+        if self._operator.sources and self._inputs(watch).lie_outside_their_ranges(expected.inputs(worst)):
+            notes += ("that input lies outside the entry's range: `hard_inputs = False` keeps the inputs inside",)
         return replace(
             result,
-            status=Status.FAIL if verdict.failed else Status.PASS,
-            reason=describe_failure(verdict, dtype) if verdict.failed else None,
-            stage="check" if verdict.failed else None,
-            checked=verdict.checked,
-            failed=verdict.failed,
-            flushed=verdict.flushed,
-            max_ulp=verdict.max_ulp,
-            differences=verdict.differences,
-            outputs=tuple(values_of(read_bits(path, dtype, 0, SHOWN_OUTPUTS), dtype).tolist()),
+            reason="; ".join(reasons),
+            notes=notes,
+            pattern=pattern.sentence,
+            wrong_map=pattern.wrong_map,
+            error_input=pattern.input_name,
+            error_by_input=pattern.bands,
         )
 
-    def save(self, side: str, path: str) -> None:
-        save_npy(path, self.output(side), self._dtype, self._output_shape)
+    def save_outputs(self, side: str, folder: str) -> None:
+        for number, tensor in enumerate(self.call(Watch()).outputs):
+            path = paths.output_path(folder, self._case.name, f"{side}.{tensor.name}" if number else side)
+            save_npy(path, self._path(side, tensor), tensor)
+
+    def save_inputs(self, folder: str, watch: Watch) -> None:
+        inputs = self._inputs(watch)
+        for name, tensor in inputs.tensors.items():
+            save_npy(paths.output_path(folder, self._case.name, name), inputs.paths[name], tensor)
 
     def worst(self) -> Tuple[Element, ...]:
         """The elements that either side got most wrong, with both sides' values."""
-        verdicts, dtype = dict(self._verdicts), self._dtype
-        covered, earlier = self._worst
-        if covered == len(verdicts):
-            return earlier
-        findings = [finding for verdict in verdicts.values() for finding in verdict.findings]
-        findings.sort(key=lambda finding: finding.severity, reverse=True)
-        known = {(side, f.block.start): f.output for side, verdict in verdicts.items() for f in verdict.findings}
-        elements = []
-        for block in {finding.block.start: finding.block for finding in findings}.values():
-            outputs = {side: known.get((side, block.start)) or self._output_at(side, block) for side in verdicts}
-            inputs = tuple(float(values_of(bits, dtype)[0]) for bits in block.inputs)
-            bits = hex_of(round_to(block.reference, dtype)[0], dtype)
-            elements.append(Element(block.start, inputs, float(block.reference[0]), bits, **outputs))
-        self._worst = len(verdicts), tuple(elements)
-        return tuple(elements)
+        with self._lock:
+            return self._once(f"worst of {len(self._checked)}", self._worst)
 
-    def _output_at(self, side: str, block: Block) -> Output:
-        got = read_bits(self.output(side), self._dtype, block.start, 1)
-        return outputs_at(rule_for(self._case, self._operator, side), block, np.array([0]), got)[0]
+    def _worst(self) -> Tuple[Element, ...]:
+        ranked = []
+        for outputs in zip(*self._checked.values()):
+            findings = sorted((finding for output in outputs for finding in output.verdict.findings), reverse=True)
+            at = np.array(list(dict.fromkeys(-finding.earliness for finding in findings)))
+            expected, tensor, dtype = outputs[0].expected, outputs[0].expected.tensor, outputs[0].rule.dtype
+            sides = [outputs_at(o.rule, o.expected, at, mapped(o.path, tensor)[at]) for o in outputs]
+            reference, inputs = expected.values(at), [numbers(values) for values in expected.inputs(at).values()]
+            places = np.transpose(np.unravel_index(at, tensor.shape or (1,))).tolist()
+            for row, (index, value, right) in enumerate(
+                zip(at.tolist(), numbers(reference), round_to(reference, dtype))
+            ):
+                element = Element(index, tuple(values[row] for values in inputs), value, bits.hex_of(right, dtype))
+                own: Dict[str, Any] = {side: column[row] for side, column in zip(self._checked, sides)}
+                ranked.append(replace(element, tensor=tensor.name, coordinates=tuple(places[row]), **own))
+        return tuple(sorted(ranked, key=lambda element: all(one.ok for one in (element.npu, element.cuda) if one)))
 
     def agreement(self) -> Optional[Agreement]:
-        if len(self._verdicts) < 2:
+        if len(self._checked) < 2:
             return None
-        identical, max_ulp, dtype = 0, 0.0, self._dtype
-        for start in range(0, self._output_count, 8 * CHUNK):
-            npu, cuda = (read_bits(self.output(side), dtype, start, 8 * CHUNK) for side in ("npu", "cuda"))
-            unwritten = is_marker(npu, dtype) | is_marker(cuda, dtype)
-            at = np.flatnonzero((npu != cuda) | unwritten)
-            distance = np.where(unwritten[at], np.inf, ulp_distance(npu[at], cuda[at], dtype))
-            both_nan = (distance == 0) & is_nan(npu[at], dtype)
-            identical += len(npu) - len(at) + int(np.count_nonzero(both_nan))
-            max_ulp = max(max_ulp, float(distance.max(initial=0)))
-        return Agreement(identical, whole(max_ulp), self._output_count)
+        identical, total, max_ulp = 0, 0, 0.0
+        for pair in zip(*self._checked.values()):
+            dtype = pair[0].rule.dtype
+            for start in range(0, pair[0].expected.tensor.elements, 8 * CHUNK):
+                one, other = (read_bits(output.path, dtype, start, 8 * CHUNK) for output in pair)
+                unwritten = bits.is_marker(one, dtype) | bits.is_marker(other, dtype)
+                at = np.flatnonzero((one != other) | unwritten)
+                distance = np.where(unwritten[at], np.inf, bits.ulp_distance(one[at], other[at], dtype))
+                both_nan = (distance == 0) & bits.is_nan(one[at], dtype)
+                identical += len(one) - len(at) + int(np.count_nonzero(both_nan))
+                total, max_ulp = total + len(one), max(max_ulp, float(distance.max(initial=0)))
+        return Agreement(identical, bits.whole(max_ulp), total)
 
     def remove(self) -> None:
+        self._done.clear()
+        self._checked.clear()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _reader(path: str, rule: Rule, watch: Watch) -> Callable[[int, int], Array]:
+    def read(start: int, count: int) -> Array:
+        watch.checkpoint()
+        return read_bits(path, rule.dtype, start, count)
+
+    return read

@@ -1,134 +1,120 @@
 """Checks a whole output, and keeps the counts and the worst elements."""
 
-from collections import Counter
 from dataclasses import dataclass
-from typing import Dict, Iterable, List, Optional, Tuple
+from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
 import numpy as np
 
-from npubench.checking.bits import Array, hex_of, magnitude, round_to, values_of
-from npubench.checking.reference import Block
-from npubench.checking.rule import KINDS, Kind, Rule, judge
-from npubench.checking.tensor_files import read_bits
-from npubench.model.dtypes import DType
+from npubench.checking.bits import CHUNK, Array, hex_of, magnitude, numbers, round_to, values_of, whole
+from npubench.checking.reference import Expected
+from npubench.checking.rule import KINDS, Judgement, Kind, Rule, judge
 from npubench.model.verdict import Output
 
-KEPT = 12
+KEPT, KEPT_OF_A_PASS = 12, 2
+Read = Callable[[int, int], Array]  # from a first element and a count to that stretch of the output, as bits
+_NOTHING = Judgement(np.zeros(0, bool), np.zeros(0), np.zeros(0, int))
 
 
-@dataclass(frozen=True)
-class Finding:
-    """One element, as a block of its own, so that the other side's value can be judged there too."""
+class Finding(NamedTuple):
+    """Sorts by how wrong it is."""
 
-    block: Block
-    output: Output
+    is_wrong: bool
+    has_kind: bool
+    ulp: float
+    earliness: int  # its flat position, negated
 
-    @property
-    def severity(self) -> Tuple[bool, bool, float, int]:
-        return not self.output.ok, bool(self.output.kind), self.output.ulp, -self.block.start
+
+class Stretch(NamedTuple):
+    where: slice
+    steps: Array  # ULPs from the rounded reference, of the elements that their bits prove right; 0 for the others
+    at: Array  # those others, counted from the stretch's start
+    judged: Judgement
 
 
 @dataclass(frozen=True)
 class Verdict:
-    checked: int
     failed: int
-    flushed: int
     max_ulp: float
-    differences: Dict[str, int]
+    kinds: Array  # counts, in the order of KINDS
+    histogram: Array
     findings: Tuple[Finding, ...]  # worst first, and one of each kind of difference
 
 
-def check_file(rule: Rule, blocks: Iterable[Block], path: str) -> Verdict:
-    return check(rule, ((b, read_bits(path, rule.dtype, b.start, len(b.reference))) for b in blocks))
-
-
-def check(rule: Rule, pairs: Iterable[Tuple[Block, Array]]) -> Verdict:
+def scan(rule: Rule, expected: Expected, read: Read) -> Iterator[Stretch]:
     """Every element is either proved right by its bits, or goes through the whole rule."""
-    checked = failed = 0
-    max_ulp = 0.0
-    counts: Counter[int] = Counter()
+    dtype, safe = rule.dtype, rule.safe_ulps
+    # Next to zero, infinity and NaN, a small distance proves nothing.
+    lowest = 2 if safe == 1 else 1 << dtype.fraction_bits
+    for start in range(0, expected.tensor.elements, CHUNK):
+        where = slice(start, min(start + CHUNK, expected.tensor.elements))
+        reference, got = expected.values(where), read(start, where.stop - start)
+        want = round_to(reference, dtype)
+        steps = np.maximum(got, want) - np.minimum(got, want)
+        doubtful = steps > safe
+        if safe:
+            sizes = magnitude(want, dtype) - want.dtype.type(lowest)
+            doubtful |= (sizes >= dtype.infinity_bits - safe - lowest) & (steps > 0)
+        at = np.flatnonzero(doubtful)
+        steps[at] = 0
+        yield Stretch(
+            where, steps, at, judge(rule, expected, start + at, reference[at], got[at]) if len(at) else _NOTHING
+        )
+
+
+def check(rule: Rule, expected: Expected, read: Read) -> Verdict:
+    failed, max_ulp, kinds, histogram = 0, 0.0, np.zeros(len(KINDS), int), np.zeros(66, int)
     worst: List[Finding] = []
     examples: Dict[int, Finding] = {}
-    for block, got in pairs:
-        checked += len(got)
-        # An element that is no further off than the kept ones can change neither them nor max_ulp.
-        kept_ulp = min(finding.output.ulp for finding in worst) if len(worst) == KEPT else -1
-        at = _doubtful(rule, block, got, kept_ulp)
+    for where, steps, at, judged in scan(rule, expected, read):
+        furthest, remaining = int(steps.max()), len(steps) - len(at)
+        for power in range(furthest.bit_length()):
+            beyond = np.count_nonzero(steps >= 1 << power)
+            histogram[power] += remaining - beyond
+            remaining = beyond
+        histogram[furthest.bit_length()] += remaining
+        if (furthest > max_ulp or not worst) and (furthest or not len(at)):
+            worst.append(Finding(False, False, furthest, -where.start - int(steps.argmax())))
+        max_ulp = max(max_ulp, furthest)
         if not len(at):
             continue
-        judged = judge(rule, block, at, got[at])
         failed += len(at) - int(np.count_nonzero(judged.ok))
         max_ulp = max(max_ulp, float(judged.ulp.max()))
-        for kind in (np.flatnonzero(np.bincount(judged.kind)[1:]) + 1).tolist():
-            of_kind = np.flatnonzero(judged.kind == kind)
-            counts[kind] += len(of_kind)
-            if kind not in examples:
-                examples[kind] = _findings(rule, block, got, at[of_kind[:1]])[0]
-        severity = np.minimum(judged.ulp, 2.0**33) + 2.0**34 * (judged.kind > 0) + 2.0**35 * ~judged.ok
-        worst += _findings(rule, block, got, at[np.argsort(-severity, kind="stable")[:KEPT]])
-        worst = sorted(worst, key=lambda finding: finding.severity, reverse=True)[:KEPT]
-    shown = {finding.block.start: finding for finding in (*worst, *examples.values())}
-    return Verdict(
-        checked,
-        failed,
-        counts[KINDS.index(Kind.FLUSHED)] if rule.may_flush else 0,
-        whole(max_ulp),
-        {list(Kind)[kind - 1].value: count for kind, count in sorted(counts.items())},
-        tuple(sorted(shown.values(), key=lambda finding: finding.severity, reverse=True)),
-    )
+        histogram += np.bincount(np.frexp(judged.ulp[judged.ulp < np.inf])[1], minlength=len(histogram))
+        kinds += np.bincount(judged.kind, minlength=len(KINDS))
+        severity = np.log2(1 + np.minimum(judged.ulp, 2.0**65)) + 100 * (judged.kind > 0) + 200 * ~judged.ok
+        firsts = [int((judged.kind == kind).argmax()) for kind in np.flatnonzero(kinds[1:]) + 1 if kind not in examples]
+        for one in (*firsts, *np.argsort(-severity, kind="stable")[:KEPT].tolist()):
+            finding = Finding(not judged.ok[one], judged.kind[one] > 0, judged.ulp[one], -where.start - int(at[one]))
+            examples.setdefault(int(judged.kind[one]), finding)
+            worst.append(finding)
+        worst = sorted(set(worst), reverse=True)[:KEPT]
+    shown = sorted({*worst, *(finding for kind, finding in examples.items() if kind)}, reverse=True)
+    return Verdict(failed, whole(max_ulp), kinds, histogram, tuple(shown if failed else shown[:KEPT_OF_A_PASS]))
 
 
-def _doubtful(rule: Rule, block: Block, got: Array, kept_ulp: float) -> Array:
-    dtype = rule.dtype
-    if rule.safe_ulps < 0:
-        return np.arange(len(got))
-    want = round_to(block.reference, dtype)
-    distance = np.maximum(got, want) - np.minimum(got, want)
-    doubtful = distance > int(min(rule.safe_ulps, max(kept_ulp, 0)))
-    if rule.safe_ulps:  # next to zero, infinity and NaN, a small distance proves nothing
-        got_size = magnitude(got, dtype)
-        special = (got_size == 0) | (np.maximum(got_size, magnitude(want, dtype)) >= dtype.infinity_bits)
-        doubtful |= special & (distance > 0)
-    doubtful[:KEPT] |= kept_ulp < 0
-    return np.flatnonzero(doubtful)
-
-
-def whole(ulp: float) -> float:
-    return int(ulp) if ulp < np.inf else np.inf
-
-
-def outputs_at(rule: Rule, block: Block, at: Array, got: Array) -> List[Output]:
-    judged = judge(rule, block, at, got)
+def outputs_at(rule: Rule, expected: Expected, at: Array, got: Array) -> List[Output]:
+    judged = judge(rule, expected, at, expected.values(at), got)
     kinds = [KINDS[kind] for kind in judged.kind]
-    columns = zip(values_of(got, rule.dtype).tolist(), got, judged.ulp.tolist(), judged.ok.tolist(), kinds)
+    columns = zip(numbers(values_of(got, rule.dtype)), got, judged.ulp.tolist(), judged.ok.tolist(), kinds)
     return [
         Output(value, hex_of(bits, rule.dtype), whole(ulp), ok, kind.value if kind else None)
         for value, bits, ulp, ok, kind in columns
     ]
 
 
-def _findings(rule: Rule, block: Block, got: Array, at: Array) -> List[Finding]:
-    flushed = block.flushed(at) if block.flushed else None
+def describe_failure(rule: Rule, expected: Expected, read: Read, verdict: Verdict, pattern: Optional[str]) -> str:
+    def text(value: float) -> str:
+        return str(value) if isinstance(value, int) else f"{value:.{17 if rule.dtype.size_bytes == 8 else 9}g}"
 
-    def alone(order: int) -> Block:
-        one = at[order : order + 1]
-        slack: Optional[Array] = None if block.slack is None else block.slack[one]
-        own_flushed = None if flushed is None else flushed[order : order + 1].take
-        return Block(
-            block.start + int(one[0]), block.reference[one], [x[one] for x in block.inputs], own_flushed, slack
-        )
-
-    return [Finding(alone(order), output) for order, output in enumerate(outputs_at(rule, block, at, got[at]))]
-
-
-def describe_failure(verdict: Verdict, dtype: DType) -> str:
-    worst = verdict.findings[0]
-    output = worst.output
-    inputs = ", ".join(f"{values_of(bits, dtype)[0]:.9g}" for bits in worst.block.inputs)
-    expected = values_of(round_to(worst.block.reference, dtype), dtype)[0]
-    got = "nothing" if output.kind == Kind.UNWRITTEN else f"{output.value:.9g}"
-    detail = f"{output.ulp:,} ULP" if output.kind == Kind.WRONG else output.kind
+    at, tensor = np.array([-verdict.findings[0].earliness]), expected.tensor
+    (output,) = outputs_at(rule, expected, at, read(int(at[0]), 1))
+    inputs = ", ".join(text(numbers(values)[0]) for values in expected.inputs(at).values())
+    (want,) = numbers(values_of(round_to(expected.values(at), rule.dtype), rule.dtype))
+    got = "nothing" if output.kind == Kind.UNWRITTEN else text(output.value)
+    unit = "ULP" if rule.dtype.is_float else "off"
+    detail = f"{output.ulp:,} {unit}" if output.kind == Kind.WRONG else output.kind
+    place = f"{tensor.name}[{', '.join(map(str, np.unravel_index(at[0], tensor.shape or (1,))))}]"
     return (
-        f"{verdict.failed:,} of {verdict.checked:,} wrong; worst at index {worst.block.start}: "
-        f"{f'input {inputs}, ' if inputs else ''}got {got}, expected {expected:.9g} ({detail})"
+        f"{verdict.failed:,} of {tensor.elements:,} wrong{f': {pattern}' if pattern else ''}; "
+        f"worst at {place}: {f'input {inputs}, ' if inputs else ''}got {got}, expected {text(want)} ({detail})"
     )

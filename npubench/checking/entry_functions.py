@@ -1,0 +1,129 @@
+"""Calls the functions of an entry on arrays, and makes sure of what they return."""
+
+import math
+from dataclasses import replace
+from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence
+
+import numpy as np
+
+from npubench.checking.bits import Array
+from npubench.checking.generated import Noise, ordinary_values
+from npubench.model.case import Case
+from npubench.model.errors import SideError, SideTimeout
+from npubench.model.input import Input
+from npubench.model.operator import NAME, Operator
+from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, attributes_of, flattened, guarded, invoke
+from npubench.system.watch import Watch
+
+_PROBED = 4096
+
+
+class EntryFunctions:
+    def __init__(self, case: Case, operator: Operator, timeout_s: Optional[float]) -> None:
+        self.case, self.operator = case, operator
+        self.arguments, self.attributes = arguments_of(operator, case), attributes_of(operator, case)
+        self.inputs: Dict[str, Input] = dict(flattened(self.arguments))
+        self.timeout_s = timeout_s or ENTRY_TIMEOUT_S + case.elements / 1e6
+        self._is_elementwise: Optional[bool] = None
+
+    @property
+    def is_trusted(self) -> bool:
+        """Only a built-in entry is elementwise on its word."""
+        return self.operator.accuracy.elementwise and not self.operator.sources
+
+    def nested(self, flat: Mapping[str, Any]) -> Dict[str, Any]:
+        """With lists and absent inputs, as the entry has them."""
+        return {
+            name: [flat[f"{name}.{n}"] for n in range(len(given))] if isinstance(given, tuple) else flat.get(name)
+            for name, given in self.arguments.items()
+        }
+
+    def run(
+        self, what: str, function: Callable[..., Any], values: Sequence[Any], watch: Optional[Watch], **more: Any
+    ) -> Any:
+        def work() -> Any:
+            with np.errstate(all="ignore"):
+                return invoke(function, values, {**more, **self.attributes})
+
+        return guarded(self.operator, work, what, self.timeout_s, watch)
+
+    def evaluate(self, arrays: Mapping[str, Any], watch: Optional[Watch], field: str = "reference") -> Dict[str, Array]:
+        """The reference, or the entry's `atol`, by the names of the outputs."""
+        function: Any = self.operator.reference if field == "reference" else self.operator.accuracy.atol
+        result = self.run(f"the {field}", function, list(self.nested(arrays).values()), watch)
+        named = result if isinstance(result, dict) else {"out": result}
+        if not named or not all(isinstance(name, str) and NAME.match(name) for name in named):
+            raise self.error(f"the {field} must name its outputs with letters, digits and underscores")
+        if isinstance(result, tuple):
+            raise self.error(f'the {field} returned a tuple: name its outputs, as in {{"y": y, "rstd": rstd}}')
+        results = {}
+        for name, value in flattened({name: _listed(value) for name, value in named.items()}):
+            if value.dtype.kind not in "fiub" or not value.size:
+                found = "an empty array" if not value.size else repr(value.tolist())[:40]
+                raise self.error(f"the {field} returned {found} for {name}: return an array of real numbers")
+            results[name] = value.astype(np.float64, copy=False) if value.dtype.kind == "f" else value
+        return results
+
+    def error(self, text: str) -> SideError:
+        return SideError(f"{self.operator.name}.py: {text}" if self.operator.sources else text)
+
+    def is_elementwise(self, watch: Watch) -> bool:
+        if self._is_elementwise is None:
+            claims = self.operator.is_short or self.operator.accuracy.elementwise
+            self._is_elementwise = self.is_trusted or bool(claims and self.operator.reference and self._proves(watch))
+        return self._is_elementwise
+
+    def _proves(self, watch: Watch) -> bool:
+        """A tensor of the case's rank must give the same values when it is flattened, shuffled and cut up."""
+        shape = list(self.case.shape)
+        while math.prod(shape) > _PROBED:
+            shape[shape.index(max(shape))] //= 2
+        index, noise = np.arange(math.prod(shape)), Noise(0)
+        flat = {
+            name: ordinary_values(replace(given, shape=tuple(shape)), index, Noise(0, number))
+            for number, (name, given) in enumerate(self.inputs.items())
+        }
+        entire = self._attempt({name: values.reshape(shape).copy() for name, values in flat.items()}, watch)
+        if not entire or any(values.shape != tuple(shape) for values in entire.values()) or len(index) < 64:
+            return False
+        for piece in np.split(np.argsort(noise.bits(index)), [1, 8]):
+            results = self._attempt({name: values[piece] for name, values in flat.items()}, watch)
+            for name, values in entire.items():
+                part = results.get(name, index[:0])
+                if part.shape != piece.shape or not np.allclose(part, values.ravel()[piece], 1e-9, 0, equal_nan=True):
+                    return False
+        return True
+
+    @np.errstate(all="ignore")
+    def holds_in_float32(self, columns: List[Array], watch: Watch) -> Array:
+        """The rows of hard values on which the entry's own formula can be trusted, and a kernel held to it."""
+        wide = self._attempt({name: values.copy() for name, values in zip(self.inputs, columns)}, watch)
+        singles = [values.astype(np.float32 if values.dtype.kind == "f" else values.dtype) for values in columns]
+        narrow = self._attempt(dict(zip(self.inputs, singles)), watch)
+        has_nan = np.isnan(columns).any(0)
+        holds = ~(np.isfinite(columns) & (np.abs(columns) > 2.0**120)).any(0) & bool(wide)
+        for name, values in wide.items():
+            if name not in narrow or not values.shape == narrow[name].shape == holds.shape or values.dtype.kind in "iu":
+                return holds & False  # a cast to an integer is undefined for most floats
+            is_defined = np.where(has_nan, np.isnan(values) | (values.dtype == bool), np.isfinite(values))
+            holds &= is_defined & np.isclose(narrow[name], values, 2.0**-16, 0, equal_nan=True)
+        return holds
+
+    def _attempt(self, arrays: Mapping[str, Array], watch: Watch) -> Dict[str, Array]:
+        """A reference may well refuse values or shapes that are not the case's."""
+        try:
+            return self.evaluate(arrays, Watch(cancel=watch.cancel))
+        except SideTimeout:
+            raise
+        except SideError:
+            return {}
+
+
+def _listed(value: Any) -> Any:
+    """An array, or a list of them for a list of tensors."""
+    if isinstance(value, (list, tuple)) and value and all(hasattr(member, "shape") for member in value):
+        return [np.asarray(member) for member in value]
+    try:
+        return np.asarray(value)
+    except (ValueError, TypeError, RuntimeError):  # ragged lists, or another library's tensor
+        return np.asarray(type(value).__name__)

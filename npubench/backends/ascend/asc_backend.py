@@ -7,7 +7,7 @@ from typing import Dict, Optional, Tuple
 
 from npubench.backends import manifest, table
 from npubench.backends.ascend import npusim, twin
-from npubench.backends.ascend.asc_build import PROGRAM, AscBuild, Options, copying, find_compiler
+from npubench.backends.ascend.asc_build import PROGRAM, AscBuild, Options, copying, find_compiler, toolkit_folders
 from npubench.backends.ascend.cann import chip_of, find_cann
 from npubench.backends.ascend.program import Command, run_program
 from npubench.backends.ascend.target import find_target
@@ -66,7 +66,7 @@ class AscBackend:
         if job.operator.simt and self._kind.is_cpu:
             raise SideSkipped(twin.NO_PURE_SIMT)
         built = self._build(job.operator, job.variant).get(watch)
-        sources = built.own_sources([str(self._cann.home)]) or (source,)
+        sources = built.own_sources(toolkit_folders(self._cann)) or (source,)
         if self._kind.is_cpu:
             measurement = self._run_twin(job, built.file(PROGRAM), sources, watch)
         else:
@@ -116,7 +116,7 @@ class AscBackend:
             trace = recording.trace if manifest.has_report(folder) else None
         if not trace:
             return _noted(result, f"npusim gave no trace: {recording.reason or 'the program did not finish'}")
-        pipes = {pipe.name: round(pipe.busy_share, 4) for pipe in trace.pipes}
+        pipes = {pipe.name: round(float(pipe.busy_share), 4) for pipe in trace.pipes}
         return replace(result, vf_cycles=trace.vf_cycles, pipes=pipes)
 
 

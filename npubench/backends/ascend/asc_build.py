@@ -26,7 +26,7 @@ _UNIT = """#ifdef ASCENDC_CPU_DEBUG
 """
 _ERROR = re.compile(r"^(.*?\b(?:error: |undefined (?:reference|symbol)|multiple definition|cannot find -l).*)", re.M)
 _CMAKE_ERROR = re.compile(r"^CMake Error.*(?:\n  .*)*", re.M)
-_PLACE = re.compile(r"^(?:In file included from | +from )?(/.*?:\d+)[:,]", re.M)
+_USE = re.compile(r"^(/.*?:\d+):\d+: +(?:required from|note: in instantiation|note: in expansion)", re.M)
 _ADVICE = {
     r"undefined.*[ `']launch\(": "define `void launch(const npubench::Call& call, npubench::Stream stream)`",
     r"(?:multiple definition of|duplicate symbol:) .?main\b": "remove your `main`: the program has its own",
@@ -55,6 +55,11 @@ def find_compiler(cann: Cann) -> str:
     if not compiler:
         raise SideError(f"this CANN has no Ascend C compiler ({folder}/bisheng is missing): install its toolkit")
     return compiler
+
+
+def toolkit_folders(cann: Cann) -> Tuple[str, ...]:
+    """Where the files of a build lie that are not the user's."""
+    return str(cann.home), os.path.realpath(cann.home), os.path.dirname(_PROJECT)
 
 
 class AscBuild:
@@ -110,12 +115,10 @@ class AscBuild:
         if not error:
             return ""
         cause = " ".join(error[0].split())
-        if not cause.startswith((str(self._cann.home), os.path.realpath(self._cann.home), paths.OPS)):
-            return cause
-        # It lies in a header. The compiler also names the user's line that led there.
-        folder = os.path.dirname(self._source)
-        own = [place for place in _PLACE.findall(text) if place.startswith(folder) and ".asc:" in place]
-        return f"{own[0]}: {cause}" if own else cause
+        # For an error in a header, the compiler also names the user's line that led there.
+        foreign = toolkit_folders(self._cann)
+        own = [place for place in _USE.findall(text) if not place.startswith((*foreign, "/usr/"))]
+        return f"{own[0]}: {cause}" if own and cause.startswith(foreign) else cause
 
 
 def copying(watch: Watch, printed: bytearray) -> Watch:

@@ -135,7 +135,6 @@ inline void DumpTensor(const LocalTensor<float>& tensor, uint32_t description, u
 // An instruction takes one cycle, and an addition waits for the additions that it needs.
 namespace Reg {
 
-constexpr uint32_t kLanes = 64;
 enum class MaskPattern { ALL };
 enum class MaskMergeMode { ZEROING, MERGING };
 enum class ReduceType { SUM };
@@ -147,16 +146,16 @@ struct MaskReg {
 
 template <class T>
 struct RegTensor {
-  T lane[kLanes];
+  T lane[standin::kLanes];
   long ready = 0;
 };
 
 template <class T, MaskPattern>
-MaskReg CreateMask() { return {kLanes}; }
+MaskReg CreateMask() { return {standin::kLanes}; }
 
 template <class T>
 MaskReg UpdateMask(uint32_t& count) {
-  const uint32_t lanes = count < kLanes ? count : kLanes;
+  const uint32_t lanes = count < standin::kLanes ? count : standin::kLanes;
   count -= lanes;
   return {lanes};
 }
@@ -182,7 +181,7 @@ void Duplicate(RegTensor<T>& to, T value) {
 
 template <class T, MaskMergeMode mode = MaskMergeMode::ZEROING>
 void Add(RegTensor<T>& to, RegTensor<T>& a, RegTensor<T>& b, MaskReg& mask) {
-  for (uint32_t i = 0; i < kLanes; ++i)
+  for (uint32_t i = 0; i < standin::kLanes; ++i)
     to.lane[i] = i < mask.lanes ? a.lane[i] + b.lane[i] : mode == MaskMergeMode::MERGING ? to.lane[i] : 0;
   const long ready = a.ready > b.ready ? a.ready : b.ready;
   standin::cycles = 1 + (ready > standin::cycles ? ready : standin::cycles);

@@ -42,7 +42,9 @@ inline dim3 gridDim, blockIdx, blockDim, threadIdx;
 
 namespace standin {
 
+constexpr uint32_t kLanes = 64;
 inline long cycles, vf_cycles;  // of the current block, and of its last vector function
+inline uint64_t clock_cycles;
 
 template <class Work>
 void each_thread(dim3 threads, Work work) {

@@ -10,7 +10,7 @@ void device_printf(const char* format, Arguments... arguments) {
 }
 }  // namespace standin
 #define printf standin::device_printf
-#define clock() ((uint64_t)(standin::cycles += 50))
+#define clock() (standin::clock_cycles += 50)
 #endif
 
 #ifndef __NPU_COMPILER_INTERNAL_PURE_SIMT__

@@ -5,8 +5,7 @@ import os
 
 import numpy as np
 
-from npubench.cases.input_files import _header as header
-from npubench.cases.input_files import _raw_shape as raw_shape
+from npubench.cases.input_files import header_of, raw_shape
 from npubench.checking.bits import CHUNK, Array, natural, round_to, storage
 from npubench.model.call import Tensor
 from npubench.model.dtypes import BFLOAT16, DTYPES, DType
@@ -35,7 +34,7 @@ def converted(values: Array, dtype: DType, origin: str) -> Array:
 
 class TensorFile:
     def __init__(self, path: str, dtype: DType) -> None:
-        self.path, self.dtype, found = path, dtype, header(path)
+        self.path, self.dtype, found = path, dtype, header_of(path)
         self._is_raw, self.elements = not found, math.prod(found[0] if found else raw_shape(path, dtype.name))
 
     def read(self, start: int, count: int) -> Array:

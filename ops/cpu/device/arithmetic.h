@@ -4,7 +4,7 @@
 #include <math.h>
 #include <time.h>
 
-// Some versions of the C library declare these names too, so ours get others.
+// The C library declares these names too, so ours get others.
 #define __expf npubench_expf
 #define __exp10f npubench_exp10f
 #define __powf npubench_powf
@@ -17,10 +17,6 @@
 #define __tanhf tanhf
 #define __sincosf npubench_sincosf
 #define sincosf npubench_sincosf
-#define rsqrt npubench_rsqrt
-#define rsqrtf npubench_rsqrtf
-#define sinpif npubench_sinpif
-#define cospif npubench_cospif
 
 // These follow the GPU's formulas, so they lose the same digits, and __powf(-2, 2) is NaN.
 inline float __expf(float x) { return exp2f(x * 1.442695041f); }
@@ -29,9 +25,7 @@ inline float __powf(float x, float y) { return exp2f(y * log2f(x)); }
 inline float __fdividef(float x, float y) { return fabsf(y) > 0x1p126f ? x * copysignf(0, y) : x / y; }
 
 inline void sincosf(float x, float* sine, float* cosine) { *sine = sinf(x), *cosine = cosf(x); }
-inline double rsqrt(double x) { return 1 / sqrt(x); }
-inline float rsqrtf(float x) { return rsqrt(double(x)); }
-inline float rsqrt(float x) { return rsqrtf(x); }
+inline float rsqrt(float x) { return 1 / sqrt(double(x)); }
 inline float rcbrtf(float x) { return 1 / cbrt(double(x)); }
 inline float rhypotf(float x, float y) { return 1 / hypot(double(x), double(y)); }
 inline float norm3df(float x, float y, float z) { return hypot(hypot(double(x), double(y)), double(z)); }
@@ -40,12 +34,19 @@ inline float normcdff(float x) { return normcdf(x); }
 inline float fdividef(float x, float y) { return x / y; }
 inline float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 
-inline float sinpif(float x) {
+// Newer C libraries have these. As templates, ours give way to them.
+template <class = void>
+double rsqrt(double x) { return 1 / sqrt(x); }
+template <class = void>
+float rsqrtf(float x) { return rsqrt(x); }
+template <class = void>
+float cospif(float x) { return sin(M_PI * (0.5 - fabs(remainder(double(x), 2.0)))); }
+
+template <class = void>
+float sinpif(float x) {
   const double turn = remainder(double(x), 2.0);
   return turn == trunc(turn) ? copysignf(0, x) : sin(M_PI * turn);
 }
-
-inline float cospif(float x) { return sin(M_PI * (0.5 - fabs(remainder(double(x), 2.0)))); }
 
 inline float __fadd_rn(float x, float y) { return x + y; }
 inline float __fsub_rn(float x, float y) { return x - y; }

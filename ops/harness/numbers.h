@@ -7,6 +7,13 @@
 
 #include "../npubench.h"
 
+// The CPU converts float16 in software. A copy of that for each element would double the time of a build.
+#ifdef __CUDACC__
+#define NPUBENCH_HALF_CONVERSION __device__ __forceinline__
+#else
+#define NPUBENCH_HALF_CONVERSION __attribute__((noinline))
+#endif
+
 namespace harness {
 
 using namespace npubench;
@@ -55,11 +62,11 @@ struct Float16 {
   static constexpr int lanes = 8;
   static __device__ __forceinline__ float widen(uint16_t element) { return __half2float(__ushort_as_half(element)); }
   static __device__ __forceinline__ uint16_t narrow(float value) { return __half_as_ushort(__float2half_rn(value)); }
-  static __device__ __forceinline__ uint32_t pack(const float* values) {
+  static NPUBENCH_HALF_CONVERSION uint32_t pack(const float* values) {
     return word_of(__floats2half2_rn(values[0], values[1]));
   }
 
-  static __device__ __forceinline__ void unpack(uint32_t word, float* values) {
+  static NPUBENCH_HALF_CONVERSION void unpack(uint32_t word, float* values) {
     values[0] = widen(word & 0xffffu);
     values[1] = widen(word >> 16);
   }

@@ -113,8 +113,7 @@ def describe_failure(rule: Rule, expected: Expected, read: Read, verdict: Verdic
     got = "nothing" if output.kind == Kind.UNWRITTEN else text(output.value)
     unit = "ULP" if rule.dtype.is_float else "off"
     detail = f"{output.ulp:,} {unit}" if output.kind == Kind.WRONG else output.kind
-    place = f"{tensor.name}[{', '.join(map(str, np.unravel_index(at[0], tensor.shape or (1,))))}]"
-    return (
-        f"{verdict.failed:,} of {tensor.elements:,} wrong{f': {pattern}' if pattern else ''}; "
-        f"worst at {place}: {f'input {inputs}, ' if inputs else ''}got {got}, expected {text(want)} ({detail})"
-    )
+    coordinates = ", ".join(map(str, np.unravel_index(at[0], tensor.shape or (1,))))
+    place = f"{tensor.name}[{coordinates}]" if len(tensor.shape) > 1 else f"index {coordinates} of {tensor.name}"
+    worst = f"worst at {place}: {f'input {inputs}, ' if inputs else ''}got {got}, expected {text(want)} ({detail})"
+    return "; ".join(filter(None, (f"{verdict.failed:,} of {tensor.elements:,} wrong", worst, pattern)))

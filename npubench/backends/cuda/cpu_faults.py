@@ -8,7 +8,7 @@ from typing import Optional
 from npubench.system import paths, processes
 
 _UNSUPPORTED = {
-    "tensor cores (WMMA)": r"\bmma\.h|\bnvcuda\b|\bwmma\b",
+    "tensor cores (WMMA)": r"\bnvcuda\b|\bwmma\b",
     "CUB": r"\bcub(?:/|::|')",
     "Thrust": r"\bthrust(?:/|::|')",
     "CUTLASS": r"\b(?:cutlass|cute)(?:/|::|')",

@@ -1,0 +1,77 @@
+"""CUDA source on the CPU: the wait after an edit, and the speed of kernels with and without barriers."""
+
+import json
+import re
+import shutil
+import statistics
+import subprocess
+from pathlib import Path
+from typing import Dict
+
+from benchmarks.world import ROOT, World, show, show_ratio
+
+ON_THE_CPU = ("--npu", "estimate", "--cuda", "cpu", "--ops-dir", "cpu_kernels")
+LOAD_INLINE_S = 23  # PyTorch's load_inline with assert_close, for one small kernel on the 2-core test machine
+WITH_PHASES = "9cd728e"  # its back end ran kernels as plain loops, with no threads
+ELEMENTS = 1 << 20
+REPEATS = 5
+
+
+def _latencies_us(world: World, *words: object) -> Dict[str, float]:
+    """The best of several runs, for each variant."""
+    best: Dict[str, float] = {}
+    for _ in range(REPEATS):
+        command = world.command("run", *words, *ON_THE_CPU, "--format", "jsonl")
+        for line in subprocess.check_output(command, cwd=world.folder, env=world.env).splitlines():
+            record = json.loads(line)
+            variant, latency_us = record["case"]["variant"], record["cuda"]["latency_us"]
+            best[variant] = min(best.get(variant, latency_us), latency_us)
+    return best
+
+
+def _with_phases_us(folder: Path, operator: str) -> float:
+    flags = ["-O2", "-std=c++14", "-ffp-contract=off", "-x", "c++"]
+    subprocess.run(["g++", *flags, f"ops/{operator}.cu", "-o", operator], cwd=folder, check=True)
+    command = [f"./{operator}", "--columns", str(ELEMENTS)]
+    printed = "".join(subprocess.check_output(command, cwd=folder, text=True) for _ in range(REPEATS))
+    return min(map(float, re.findall(r"CUDA_TIME_US=(\S+)", printed)))
+
+
+def _show_kernels(what: str, ours_us: float, other_us: float, elements: int) -> None:
+    ours_ns, other_ns = (1e3 * time_us / elements for time_us in (ours_us, other_us))
+    show(what, f"{ours_ns:.2f} / {other_ns:.2f} ns an element = {ours_ns / other_ns:.2f}")
+
+
+def _edits(world: World) -> None:
+    for name in ("plain_add", "block_softmax"):
+        source, waits_s = world.folder / f"cpu_kernels/{name}.cu", []
+        words = ("run", name, "--size", "78x250", *ON_THE_CPU)
+        world.cost(*words)
+        for edit in range(REPEATS):
+            source.write_text(f"{source.read_text()}int edit_{edit};\n")
+            waits_s.append(world.cost(*words).wall_s)
+        show_ratio(f"saving {name}.cu to its verdict / load_inline (0.05)", statistics.median(waits_s), LOAD_INLINE_S)
+
+
+def _without_barriers(world: World) -> None:
+    folder = world.folder / "with_phases"
+    folder.mkdir()
+    archive = subprocess.run(["git", "archive", WITH_PHASES, "ops"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        return show("kernels with no barrier", f"not measured: this copy lacks commit {WITH_PHASES}")
+    subprocess.run(["tar", "x"], cwd=folder, input=archive.stdout, check=True)
+    for ours, theirs in (("plain_add", "add"), ("add", "add"), ("abs", "abs"), ("exp", "exp")):
+        ours_us = _latencies_us(world, ours, "--size", ELEMENTS)[""]
+        _show_kernels(f"{ours} / {theirs} of {WITH_PHASES} (1.5)", ours_us, _with_phases_us(folder, theirs), ELEMENTS)
+    return None
+
+
+def cpu_back_end(world: World) -> None:
+    """Each row has its target in brackets."""
+    shutil.copytree(ROOT / "benchmarks/cpu_kernels", world.folder / "cpu_kernels")
+    _edits(world)
+    _without_barriers(world)
+    softmax_us = _latencies_us(world, "block_softmax")
+    for variant, kind in (("", "barriers"), ("shuffles", "shuffles")):
+        what = f"block softmax with {kind} / a serial loop (8)"
+        _show_kernels(what, softmax_us[variant], softmax_us["serial"], 256 * 1024)

@@ -1,0 +1,161 @@
+"""Ordinary CUDA on the CPU: right kernels pass, and wrong ones are named with their cause and line."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from npubench.backends.cuda.cpu_rewrite import to_cxx
+from tests.conftest import NVCC, ROOT, Bench, needs_nvcc, script
+
+KERNELS = Path(__file__).with_name("cuda_on_cpu")
+
+
+def kernels_in(*files):
+    return [
+        name
+        for file in files
+        for name in re.findall(r"^(?:KERNEL|LAUNCHER)\((\w+)", (KERNELS / file).read_text(), re.M)
+    ]
+
+
+def at(file, text):
+    """How a message names the one line that holds `text`."""
+    (number,) = (n for n, line in enumerate((KERNELS / file).read_text().splitlines(), 1) if text in line)
+    return f"at {file}:{number}"
+
+
+RIGHT = kernels_in("right.cuh", "values.cuh")
+CAUSES = {
+    "no_barrier": ["race (missing barrier): thread 63 read byte 0 of __shared__ parts", "thread 0 wrote"],
+    "no_barrier_before_reuse": [f"thread 40 wrote byte 20 of __shared__ parts {at('wrong.cuh', 'parts[5] = 0')}"],
+    "lockstep_assumed": ["missing barrier", "__syncwarp()"],
+    "race_into_a_variable": ["kernel stage_with_no_barrier", "missing barrier"],
+    "no_atomic": ["race between blocks", f"of out {at('wrong.cuh', 'void add_column')}", "Use an atomic"],
+    "zeroes_beside_atomics": ["missing barrier", "of out"],
+    "barrier_in_a_branch": ["divergent barrier", at("wrong.cuh", "if (T < 32) __syncthreads")],
+    "shuffle_in_a_branch": ["divergent shuffle", "lane 16 is at __syncthreads()", at("right.cuh", "value += __shfl")],
+    "shuffle_from_a_returned_lane": ["divergent shuffle: thread 0 read lane 16"],
+    "one_shuffle_more": ["divergent shuffle", "different numbers"],
+    "lane_outside_the_mask": ["lane 16 is not in the mask 0x0000ffff"],
+    "unwritten": ["shared memory that was never written: thread 0 read byte 4 of __shared__ limits"],
+    "misaligned": ["misaligned address", "multiple of 16 bytes, and is at byte 4 of x"],
+    "reads_past_the_end": [f"block 3, thread 0: read 4 bytes past the end of x {at('wrong.cuh', '+ 0 * x[')}"],
+    "reads_before_the_start": ["read 1 byte before the start of x"],
+    "writes_past_the_end": ["20 bytes past the end of out"],
+    "writes_far_away": ["wrote 4194292 bytes past the end of out"],
+    "overruns_shared_memory": ["thread 63: wrote 4 bytes past the end of __shared__ parts"],
+    "no_dynamic_shared_memory": ["past the end of the launch's 0 bytes of dynamic shared memory"],
+    "null_pointer": ["null pointer", at("wrong.cuh", "null_pointer")],
+    "fails_an_assert": ["block 2, thread 7: assert("],
+    "ptx": [f"inline PTX {at('wrong.cuh', 'mov.f32')}", "--cuda-via"],
+    "host_pointer": ["not device memory", "host pointer"],
+    "forgets_to_zero": ["nan"],
+    "block_too_large": ["block of (64, 32, 1) threads is invalid"],
+    "too_much_shared_memory": ["50000 bytes of dynamic shared memory", "cudaFuncSetAttribute"],
+}
+
+
+@pytest.fixture(scope="module")
+def results(build_once):
+    """The CUDA side's result for each kernel, from one run."""
+
+    def run(folder):
+        (folder / "cases.csv").write_text("\n".join(["kernel", *RIGHT, *kernels_in("wrong.cuh")]))
+        flags = ["--ops-dir", KERNELS, "--cases", "cases.csv", "--cuda", "cpu", "--format", "jsonl"]
+        (folder / "records").write_text(Bench(folder)("run", "sums", *flags, code=1).stdout)
+
+    records = map(json.loads, (build_once("cuda_on_cpu", run) / "records").read_text().splitlines())
+    return {record["call"]["attributes"]["kernel"]: record["cuda"] for record in records}
+
+
+@pytest.mark.parametrize("kernel", RIGHT)
+def test_a_right_kernel_passes(results, kernel):
+    assert results[kernel]["status"] == "PASS", results[kernel]["reason"]
+
+
+@pytest.mark.parametrize("kernel", kernels_in("wrong.cuh"))
+def test_a_wrong_kernel_is_named_with_its_cause(results, kernel):
+    assert results[kernel]["status"] in ("FAIL", "ERROR")
+    for words in CAUSES[kernel]:
+        assert words in results[kernel]["reason"]
+
+
+@needs_nvcc
+def test_the_kernels_are_cuda_that_nvcc_accepts(tmp_path):
+    command = [NVCC, "-arch=sm_80", "-ptx", "-I", ROOT / "ops", KERNELS / "sums.cu", "-o", tmp_path / "sums.ptx"]
+    subprocess.run(command, check=True)
+
+
+def error_for(bench, source):
+    script(bench.folder / "my ops/own.cu", "").write_text(source)
+    (bench.folder / "my ops/own.py").write_text("domain = (-1, 1)\ndef reference(x):\n    return x\n")
+    side = bench.record("own", "--ops-dir", "my ops", "--cuda", "cpu", code=1)["cuda"]
+    assert side["status"] == "ERROR"
+    return side["reason"]
+
+
+@pytest.mark.parametrize(
+    ("source", "feature"),
+    [
+        ("using namespace nvcuda;", "tensor cores"),
+        ("#include <cub/cub.cuh>", "CUB"),
+        ("void f() { cudaLaunchHostFunc(0, 0, 0); }", "cudaLaunchHostFunc"),
+    ],
+)
+def test_what_is_not_supported_is_named(bench, source, feature):
+    message = error_for(bench, f"\n{source}\n")
+    assert feature in message and "--cuda-via" in message and "own.cu:2" in message
+
+
+def test_a_compile_error_keeps_its_line_after_rewritten_code(bench):
+    source = (
+        "__global__ void k(int*) { __shared__\nint a[2],\nb; }\nvoid f() { k\n<<<1,\n1>>>\n(NULL); }\nint x = typo;\n"
+    )
+    message = error_for(bench, source)
+    assert "my ops/own.cu:8:" in message and "typo" in message and "--cuda-via" not in message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'puts("k<<<1, 1>>>(x); __shared__ int a;");',
+        'char c = \'"\'; puts(R"x(" k<<<1, 1>>>(x);\n)x");',
+        "friend S& operator<<<T>(S&, A<B<C<T>>>(x));",
+        "int my__shared__name, plasma;",
+    ],
+)
+def test_text_that_only_looks_like_cuda_is_left_alone(text):
+    assert to_cxx(text) == text
+
+
+PIECES = [
+    "k",
+    "<<<",
+    ">>>",
+    "<",
+    ">",
+    "(",
+    ")",
+    "[",
+    "]",
+    "{",
+    "}",
+    ",",
+    ";",
+    "\n",
+    "0",
+    "::",
+    '"',
+    " __shared__ ",
+    " asm ",
+]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "k<<<1,\n2>>>(", "extern ", '\n# 7 "a.cu"\n']), max_size=25).map("".join))
+def test_rewriting_half_written_code_keeps_every_line(text):
+    assert to_cxx(text).count("\n") == text.count("\n")

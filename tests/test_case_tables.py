@@ -123,7 +123,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("op,dim\nsoftmax,0\nabs,1\n", "column dim: abs has no such attribute"),
         ("op,epsilom\nrms_norm,1\n", "did you mean epsilon"),
         ("op,epsilon\nrms_norm,tiny\n", "row 2, column epsilon: attribute epsilon of rms_norm: 'tiny' is no number"),
-        ("op,z_shape\nadd,8\n", "column zshape: add has no such attribute or input"),
+        ("op,weight_shape\nadd,8\n", "column weightshape: add has no such attribute or input"),
         ('op,value_range\nabs,"[3, 1]"\n', "row 2, column range: .* is no range"),
         ('op,shape\nabs,"[[2], [2]]"\n', "abs takes 1 input"),
         ("shape,dtype\n8,fp16\n", "name the operator"),

@@ -1,6 +1,7 @@
 """The wheel, and the direction of imports."""
 
 import ast
+import re
 import shutil
 import subprocess
 import sys
@@ -11,23 +12,11 @@ from npubench.backends.table import KINDS
 from tests.conftest import ROOT
 
 # A folder may import from itself and from those before it.
-LAYERS = [
-    "VERSION",
-    "model",
-    "system",
-    "operators",
-    "cases",
-    "checking",
-    "profiling",
-    "backends",
-    "store",
-    "engine",
-    "reports",
-    "tui",
-    "cli",
-    "api",
-]
-LAYERS += ["__main__", "__init__"]
+LAYERS = re.findall(
+    r"\w+",
+    "VERSION model system operators cases checking profiling backends store engine "
+    "reports tui cli api __main__ __init__",
+)
 
 
 def modules():

@@ -51,7 +51,7 @@ def test_a_second_run_sees_an_edit(bench):
         import npubench, pathlib
         folder = pathlib.Path("ops")
         folder.mkdir()
-        (folder / "abs.py").write_text("from scale import k\\ndomain = (1, 2)\\nreference = lambda x: k * x")
+        (folder / "abs.py").write_text("from scale import k\\ndomain = (1, 2)\\nreference = lambda x: k * abs(x)")
         for k in (1, 2):
             (folder / "scale.py").write_text(f"k = {k}")
             print(npubench.run("abs", ops_dir=folder, npu="off")[0].cuda.status)

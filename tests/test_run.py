@@ -158,7 +158,7 @@ def test_start_up_imports_no_heavy_library(bench):
             [sys.executable, "-X", "importtime", *bench.command(*words)[1:]], capture_output=True, text=True
         )
         assert "npubench.cli" in imports.stderr
-        assert not any(name in imports.stderr for name in ("numpy", "charset_normalizer", "matplotlib"))
+        assert not any(f" {name}\n" in imports.stderr for name in ("numpy", "charset_normalizer", "matplotlib"))
 
 
 def test_an_edit_of_a_source_or_header_rebuilds_and_a_wrong_kernel_fails(bench):
@@ -173,7 +173,7 @@ def test_an_edit_of_a_source_or_header_rebuilds_and_a_wrong_kernel_fails(bench):
 
     (ops / "abs.cu").write_text('#include "harness.cuh"\nUNARY(abs, x)\n')
     failed = bench("run", "abs", code=1).stdout
-    assert "worst at index" in failed and "WRONG" in failed
+    assert "worst at out[" in failed
     header = ops / "harness/elementwise.h"
     header.write_text(header.read_text().replace("whole + thread < count", "false"))
     assert bench.record("neg", code=1)["cuda"]["differences"] == {"never written": 3}

@@ -15,7 +15,7 @@ from npubench.model.shapes import Shape, check_shape, format_shape
 from npubench.operators.calls import arguments_of, flattened
 
 
-def _header(path: str) -> Optional[Tuple[Shape, str]]:
+def header_of(path: str) -> Optional[Tuple[Shape, str]]:
     """The shape and NumPy's dtype; None for raw values."""
     try:
         with open(path, "rb") as file:
@@ -42,7 +42,7 @@ def _header(path: str) -> Optional[Tuple[Shape, str]]:
 
 def own_dtype(path: str, operator: Operator, notify: Callable[[str], None]) -> Optional[str]:
     """That of the first file, for a case with no --dtype."""
-    header = _header(path)
+    header = header_of(path)
     if header and header[1] == FLOAT64.name and FLOAT32.name in operator.dtypes:
         notify(f"{path} holds float64, and is rounded to float32: pass --dtype to choose another")
         return FLOAT32.name
@@ -57,8 +57,8 @@ def own_dtype(path: str, operator: Operator, notify: Callable[[str], None]) -> O
 def with_files(operator: Operator, case: Case, asked: Optional[Shape], has_own_dtype: bool) -> Case:
     """The first file gives the size, unless that names dimensions of several inputs, as m x k x n does."""
     paths = case.input_files
-    headers = [_header(path) for path in paths]
-    own = headers[0][0] if headers[0] else _raw_shape(paths[0], case.dtype)
+    headers = [header_of(path) for path in paths]
+    own = headers[0][0] if headers[0] else raw_shape(paths[0], case.dtype)
     is_shape = len(operator.dimensions) <= 2
     if is_shape and asked and math.prod(asked) != math.prod(own):
         raise UsageError(f"{paths[0]} is {format_shape(own)}, not {format_shape(asked)}: leave out the size")
@@ -74,7 +74,7 @@ def with_files(operator: Operator, case: Case, asked: Optional[Shape], has_own_d
         raise UsageError(f"{operator.name} takes {len(inputs)} input(s), not {len(paths)}: give {form}")
     choices = {}
     for (name, given), path, header in zip(inputs.items(), paths, headers):
-        found = header[0] if header else _raw_shape(path, given.dtype)
+        found = header[0] if header else raw_shape(path, given.dtype)
         if not header or (found == own and given.shape == shape):  # it has no shape, or the size gave it another
             found = given.shape if math.prod(found) == math.prod(given.shape) else found
         if found != given.shape and not (header and is_shape):
@@ -100,7 +100,7 @@ def _of_parameter(name: str, choices: List[Tuple[str, InputChoice]]) -> InputCho
     return dict(choices).get(name) or InputChoice(members=members)
 
 
-def _raw_shape(path: str, dtype: str) -> Shape:
+def raw_shape(path: str, dtype: str) -> Shape:
     count, rest = divmod(os.path.getsize(path), DTYPES[dtype].size_bytes)
     if rest or not count:
         raise UsageError(f"{path}: its length is no whole number of {dtype} values: check --dtype")

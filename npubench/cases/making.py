@@ -12,7 +12,7 @@ from npubench.model.errors import UsageError
 from npubench.model.input import Input
 from npubench.model.operator import Operator
 from npubench.model.shapes import Shape, as_matrix, format_shape
-from npubench.operators.calls import Argument, arguments_of, largest_input
+from npubench.operators.calls import Argument, arguments_of, attributes_of, invoke, largest_input
 
 Notify = Callable[[str], None]
 
@@ -59,7 +59,11 @@ def _with_inputs(operator: Operator, case: Case, wish: Case, notify: Notify) -> 
         usual = arguments_of(operator, replace(case, tensors=())).values()
         choices = [_beyond(choice, given) for choice, given in zip_longest(case.tensors, usual) if choice]
         case = replace(case, tensors=tuple(choices) if set(choices) != {InputChoice()} else ())
-    largest = largest_input(arguments_of(operator, case))
+    arguments = arguments_of(operator, case)
+    if operator.outputs and not operator.sources:  # a built-in one refuses shapes and attributes that do not fit
+        shapes = [getattr(given, "shape", None) for given in arguments.values()]
+        invoke(operator.outputs, shapes, {"dtype": case.dtype, **attributes_of(operator, case)})
+    largest = largest_input(arguments)
     return replace(case, largest_input=None if largest == math.prod(case.shape) else largest)
 
 
@@ -84,7 +88,9 @@ def _of_rank(operator: Operator, shape: Shape) -> Shape:
 
 def _name(case: Case) -> str:
     def text(value: Any) -> str:
-        return ",".join(map(text, value)) if isinstance(value, tuple) else str(value)
+        return (
+            "_".join(map(text, value)) if isinstance(value, tuple) else str(value).replace(",", "_")
+        )  # --inputs splits at commas
 
     parts = [".".join(filter(None, (case.op, case.variant))), case.dtype, format_shape(case.shape)]
     parts += [format_shape(choice.shape) for choice in case.tensors[1:] if choice.shape]
@@ -92,7 +98,7 @@ def _name(case: Case) -> str:
         parts += [os.path.splitext(os.path.basename(path))[0] for path in case.input_files] or [case.inputs]
     parts += [f"{name}={text(value)}" for name, value in case.attributes.items()]
     if case.range:
-        parts.append("range={:g},{:g}".format(*case.range))
+        parts.append("range={:g}..{:g}".format(*case.range))
     if case.seed:
         parts.append(f"seed{case.seed}")
     return "-".join(parts)

@@ -42,7 +42,7 @@ def column_of(title: str) -> str:
 
 
 def read_sheet(path: str, known: Iterable[str]) -> Sheet:
-    """The header is the first row that names the operator's column, or else other known ones. It settles the delimiter."""
+    """The header is the first row with a cell `op`, or else with other known ones. It settles the delimiter."""
     with open(path, "rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:

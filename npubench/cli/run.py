@@ -19,7 +19,7 @@ from npubench.reports.comparison import compare
 from npubench.reports.comparison_formats import verdict_lines
 from npubench.reports.formats import FORMATS
 from npubench.store.history import History
-from npubench.store.results import read_results
+from npubench.store.results import VALUES, read_results
 from npubench.store.time_change import DEFAULT_THRESHOLD, Change, Speed, change_of
 
 
@@ -30,7 +30,7 @@ def main(arguments: Namespace) -> int:
 def run(request: Request, form: str = "table", ascii_only: bool = False, common_only: bool = False) -> int:
     registry = open_registry(request.settings, request.operators)
     cases = chosen_cases(request, registry, console.notice)
-    baseline = read_results(request.baseline).records if request.baseline else None
+    baseline = read_results(request.baseline, VALUES).records if request.baseline else None
     progress = _Progress(request.baseline, streams=form == "jsonl")
     is_interrupted = False
     with opened(request, registry) as sweep:

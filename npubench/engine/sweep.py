@@ -52,7 +52,7 @@ class Sweep:
         """Fills `done`, which an interruption leaves as far as it got."""
         bench = self.bench
         if bench.request.resume:
-            earlier = self.results.earlier.records
+            earlier = self.results.earlier
             kept = still_valid(cases, earlier, bench.registry, bench.sides, bench.request.save_outputs)
             observer.notice(f"{len(kept):,} of {len(cases):,} cases in {self.results.path} are still valid")
             self._keep(kept, observer)
@@ -100,7 +100,9 @@ def opened(request: Request, registry: Registry) -> Iterator[Sweep]:
     for folder in filter(None, (request.save_outputs, request.save_inputs)):
         os.makedirs(folder, exist_ok=True)
     bench = Bench(request, registry, open_sides(request.settings), new_run_name())
-    with contextlib.closing(ResultsFile(chosen)) as results, contextlib.closing(Scheduler(bench, results)) as scheduler:
+    with contextlib.closing(ResultsFile(chosen, request.resume)) as results, contextlib.closing(
+        Scheduler(bench, results)
+    ) as scheduler:
         yield Sweep(bench, results, scheduler)
 
 

@@ -56,7 +56,11 @@ class Case:
     @property
     def series(self) -> Tuple[Any, ...]:
         """What stays the same when only the size changes."""
-        return self.op, self.variant, self.dtype, self.inputs, self.seed, self.attributes, self.range, self.source
+        return self.op, self.variant, self.dtype, self.kind_of_inputs
+
+    @property
+    def kind_of_inputs(self) -> Tuple[Any, ...]:
+        return self.inputs, self.seed, self.attributes, self.range, self.source
 
     @property
     def input_files(self) -> List[str]:

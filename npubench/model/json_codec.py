@@ -2,9 +2,10 @@
 
 import dataclasses
 import math
+import sys
 from enum import Enum
-from functools import lru_cache
-from typing import Any, Callable, Type, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from functools import lru_cache, partial
+from typing import Any, Callable, FrozenSet, Type, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from npubench.model.call import Attributes
 
@@ -18,10 +19,10 @@ def encode(kind: Any, value: Any) -> Any:
     return _encoder(kind)(value)
 
 
-def decode(kind: Type[T], data: Any) -> T:
-    """Raises ValueError. Unknown fields are ignored, and absent or null ones take their defaults."""
+def decode(kind: Type[T], data: Any, without: FrozenSet[str] = frozenset()) -> T:
+    """Raises ValueError. Unknown fields are ignored. Absent or null ones, and those of `without`, take their defaults."""
     try:
-        return _decoder(cast(Any, kind))(data)
+        return _decoder(cast(Any, kind), without)(data)
     except (TypeError, AttributeError, OverflowError) as error:
         raise ValueError(str(error)) from error
 
@@ -48,25 +49,46 @@ def _encoder(kind: Any) -> Convert:
 
 
 @lru_cache(maxsize=None)
-def _decoder(kind: Any) -> Convert:
+def _decoder(kind: Any, without: FrozenSet[str]) -> Convert:
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in (Any, Attributes):
         return _decode_value if kind is Any else lambda data: _decode_value(_expect(dict, data))
     if origin is Union:
-        inner = _decoder(arguments[0])
+        inner = _decoder(arguments[0], without)
         return lambda data: None if data is None else inner(data)
     if origin is tuple:
-        item = _decoder(arguments[0])
-        return lambda data: tuple([item(value) for value in _expect(list, data)])
+        item = _decoder(arguments[0], without)
+        return lambda data: tuple(map(item, _expect(list, data)))
     if origin is dict:
-        item = _decoder(arguments[1])
-        return lambda data: {key: item(value) for key, value in data.items()}
+        item = _decoder(arguments[1], without)
+        return lambda data: {sys.intern(key): item(value) for key, value in data.items()}
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        fields = {name: _decoder(hint) for name, hint in get_type_hints(kind).items()}
-        return lambda data: kind(**{k: fields[k](v) for k, v in data.items() if v is not None and k in fields})
+        return _dataclass_decoder(kind, without)
     if issubclass(kind, Enum):
         return kind
-    return _decode_float if kind is float else lambda data: _expect(kind, data)
+    # intern takes only text, and a long history repeats most of its texts.
+    return sys.intern if kind is str else _decode_float if kind is float else partial(_expect, kind)
+
+
+def _dataclass_decoder(kind: Any, without: FrozenSet[str]) -> Convert:
+    """It sets only the fields that are there, since a frozen class's __init__ would take most of the time."""
+    hints = {
+        name: get_args(hint)[0] if get_origin(hint) is Union else hint for name, hint in get_type_hints(kind).items()
+    }
+    fields = [(name, _decoder(hint, without)) for name, hint in hints.items() if name not in without]
+    without_default = {name for name in hints if not hasattr(kind, name)}
+    checks_itself = hasattr(kind, "__post_init__")
+
+    def convert(data: Any) -> Any:
+        get = data.get
+        values = {name: own(value) for name, own in fields if (value := get(name)) is not None}
+        if checks_itself or not values.keys() >= without_default:
+            return kind(**values)
+        made = object.__new__(kind)
+        object.__setattr__(made, "__dict__", values)
+        return made
+
+    return convert
 
 
 def _encode_value(value: Any) -> Any:
@@ -86,13 +108,12 @@ def _decode_value(data: Any) -> Any:
 
 
 def _decode_float(data: Any) -> float:
-    if type(data) is int and abs(data) < 1 << 53:
+    if type(data) is float or (type(data) is int and abs(data) < 1 << 64):
         return data
     return _NOT_FINITE[data] if data in _NOT_FINITE else _expect(float, data)
 
 
 def _expect(kind: type, data: Any) -> Any:
-    is_absurd = isinstance(data, int) and abs(data) > 1 << 100
-    if is_absurd or type(data) is not kind:
+    if type(data) is not kind or (kind is int and abs(data) > 1 << 100):
         raise ValueError(f"expected {kind.__name__}, found {str(data)[:40]!r}")
     return data

@@ -2,10 +2,11 @@
 
 import contextlib
 import fcntl
+import gc
 import json
 import os
 from dataclasses import dataclass, replace
-from typing import Any, Dict, Iterable, Iterator, List, Optional, Tuple
+from typing import Any, Dict, FrozenSet, Iterable, Iterator, List, Optional, Tuple
 
 from npubench.backends import table
 from npubench.model import json_codec
@@ -16,6 +17,8 @@ from npubench.system import paths
 from npubench.system.paths import new_run_name
 
 MAX_LINE_BYTES = 1 << 20
+# What a comparison does not look at.
+VALUES = frozenset({"worst", "call", "outputs", "expected", "ulp_histogram", "wrong_map", "error_by_input", "prints"})
 _START = b'{"format": '
 
 
@@ -23,14 +26,14 @@ def to_line(record: Record) -> str:
     return json.dumps({"format": FORMAT, **json_codec.encode(Record, record)}, allow_nan=False)
 
 
-def from_json(data: Any, where: str) -> Record:
+def from_json(data: Any, where: str, without: FrozenSet[str] = frozenset()) -> Record:
     version = data.get("format") if isinstance(data, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise UsageError(f"{where} has format {version}, newer than this version's {FORMAT}: update npu-cuda-bench")
     try:
         if version != FORMAT:
             raise ValueError("it has no format number")
-        record = json_codec.decode(Record, data)
+        record = json_codec.decode(Record, data, without)
         if record.case.dtype not in DTYPES:
             raise ValueError("its dtype is unknown")
     except ValueError as error:
@@ -44,7 +47,18 @@ class Results:
     cut_lines: int  # records that a kill or a full disk left unfinished
 
 
-def read_results(path: str) -> Results:
+def read_results(path: str, without: FrozenSet[str] = frozenset()) -> Results:
+    """`without` names fields that the caller has no use for."""
+    collects = gc.isenabled()
+    gc.disable()  # records have no cycles, and looking for some would double the time
+    try:
+        return _read(path, without)
+    finally:
+        if collects:
+            gc.enable()
+
+
+def _read(path: str, without: FrozenSet[str]) -> Results:
     records = []
     cut_lines = 0
     for number, line in enumerate(read_lines(path), 1):
@@ -57,7 +71,7 @@ def read_results(path: str) -> Results:
                 raise UsageError(f"{path}: line {number} is not a record: give a file that `run` wrote") from None
             cut_lines += 1
             continue
-        records.append(from_json(data, f"{path}: line {number}"))
+        records.append(from_json(data, f"{path}: line {number}", without))
     return Results(newest_of_each(records), cut_lines)
 
 
@@ -105,14 +119,17 @@ def saved_runs() -> List[str]:
 class ResultsFile:
     """Appends under a lock, so that two runs may share one file."""
 
-    def __init__(self, chosen: Optional[str]) -> None:
+    def __init__(self, chosen: Optional[str], resumes: bool = False) -> None:
         listed = None
         with contextlib.suppress(UsageError) if chosen else contextlib.nullcontext():
             listed = paths.state("runs", new_run_name() + ".jsonl")
         self.path = os.path.abspath(chosen) if chosen else str(listed)
         if os.path.exists(self.path) and not os.path.isfile(self.path):
             raise UsageError(f"--results {chosen} is not a file: name a file, or use --format jsonl for a pipe")
-        self.earlier = read_results(self.path) if os.path.exists(self.path) else Results((), 0)
+        self.earlier: Tuple[Record, ...] = ()
+        if os.path.exists(self.path):  # also without --resume: nothing is appended to a file of another kind
+            records = read_results(self.path, frozenset() if resumes else VALUES).records
+            self.earlier = records if resumes else ()
         try:
             os.makedirs(os.path.dirname(self.path), exist_ok=True)
             open(self.path, "ab").close()

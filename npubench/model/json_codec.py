@@ -5,7 +5,7 @@ import math
 import sys
 from enum import Enum
 from functools import lru_cache, partial
-from typing import Any, Callable, FrozenSet, Type, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import Any, Callable, FrozenSet, List, Type, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from npubench.model.call import Attributes
 
@@ -20,7 +20,7 @@ def encode(kind: Any, value: Any) -> Any:
 
 
 def decode(kind: Type[T], data: Any, without: FrozenSet[str] = frozenset()) -> T:
-    """Raises ValueError. Unknown fields are ignored. Absent or null ones, and those of `without`, take their defaults."""
+    """Raises ValueError. Unknown fields are ignored. Absent and null ones, and those in `without`, take defaults."""
     try:
         return _decoder(cast(Any, kind), without)(data)
     except (TypeError, AttributeError, OverflowError) as error:
@@ -60,8 +60,7 @@ def _decoder(kind: Any, without: FrozenSet[str]) -> Convert:
         item = _decoder(arguments[0], without)
         return lambda data: tuple(map(item, _expect(list, data)))
     if origin is dict:
-        item = _decoder(arguments[1], without)
-        return lambda data: {sys.intern(key): item(value) for key, value in data.items()}
+        return _dict_decoder(_decoder(arguments[1], without))
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         return _dataclass_decoder(kind, without)
     if issubclass(kind, Enum):
@@ -70,18 +69,37 @@ def _decoder(kind: Any, without: FrozenSet[str]) -> Convert:
     return sys.intern if kind is str else _decode_float if kind is float else partial(_expect, kind)
 
 
+def _dict_decoder(item: Convert) -> Convert:
+    """Neighbouring records mostly have the same environment, and then share it."""
+    last: List[Any] = [({}, {})]
+
+    def convert(data: Any) -> Any:
+        pair = last[0]
+        if data != pair[0]:
+            pair = last[0] = data, {sys.intern(key): item(value) for key, value in data.items()}
+        return pair[1]
+
+    return convert
+
+
 def _dataclass_decoder(kind: Any, without: FrozenSet[str]) -> Convert:
     """It sets only the fields that are there, since a frozen class's __init__ would take most of the time."""
     hints = {
         name: get_args(hint)[0] if get_origin(hint) is Union else hint for name, hint in get_type_hints(kind).items()
     }
-    fields = [(name, _decoder(hint, without)) for name, hint in hints.items() if name not in without]
+    fields = [
+        (name, _decoder(hint, without), [] if getattr(kind, name, None) == () else None)
+        for name, hint in hints.items()
+        if name not in without
+    ]
     without_default = {name for name in hints if not hasattr(kind, name)}
     checks_itself = hasattr(kind, "__post_init__")
 
     def convert(data: Any) -> Any:
         get = data.get
-        values = {name: own(value) for name, own in fields if (value := get(name)) is not None}
+        values = {
+            name: own(value) for name, own, empty in fields if (value := get(name)) is not None and value != empty
+        }
         if checks_itself or not values.keys() >= without_default:
             return kind(**values)
         made = object.__new__(kind)

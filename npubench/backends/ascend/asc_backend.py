@@ -11,14 +11,17 @@ from npubench.backends.ascend.asc_build import PROGRAM, AscBuild, Options, copyi
 from npubench.backends.ascend.cann import chip_of, find_cann
 from npubench.backends.ascend.program import Command, run_program
 from npubench.backends.ascend.target import find_target
+from npubench.backends.build_cache import Built
 from npubench.backends.job import Job, Measurement, Plan
 from npubench.model.digest import digest
 from npubench.model.errors import SideError, SideSkipped
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import SideResult
+from npubench.model.records import SideResult, Status
 from npubench.model.settings import Settings
 from npubench.operators.kernel_files import file_name, kernel_file
 from npubench.profiling.diagnoses import Context
+from npubench.profiling.recordings import CONSOLE_LOG
+from npubench.profiling.trace import Trace
 from npubench.system.scratch import scratch_folder
 from npubench.system.watch import Watch
 
@@ -67,10 +70,11 @@ class AscBackend:
             raise SideSkipped(twin.NO_PURE_SIMT)
         built = self._build(job.operator, job.variant).get(watch)
         sources = built.own_sources(toolkit_folders(self._cann)) or (source,)
-        if self._kind.is_cpu:
-            measurement = self._run_twin(job, built.file(PROGRAM), sources, watch)
-        else:
-            measurement = self._run(job, built.file(PROGRAM), watch)
+        try:
+            measurement = self._measure(job, built, sources, watch)
+        except SideError as error:  # it still names its kernel, and the screen still watches its headers
+            unrun = SideResult(self._kind.name, Status.ERROR, title=self.title, device=self.device)
+            measurement = Measurement(unrun.ended_by(error, watch.stage))
         result = replace(
             measurement.result,
             kernel=source,
@@ -78,9 +82,21 @@ class AscBackend:
             install=self._cann.title,
             fingerprint=self._fingerprint_of(built.digest),
         )
-        if self._settings.trace:
-            result = self._with_trace(result, job, watch)
         return replace(measurement, result=result, sources=sources)
+
+    def _measure(self, job: Job, built: Built, sources: Tuple[str, ...], watch: Watch) -> Measurement:
+        if self._kind.is_cpu:
+            measurement = self._run_twin(job, built.file(PROGRAM), sources, watch)
+        else:
+            measurement = self._run(job, built.file(PROGRAM), watch)
+        if not self._settings.trace:
+            return measurement
+        try:
+            trace = self._trace(job, built, watch)
+        except SideError as error:  # the verdict and the ticks are still valid
+            return _noted(measurement, f"there is no trace: {error}")
+        pipes = {pipe.name: round(float(pipe.busy_share), 4) for pipe in trace.pipes}
+        return replace(measurement, result=replace(measurement.result, vf_cycles=trace.vf_cycles, pipes=pipes))
 
     def _run(self, job: Job, program: str, watch: Watch) -> Measurement:
         environment = dict(self._cann.environment)
@@ -99,29 +115,31 @@ class AscBackend:
             watch.checkpoint()
             if fault := twin.fault_in(printed.decode(errors="replace"), sources):
                 raise SideError(fault)
-        return replace(measurement, result=_noted(measurement.result, twin.LIMITS))
+        return _noted(measurement, twin.LIMITS)
 
-    def _with_trace(self, result: SideResult, job: Job, watch: Watch) -> SideResult:
-        """npusim is another model with other ticks. So it gets a run of its own, and gives only the trace."""
+    def _trace(self, job: Job, measured: Built, watch: Watch) -> Trace:
+        """npusim is another model with other ticks. So it gets a run of its own, of the program for a card."""
         if not self._recorder:
-            return _noted(result, "there is no trace, because --trace needs --npu simulator")
+            raise SideError("--trace needs --npu simulator")
         built = self._build(job.operator, job.variant, _RUN_MODES[table.CARD]).get(watch)
-        if built.digest != result.kernel_digest:
-            return _noted(result, "there is no trace, because the kernel was edited during the run")
+        if self._build(job.operator, job.variant).fingerprint() != measured.digest:
+            raise SideError("the kernel was edited during the run")
         watch.enter("trace", "under npusim")
         with scratch_folder() as folder:
             variables = manifest.write_manifest(replace(job, results={}), folder)
             recorder = replace(self._recorder, environment={**self._recorder.environment, **variables})
             recording = npusim.record(recorder, built.file(PROGRAM), Path(folder, "record"), self._settings, watch)
-            trace = recording.trace if manifest.has_report(folder) else None
-        if not trace:
-            return _noted(result, f"npusim gave no trace: {recording.reason or 'the program did not finish'}")
-        pipes = {pipe.name: round(float(pipe.busy_share), 4) for pipe in trace.pipes}
-        return replace(result, vf_cycles=trace.vf_cycles, pipes=pipes)
+            console = Path(folder, "record", CONSOLE_LOG)
+            watch.output(console.read_bytes() if console.exists() else b"")
+            if not manifest.has_report(folder):
+                raise SideError(f"the program did not finish under npusim ({recording.reason or 'see the log'})")
+        if not recording.trace:
+            raise SideError(recording.reason or "npusim wrote none; see the log")
+        return recording.trace
 
 
-def _noted(result: SideResult, note: str) -> SideResult:
-    return replace(result, notes=(*result.notes, note))
+def _noted(measurement: Measurement, note: str) -> Measurement:
+    return replace(measurement, result=replace(measurement.result, notes=(*measurement.result.notes, note)))
 
 
 open_backend = AscBackend

@@ -3,11 +3,12 @@
 #   KERNEL, the .asc that defines `launch`; SIMT, ON for pure SIMT; LIBRARIES, a list of more to link
 cmake_minimum_required(VERSION 3.16)
 find_package(ASC REQUIRED)
+set(CMAKE_CXX_COMPILER_FORCED ON)  # its trial builds would slow each edit
 project(kernel LANGUAGES ASC CXX)
 
 # main is plain C++, because a host printf in a kernel's own file slows that kernel.
 add_executable(program "${KERNEL}" main.cpp)
-set_target_properties(program PROPERTIES LINKER_LANGUAGE ASC CXX_STANDARD 17)
+set_target_properties(program PROPERTIES LINKER_LANGUAGE ASC)
 target_include_directories(program PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/../.." "$ENV{ASCEND_HOME_PATH}/include")
 target_link_directories(program PRIVATE "$ENV{ASCEND_HOME_PATH}/lib64")
 target_link_libraries(program PRIVATE ${LIBRARIES} m dl)
@@ -26,4 +27,4 @@ else()
   list(APPEND asc_options -O3)
 endif()
 set_source_files_properties("${KERNEL}" PROPERTIES COMPILE_OPTIONS "${asc_options}")
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS "-MD;-fPIC")
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS "-std=c++17;-fPIC;-MD")

@@ -1,4 +1,5 @@
 // The engine as one unit. It is compiled once, and linked to every program.
+#include "engine/barriers.cpp"
 #include "engine/device_queries.cpp"
 #include "engine/faults.cpp"
 #include "engine/global_memory.cpp"

@@ -72,6 +72,17 @@ KERNEL(shuffles_in_both_branches) {
   if (T == 0) out[ROW] = serial_sum(parts);
 }
 
+KERNEL(a_barrier_in_each_branch) {
+  __shared__ float parts[kColumns];
+  parts[T] = OWN;
+  if (T < 32) {
+    __syncthreads();
+    if (T == 0) out[ROW] = serial_sum(parts);
+  } else {
+    __syncthreads();
+  }
+}
+
 KERNEL(drops_unwritten_memory) {
   __shared__ float sums[32];
   const float sum = warp_sum(OWN);

@@ -31,12 +31,16 @@ struct Warp {
   unsigned present, live, at_barrier, waiting;
   bool has_strayed;  // some lanes met others that were at another line of the source
 };
-void require_same_barrier(const Thread& thread, const Thread& other);
 unsigned settle(Warp& warp, unsigned paused);
 
 inline unsigned lowest(unsigned lanes) { return __builtin_ctz(lanes); }
 inline bool operator==(Stop x, Stop y) { return same_bits<uint64_t>(x) == same_bits<uint64_t>(y); }
 #define FOR_EACH_LANE(lane, lanes) for (unsigned rest = lanes, lane; rest && (lane = lowest(rest), true); rest &= rest - 1)
+
+// barriers.cpp
+void forget_barriers();
+void compare_barriers(const Thread& thread, const Thread& other);
+bool pass_barrier(Warp* warps, unsigned warp_count);
 
 // stacks.cpp
 extern uintptr_t stacks, stacks_bytes;

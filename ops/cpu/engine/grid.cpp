@@ -59,24 +59,6 @@ void run_lanes(unsigned w, unsigned ready) {
   run_chain(lanes + lowest(ready));
 }
 
-// Every thread that has not returned is at a barrier. False if there is none.
-bool pass_barrier() {
-  const Thread* first = nullptr;
-  for (unsigned w = 0; w < warp_count; ++w) {
-    if (!warps[w].at_barrier) continue;
-    const Thread& one = warps[w].lanes[lowest(warps[w].at_barrier)];
-    if (first) require_same_barrier(one, *first);
-    else first = &one;
-  }
-  if (first && first->stop.wait == Wait::counting_barrier) {
-    unsigned votes = 0;
-    for (unsigned w = 0; w < warp_count; ++w) FOR_EACH_LANE(lane, warps[w].at_barrier) votes += warps[w].lanes[lane].value;
-    for (unsigned rank = 0; rank < thread_count; ++rank) threads[rank].answer = votes;
-  }
-  if (observer) observer->barrier_passed();
-  return first;
-}
-
 // The threads before `first` have returned. `paused` has the lane of `first` if that is already waiting.
 void run_warps(unsigned first, unsigned paused) {
   for (unsigned w = 0; w < warp_count; ++w) {
@@ -84,6 +66,7 @@ void run_warps(unsigned first, unsigned paused) {
     warps[w] = {threads + 32 * w, present, present & ~first_lanes(first - 32 * w)};
   }
   for (unsigned rank = paused ? first + 1 : first; rank < thread_count; ++rank) threads[rank].context = fresh_context(rank);
+  forget_barriers();
   do {
     for (unsigned turn = first / 32; turn < warp_count; ++turn) {
       const unsigned w = in_order(turn, warp_count);
@@ -91,7 +74,7 @@ void run_warps(unsigned first, unsigned paused) {
       for (unsigned ready = warps[w].live; ready; ready = settle(warps[w], ready), paused = 0)
         if (ready & ~paused) run_lanes(w, ready & ~paused);
     }
-  } while (pass_barrier());
+  } while (pass_barrier(warps, warp_count));
 }
 
 void run_block() {

@@ -90,7 +90,7 @@ void note_stop(Warp& warp, unsigned lanes) {
   if (one.stop.wait == Wait::returned) {
     warp.live &= ~lanes;
   } else if (is_barrier(one.stop.wait)) {
-    if (warp.at_barrier) require_same_barrier(one, warp.lanes[lowest(warp.at_barrier)]);
+    if (warp.at_barrier) compare_barriers(one, warp.lanes[lowest(warp.at_barrier)]);
     warp.at_barrier |= lanes;
   } else if (const unsigned outside = lanes & ~one.stop.mask) {
     blame(warp.lanes[lowest(outside)]);
@@ -120,14 +120,6 @@ __attribute__((noinline)) unsigned settle_diverged(Warp& warp, unsigned paused) 
 }
 
 }  // namespace
-
-void require_same_barrier(const Thread& thread, const Thread& other) {
-  if (thread.stop == other.stop) return;
-  blame(thread);
-  fault("divergent barrier: it is at the __syncthreads()%s, while thread %s is at the one%s. "
-        "All threads of a block must reach the same one",
-        place(thread.context.code).text, thread_name(&other - threads).text, place(other.context.code).text);
-}
 
 // The `paused` lanes have just stopped. Returns those that may go on: none when all are at a barrier or have returned.
 unsigned settle(Warp& warp, unsigned paused) {

@@ -65,7 +65,7 @@ def run(tmp_path, monkeypatch):
 def test_a_file_is_found_by_its_name_and_runs_on_both_sides(bench, cann):
     sum_of = lambda dtype, shape: [tensor(dtype, shape), tensor(dtype, shape), scalar("alpha", "fp32", 1)]  # noqa: E731
     write(
-        cann.checkout, "Add", "torch.add", sum_of("fp16", (7, 9)), sum_of("fp32", (1 << 21,)), sum_of("complex64", (4,))
+        cann.checkout, "Add", "torch.add", sum_of("fp16", (7, 9)), sum_of("fp32", (1 << 22,)), sum_of("complex64", (4,))
     )
     small, large, lacking = bench.records("aclnnAdd")
     assert (small["npu"]["status"], small["cuda"]["status"], small["cuda"]["checked"]) == ("PASS", "PASS", 63)

@@ -142,18 +142,19 @@ def read_case_file(path: str, request: Request, registry: Registry, sample: Opti
 
 
 def _operator_of(operator: Operator, read: _Read) -> Operator:
-    operator = replace(operator, inputs=lambda shape, dtype: read.tensors, scalar_dtypes=read.scalar_dtypes)
+    operator = replace(operator, inputs=lambda *size_and_dtype: read.tensors, scalar_dtypes=read.scalar_dtypes)
     if not read.binding:
         return operator
     return replace(operator, aclnn_arguments=read.binding.aclnn_arguments, pytorch_binding=read.binding.schema.name)
 
 
 def spread_sample(cases: Sequence[Case], count: int) -> List[Case]:
-    """Each pick is the small case whose dtype, and then rank and attributes, have been picked least."""
+    """Each pick is the small case whose dtype, and then rank, size and attributes, have been picked least."""
     picked: Counter[Any] = Counter()
 
     def traits(case: Case) -> List[Any]:
-        return [case.dtype, len(case.shape), *(f"{name}={value}" for name, value in case.attributes.items())]
+        size = case.elements.bit_length() // 4  # or all would have one element, which checks little
+        return [case.dtype, ("rank", len(case.shape)), ("size", size), *map(repr, case.attributes.items())]
 
     def key(place: int) -> Tuple[Any, ...]:
         case = cases[place]

@@ -1,6 +1,9 @@
 """In a worker: an operator's results in float64, and the dtypes that PyTorch would give them."""
 
+import contextlib
 import functools
+import os
+import resource
 from typing import Any, Dict, Iterator, List, Mapping, Optional, Tuple
 
 import torch
@@ -14,6 +17,7 @@ from npubench.operators.pytorch_function import Function, Tensors, as_array, dty
 Values = Mapping[str, Any]
 _UNDER_HALF_A_STEP = 0.99 * 2.0**-24  # of a float32's size, so it never reaches the next float32
 _NEXT_TO_NOTHING = 2.0**-45
+_MOST_ELEMENTS = 1 << 28  # as for every reference on whole arrays
 
 
 class _Evaluation:
@@ -55,8 +59,11 @@ class _Evaluation:
     def output_dtypes(self) -> Dict[str, str]:
         try:
             results = self.run(self.narrow, self.attributes, torch.float32)
-        except NotImplementedError:  # the CPU lacks this dtype's kernel, which a GPU may have
-            results = self.run(each_tensor(self.narrow, lambda _, x: x.to("meta")), self.attributes, torch.float32)
+        except NotImplementedError:  # the CPU may lack a kernel for 16 bits, which a GPU has
+            floats = {tensor.dtype for _, tensor in flattened(self.narrow) if tensor.is_floating_point()}
+            if len(floats) != 1:
+                raise
+            results = {name: x.to(*floats) if x.is_floating_point() else x for name, x in self.in_float64().items()}
         return {name: dtype_name(tensor.dtype) for name, tensor in results.items()}
 
     def with_rounded_scalars(self) -> Tensors:
@@ -87,6 +94,9 @@ class _Evaluation:
 
 
 def reference(*case: Any) -> Tuple[Dict[str, Any], Dict[str, str]]:
+    # An attribute may ask for a result of any size. That must end in an error, and not fill the machine's memory.
+    with contextlib.suppress(ValueError):  # the user's own limit is lower
+        resource.setrlimit(resource.RLIMIT_DATA, [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2] * 2)
     evaluation = _Evaluation(*case)
     is_case_file = bool(evaluation.function.schema)
     try:
@@ -96,9 +106,10 @@ def reference(*case: Any) -> Tuple[Dict[str, Any], Dict[str, str]]:
     except SideError as error:
         raise SideSkipped(str(error)) if is_case_file else error from None
     for name, tensor in results.items():
-        if dtype_name(tensor.dtype) not in DTYPES or not tensor.numel():
-            what = f"is {dtype_name(tensor.dtype)}" if tensor.numel() else "is empty"
-            raise SideSkipped(f"the result {name} {what}, which cannot be checked")
+        if (dtype := dtypes.get(name, dtype_name(tensor.dtype))) not in DTYPES:
+            raise SideSkipped(f"the dtype {dtype} of the result {name} is not supported")
+        if not 0 < tensor.numel() <= _MOST_ELEMENTS:
+            raise SideSkipped(f"the result {name} has {tensor.numel():,} elements, outside the limit of 1 to 256M")
     return {name: as_array(tensor) for name, tensor in results.items()}, dtypes
 
 

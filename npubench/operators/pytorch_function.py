@@ -84,8 +84,8 @@ def _bound(schema: Schema, given: Mapping[str, Any], device: Any) -> Callable[[]
     leading = [values.pop(name) for name in names[: names.index("self") + 1]] if "self" in names else []
     if not any(parameter.type.startswith("Tensor") for parameter in schema.parameters):
         values["device"] = device
-    if "nan_value" in values:
-        values["nan"] = values.pop("nan_value")
+    if "nan_" in values:
+        values["nan"] = values.pop("nan_")
     return lambda: operator(*leading, **values)
 
 

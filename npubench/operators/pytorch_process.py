@@ -35,6 +35,7 @@ def _ask_for_worker(*descriptors: int) -> None:
             if not importlib.util.find_spec("torch"):
                 raise SideError(NOT_INSTALLED)
             marked = {**os.environ, scratch.MARK: scratch.new_mark(), "TMPDIR": scratch.scratch_root()}
+            marked.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # spinning threads would starve the simulator
             ours, theirs = socket.socketpair()
             with theirs:
                 command, quiet = [sys.executable, "-uc", _SERVER, *sys.path], subprocess.DEVNULL

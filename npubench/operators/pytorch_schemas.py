@@ -90,7 +90,7 @@ def _parameter(text: str) -> Parameter:
     declared, _, default = text.partition("=")
     kind, _, name = declared.rpartition(" ")
     # In a results file, the text "nan" stands for the number.
-    name = "nan_value" if name == "nan" else name
+    name = "nan_" if name == "nan" else name
     number = int(default) if re.fullmatch(r"-?\d+", default) else None
     return Parameter(name, _DECORATION.sub("", kind).replace("Int", "int"), kind.endswith("?"), bool(default), number)
 

@@ -1,45 +1,51 @@
 """Builds, runs and verifies every operator and dtype on a GPU, then times the kernels against their targets.
 
-    python3 benchmarks/gpu_check.py
+    python3 benchmarks/gpu_check.py [OPERATOR ...]
 
 PyTorch and compute-sanitizer are used where they are installed. `--cuda cpu --elements 64K` rehearses
-the script without a GPU; its figures then say nothing about one. Exits 1 on a failed check or a missed target.
+the script without a GPU; its figures then say nothing about one.
+The exit code is 1 after a failed check, 2 if nothing can run, and 3 if only a target was missed.
 """
 
 import argparse
+import importlib.util
+import json
 import math
-import os
+import re
 import shutil
 import statistics
+import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Dict, List, Optional, Sequence, Tuple
+from typing import Dict, Iterator, List, Optional, Sequence, Tuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from benchmarks.torch_peer import torch_time_us
-from npubench.backends.cuda import toolkit
-from npubench.backends.cuda.backends import harness_arguments
-from npubench.backends.cuda.build import Builder, find_program
-from npubench.backends.cuda.output import OutputParser
-from npubench.backends.job import Job, Watch
+from npubench.backends import build_cache, table
+from npubench.backends.job import Job
+from npubench.backends.local_side import LocalSide
+from npubench.cases.flags import chosen_cases
 from npubench.checking.tensors import Tensors
-from npubench.model.case import CaseOptions, make_case
-from npubench.model.dtypes import DTYPES, FLOAT16, FLOAT32, DType
-from npubench.model.errors import SideError
-from npubench.model.operator import Operator
+from npubench.engine.registry import open_registry
+from npubench.model.dtypes import USUAL_DTYPES
+from npubench.model.errors import FAILURES, SideError, reason_of
 from npubench.model.records import SideResult, Status
+from npubench.model.request import Request
 from npubench.model.settings import Settings
 from npubench.model.shapes import Shape, as_matrix, format_shape, parse_shape
-from npubench.operators.catalogue import OPERATORS
-from npubench.reports.tables import Cell, Table, render
-from npubench.system import locks, paths, processes
+from npubench.store.results import from_json
+from npubench.system import processes, scratch
+from npubench.system.watch import Watch
 
-MEMORY_BOUND: Tuple[str, ...] = ("abs", "neg", "sign", "ceil", "floor", "round", "trunc", "square")
-MEMORY_BOUND += ("add", "sub", "mul", "maximum", "minimum", "axpy")
-# For float32, from the CUDA Programming Guide 13. Every other operator is correctly rounded.
+ROOT = Path(__file__).resolve().parent.parent
+MEMORY_BOUND = ["abs", "neg", "sign", "ceil", "floor", "round", "trunc", "square"]
+MEMORY_BOUND += ["add", "sub", "mul", "maximum", "minimum", "axpy"]
+REDUCTIONS = ["reduce_sum_ar", "reduce_sum_ra", "reduce_max_ar", "reduce_max_ra"]
+NEURAL = ["softmax", "rms_norm", "gather", "mat_mul"]
+# For float32, from the CUDA Programming Guide 13. The other elementwise operators are correctly rounded.
 _BOUNDS = {
     1: "expm1 log log1p log2",
     2: "acos asin atan cos cosh erf exp exp2 log10 rsqrt sin tanh",
@@ -47,175 +53,218 @@ _BOUNDS = {
     4: "acosh erfc pow tan",
 }
 DOCUMENTED_ULP = {name: bound for bound, names in _BOUNDS.items() for name in names.split()}
+# Kernels with a `launch` as users write it, and the stream that each uses.
+LAUNCHES = {"abs.plain": "stream", "add.plain": "stream", "add.default_stream": "0"}
+# What is compared, how the ratios are combined, and the least that is wanted.
+TARGETS = (
+    ("elementwise", "copy", min, 0.9),
+    ("elementwise", "PyTorch", min, 0.98),
+    ("elementwise", "PyTorch", statistics.geometric_mean, 1.0),
+    ("elementwise", "one a thread", min, None),
+    ("reductions", "copy", min, 0.8),
+    ("reductions", "PyTorch", min, 1.0),
+    ("other operators", "PyTorch", statistics.geometric_mean, None),
+)
+TIME_LIMIT_S = 285
+
+
+def show(name: str, dtype: str, shape: Shape, text: str) -> None:
+    print(f"{name:<20} {dtype:<9} {format_shape(shape):<15} {text}", flush=True)
 
 
 class GpuCheck:
-    def __init__(self, backend: str, elements: int) -> None:
-        self.gpu = toolkit.find_gpu() if backend == "gpu" else None
-        self.compiler = toolkit.find_nvcc(Settings().on_this_machine(), self.gpu) if self.gpu else toolkit.find_cxx()
+    def __init__(self, backend: str, elements: int, names: Sequence[str], uses_torch: bool, ops_dir: str) -> None:
         self.failures: List[str] = []
-        self._backend, self._elements = backend, elements
-        programs, builder = [find_program(operator.name, None) for operator in OPERATORS], Builder(self.compiler)
-        self._binaries = {program.name: builder.binary(program, programs, Watch()) for program in programs}
+        self.ratios: Dict[Tuple[str, str], List[float]] = defaultdict(list)
+        self.on_gpu = table.kind_of(backend).is_gpu
+        self._settings = Settings(npu="off", cuda=backend)
+        self._registry = open_registry(self._settings)
+        self._names = list(names) or [operator.name for operator in self._registry.values()]
+        self._launches = [name for name in LAUNCHES if name.partition(".")[0] in self._names]
+        self._elements, self._ops_dir, self._deadline = elements, ops_dir, time.monotonic() + TIME_LIMIT_S
+        self._ours = LocalSide("cuda", replace(self._settings, ops_dir=ops_dir))
+        self._torch = LocalSide("cuda", replace(self._settings, cuda=table.TORCH.name)) if uses_torch else None
+        for name in self._launches:
+            operator = name.partition(".")[0]
+            lines = [f'#include "{operator}.cu"', f"#define OPERATOR op_{operator}", f"#define STREAM {LAUNCHES[name]}"]
+            Path(ops_dir, f"{name}.cu").write_text("\n".join([*lines, '#include "../benchmarks/one_per_thread.cu"\n']))
 
-    def _run(self, command: Sequence[str]) -> SideResult:
-        parser = OutputParser()
-        outcome = processes.run(command, 240, Watch(on_output=parser.feed))
-        if outcome.code != 0:
-            raise SideError(f"{' '.join(command)} {outcome.ending}: {outcome.last_line}")
-        return parser.fill(SideResult(self._backend, Status.RAN))
+    def build(self) -> None:
+        plan = self._ours.plan(Watch())
+        if plan.problem:
+            raise SideError(plan.problem)
+        print(plan.title if self.on_gpu else "CPU rehearsal, no GPU", flush=True)
+        self._ours.build(list(map(self._registry.find, self._names)), Watch(lambda stage, detail: print(detail)))
 
-    def verify(
-        self, operator: Operator, dtype: DType, shape: Optional[Shape], inputs: str, under: Sequence[str] = ()
-    ) -> float:
-        """Checks every element, and returns the largest ULP error."""
-        case = make_case(operator, dtype, shape, CaseOptions(inputs))
-        with processes.scratch_folder() as folder:
-            tensors = Tensors(case, operator, folder)
-            job = Job(operator, dtype.name, case.shape, tensors.inputs(lambda: None), tensors.output("cuda"))
-            try:
-                ran = self._run([*under, self._binaries[operator.name], *harness_arguments(job), "--timed", "0"])
-                result = tensors.check("cuda", ran, lambda: None)
-            except SideError as error:
-                result = SideResult(self._backend, Status.ERROR, str(error), max_ulp=math.inf)
-        if result.status is not Status.PASS:
-            self.failures.append(f"{case.name}: {result.reason}")
-        return result.max_ulp or 0
+    def _chosen(self, *names: str) -> List[str]:
+        return [name for name in names if name in self._names]
 
-    def accuracy(self) -> Table:
-        def row(operator: Operator) -> List[Cell]:
-            shape = (min(self._elements, 1 << 20) + 3,)
-            errors = [
-                max(self.verify(operator, d, shape, "random"), self.verify(operator, d, None, "edge"))
-                for d in DTYPES.values()
-            ]
-            bound = DOCUMENTED_ULP.get(operator.name, 0)
-            if self.gpu and errors[0] > bound:
-                self.failures.append(f"{operator.name} is {errors[0]} ULP off, past CUDA's bound of {bound}")
-            return [operator.name, *errors, bound]
+    def verify(self, names: Sequence[str], *flags: str, is_ours: bool = True) -> None:
+        """Through the command line, which checks every element."""
+        if not names:
+            return
+        command = [sys.executable, str(ROOT / "bench.py"), "run", *names, "--npu", "off", "--cuda", self._settings.cuda]
+        command += [*flags, "--format", "jsonl", "--results", scratch.new_scratch_path()]
+        failed_before = len(self.failures)
+        log = Path(scratch.new_scratch_path())
+        with log.open("w") as errors, subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=errors, text=True
+        ) as run:
+            for line in run.stdout or ():
+                record = from_json(json.loads(line), "the output of run")
+                case, result = record.case, record.cuda
+                name = ".".join(filter(None, (case.op, case.variant)))
+                text = f"{result.status.value} {result.reason or f'at most {result.max_ulp or 0:g} ULP'}"
+                is_bounded = is_ours and case.dtype == "float32" and case.op not in REDUCTIONS + NEURAL
+                bound = DOCUMENTED_ULP.get(case.op, 0) if is_bounded else math.inf
+                text += f", CUDA's bound {bound}" if is_bounded else ""
+                show(name, case.dtype, case.shape, "; ".join([text, *result.notes]))
+                if (
+                    result.status is not Status.PASS
+                    or not result.time_us
+                    or (self.on_gpu and (result.max_ulp or 0) > bound)
+                ):
+                    self.failures.append("; ".join([f"{case.name}: {text}", *result.notes]))
+        if run.returncode and len(self.failures) == failed_before:
+            self.failures.append(f"`{' '.join(command[2:])}` failed: {log.read_text()[-1000:].strip()}")
 
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            header = ("Largest ULP error", *DTYPES, "CUDA's bound")
-            return Table(header, list(pool.map(row, OPERATORS)), right=header[1:])
+    def verify_all(self) -> None:
+        dtypes = "--dtype", ",".join(USUAL_DTYPES)
+        elementwise = [name for name in self._names if name not in REDUCTIONS + NEURAL]
+        print("\nEvery operator and dtype")
+        self.verify(elementwise, *dtypes, "--size", str(min(self._elements, 1 << 20) + 3))
+        self.verify(self._chosen(*REDUCTIONS, *NEURAL), *dtypes)
+        print("\nEdge inputs")
+        self.verify(elementwise, "--inputs", "edge")
+        print("\nA user's launch")
+        self.verify(self._launches, *dtypes, "--ops-dir", self._ops_dir)
+        print("\nLarge sizes")
+        for name in self._chosen("add", "reduce_sum_ar", "reduce_sum_ra", *NEURAL):
+            self.verify([name], "--dtype", "float16", "--size", ",".join(map(format_shape, self._shapes(name))))
+        print("\n--cuda torch" + ("" if self._torch else ": not run"))
+        if self._torch:
+            self.verify(self._chosen("add", "reduce_sum_ar", *NEURAL), "--cuda", table.TORCH.name, is_ours=False)
 
-    def _shapes(self, operator: Operator) -> List[Shape]:
-        if operator.axis is None:
-            return [(self._elements,)]
-        side = math.isqrt(self._elements)
-        return [
-            (self._elements // 256, 256),
-            (256, self._elements // 256),
-            as_matrix(self._elements),
-            (side - 1, side + 1),
-        ]
-
-    def verify_large_and_sanitized(self) -> str:
+    def sanitize(self) -> None:
         sanitizer = shutil.which("compute-sanitizer") or shutil.which("/usr/local/cuda/bin/compute-sanitizer")
-        jobs: List[Tuple[Operator, DType, Shape, str, Sequence[str]]] = []
-        for operator in (o for o in OPERATORS if o.name in ("add", "reduce_sum_ar", "reduce_sum_ra")):
-            jobs += [(operator, d, shape, "random", ()) for shape in self._shapes(operator) for d in (FLOAT32, FLOAT16)]
-            for tool in ("memcheck", "racecheck") if sanitizer and self.gpu else ():
-                under = [str(sanitizer), "--tool", tool, "--error-exitcode", "9"]
-                jobs += [
-                    (operator, FLOAT16, (2051, 67), "random", under),
-                    (operator, FLOAT32, (3, 70001), "random", under),
-                ]
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda job: self.verify(*job), jobs))
-        return "compute-sanitizer: " + ("memcheck and racecheck ran" if sanitizer and self.gpu else "not run")
-
-    def _time(self, binary: str, name: str, dtype: DType, shape: Shape) -> SideResult:
-        rows = shape[0] if len(shape) == 2 else 1
-        return self._run(
-            [binary, "--op", name, "--dtype", dtype.name, "--rows", str(rows), "--columns", str(shape[-1])]
-        )
-
-    def _torch_time_us(self, operator: Operator, dtype: DType, shape: Shape) -> Optional[float]:
-        try:
-            return torch_time_us(operator.name, dtype.name, shape)
-        except RuntimeError as error:
-            self.failures.append(f"PyTorch could not time {operator.name} in {dtype.name}: {error}")
-            return None
-
-    def _build_plain(self) -> str:
-        source = Path(processes.new_scratch_path() + ".cu")
-        lines = [f'#include "{name}.cu"' for name in MEMORY_BOUND] + ['#include "../benchmarks/one_per_thread.cu"']
-        source.write_text("\n".join(lines + [f"PLAIN({name})" for name in MEMORY_BOUND]) + "\n")
-        binary = str(source.with_suffix(""))
-        self._run([*self.compiler.command, f"-I{paths.OPS}", str(source), "-o", binary])
-        return binary
-
-    def speed(self) -> Tuple[Table, List[str]]:
-        plain = self._build_plain()
-        rows: List[List[Cell]] = []
-        ratios: Dict[Tuple[str, bool], List[float]] = {}
-        for operator in (o for o in OPERATORS if o.name in MEMORY_BOUND or o.axis is not None):
-            for dtype, shape in ((dtype, shape) for dtype in DTYPES.values() for shape in self._shapes(operator)):
-                ours = self._time(self._binaries[operator.name], operator.name, dtype, shape)
-                time_us = ours.time_us or math.nan
-                torch_us = self._torch_time_us(operator, dtype, shape) if self.gpu else None
-                has_plain = dtype is FLOAT16 and operator.axis is None
-                plain_us = self._time(plain, f"plain_{operator.name}", dtype, shape).time_us if has_plain else None
-                found = {
-                    "copy": ours.copy_share,
-                    "torch": torch_us and torch_us / time_us,
-                    "plain": plain_us and plain_us / time_us,
-                }
-                for peer, ratio in found.items():
-                    ratios.setdefault((peer, operator.axis is not None), []).extend([ratio] if ratio else [])
-                figures = [ratio and round(ratio, 3) for ratio in found.values()]
-                rows.append(
-                    [
-                        operator.name,
-                        dtype.name,
-                        format_shape(shape),
-                        round(time_us, 1),
-                        ours.gb_per_s and round(ours.gb_per_s),
-                        *figures,
-                    ]
+        if not (sanitizer and self.on_gpu):
+            print("\ncompute-sanitizer: not run")
+            return
+        print()
+        for name in self._chosen("add", "reduce_sum_ar", "reduce_sum_ra"):
+            for tool, dtype, shape in (("memcheck", "float16", (2051, 67)), ("racecheck", "float32", (3, 70001))):
+                command = [sanitizer, "--tool", tool, "--error-exitcode", "9"]
+                command += [str(Path(build_cache.default_store()).parent / f"{name}_cuda"), "--dtype", dtype]
+                outcome = processes.run(
+                    [*command, "--rows", str(shape[0]), "--columns", str(shape[1]), "--timed", "0"], 30
                 )
-        header = ("Speed", "dtype", "shape", "µs", "GB/s", "x copy", "x PyTorch", "x one a thread")
-        return Table(header, rows, right=header[3:]), _targets(ratios) if self.gpu else []
+                if refusal := re.search("^=+ .*(not supported|Failed to initialize|Unable to).*", outcome.text, re.M):
+                    print(f"compute-sanitizer: not run, since it says: {refusal[0].strip('= ')}")
+                    return
+                show(name, dtype, shape, f"{tool}: {outcome.last_line.strip('= ')}")
+                if outcome.code != 0 or not re.search("SUMMARY: 0 ", outcome.text):
+                    self.failures.append(f"{tool} on {name} {outcome.ending}: {outcome.text[-1000:]}")
+
+    def _shapes(self, name: str) -> List[Shape]:
+        count, side = self._elements, math.isqrt(self._elements)
+        if name in REDUCTIONS:
+            return [(count // 256, 256), (256, count // 256), as_matrix(count), (side - 1, side + 1)]
+        if name in NEURAL:
+            return [(side // 4,) * 3 if name == "mat_mul" else (side // 2,) * 2]
+        return [(count,)]
+
+    def _timed_cases(self) -> Iterator[Tuple[str, str, str, Shape]]:
+        """A dtype at a time, so that every family is measured before the time runs out."""
+        for dtype in ("float16", "float32", "bfloat16"):
+            for family, names in (
+                ("elementwise", MEMORY_BOUND),
+                ("reductions", REDUCTIONS),
+                ("other operators", NEURAL),
+            ):
+                for name in self._chosen(*names):
+                    yield from ((family, name, dtype, shape) for shape in self._shapes(name))
+
+    def time_all(self) -> None:
+        print("\nSpeed. Each ratio is the other's time over ours")
+        cases = list(self._timed_cases())
+        for done, (family, name, dtype, shape) in enumerate(cases):
+            if time.monotonic() > self._deadline:
+                print(f"The time is up, and {len(cases) - done} cases were not timed: name fewer operators to see them")
+                return
+            try:
+                show(name, dtype, shape, self._time(family, name, dtype, shape))
+            except FAILURES as error:
+                show(name, dtype, shape, f"ERROR {reason_of(error)}")
+                self.failures.append(f"timing {name} in {dtype}: {reason_of(error)}")
+
+    def _time(self, family: str, name: str, dtype: str, shape: Shape) -> str:
+        """All get the same bytes and the same timing method. The values were checked before."""
+        (case,) = chosen_cases(Request(self._settings, (name,), dtype, format_shape(shape)), self._registry)
+        operator, watch = self._registry.of_case(case), Watch()
+        tensors = Tensors(case, operator, scratch.new_scratch_path(), None)
+
+        def measure(side: LocalSide, variant: str = "") -> SideResult:
+            job = Job(operator, dtype, tensors.call(watch), tensors.sources(watch), tensors.results("cuda"), variant)
+            result = side.run(job, watch).result
+            if not result.time_us:
+                raise SideError(f"{result.title}: {result.reason or result.notes}")
+            return result
+
+        try:
+            ours = measure(self._ours)
+            peers = {"PyTorch": measure(self._torch)} if self._torch else {}
+            if dtype == "float16" and f"{name}.plain" in self._launches:
+                peers["one a thread"] = measure(self._ours, "plain")
+        finally:
+            tensors.remove()
+        ratios: Dict[str, Optional[float]] = {"copy": ours.copy_share}
+        ratios.update((peer, (result.time_us or 0) / (ours.time_us or 1)) for peer, result in peers.items())
+        parts = [f"{ours.time_us:.1f} µs", *([f"{ours.gb_per_s:.0f} GB/s"] if ours.gb_per_s else [])]
+        for peer, ratio in ratios.items():
+            if ratio:
+                self.ratios[family, peer].append(ratio)
+                parts.append(f"{peer} {ratio:.3f}")
+        return ", ".join([*parts, *(flag.value for flag in ours.flags)])
 
 
-def _targets(ratios: Dict[Tuple[str, bool], List[float]]) -> List[str]:
-    targets = (
-        ("elementwise against a copy, worst", ratios["copy", False], min, 0.9),
-        ("elementwise against PyTorch, worst", ratios["torch", False], min, 0.98),
-        ("elementwise against PyTorch, geometric mean", ratios["torch", False], statistics.geometric_mean, 1.0),
-        ("float16 against one element a thread, worst", ratios["plain", False], min, 2.0),
-        ("reductions against a copy, worst", ratios["copy", True], min, 0.8),
-        ("reductions against PyTorch, worst", ratios["torch", True], min, 1.0),
-    )
-    return [
-        f"{name}: "
-        + (
-            f"{combine(found):.3f}, target {target} {'met' if combine(found) >= target else 'MISSED'}"
-            if found
-            else "not measured"
-        )
-        for name, found, combine, target in targets
-    ]
+def show_targets(ratios: Dict[Tuple[str, str], List[float]]) -> bool:
+    """Returns whether one was missed."""
+    is_missed = False
+    for family, peer, combine, target in TARGETS:
+        found = ratios[family, peer]
+        text = f"{combine(found):.3f}" if found else "not measured"
+        if found and target:
+            is_missed |= combine(found) < target
+            text += f", target {target} {'met' if combine(found) >= target else 'MISSED'}"
+        print(f"{family} against {peer}, {'worst' if combine is min else 'geometric mean'}: {text}")
+    return is_missed
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--cuda", choices=("gpu", "cpu"), default="gpu")
+    parser.add_argument("operators", nargs="*")
+    parser.add_argument("--cuda", choices=(table.GPU.name, table.CPU.name), default=table.GPU.name)
     parser.add_argument("--elements", default="64M")
+    parser.add_argument("--no-torch", action="store_true")
     arguments, started = parser.parse_args(), time.monotonic()
-    try:
-        check = GpuCheck(arguments.cuda, math.prod(parse_shape(arguments.elements)))
-        print(f"{check.gpu.name if check.gpu else 'CPU rehearsal, no GPU'}, {check.compiler.version}\n", flush=True)
-        with locks.held(locks.machine_wide(check.gpu.uuid if check.gpu else "rehearsal"), Watch()):
-            print(render(check.accuracy(), "table"), flush=True)
-            print(check.verify_large_and_sanitized(), end="\n\n", flush=True)
-            table, targets = check.speed()
-    except SideError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    print(render(table, "table"), *targets, *(f"FAIL {failure}" for failure in check.failures), sep="\n")
+    uses_torch = not arguments.no_torch and bool(importlib.util.find_spec("torch"))
+    with scratch.scratch_folder() as ops_dir:
+        try:
+            elements = math.prod(parse_shape(arguments.elements))
+            check = GpuCheck(arguments.cuda, elements, arguments.operators, uses_torch, ops_dir)
+            check.build()
+        except FAILURES as error:
+            print(f"error: {reason_of(error)}", file=sys.stderr)
+            return 2
+        check.verify_all()
+        check.sanitize()
+        check.time_all()
+    print()
+    is_missed = check.on_gpu and show_targets(check.ratios)
+    for failure in check.failures:
+        print(f"FAIL {failure}")
     print(f"{len(check.failures)} failed checks, in {time.monotonic() - started:.0f} s")
-    return int(bool(check.failures) or any("MISSED" in line for line in targets))
+    return 1 if check.failures else 3 if is_missed else 0
 
 
 if __name__ == "__main__":

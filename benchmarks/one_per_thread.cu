@@ -1,21 +1,16 @@
-// The plain way, as a yardstick: one element a thread. gpu_check.py includes an operator's file,
-// then this one, and registers plain_<op> with PLAIN(<op>).
-template <class Op, class Type>
-struct OnePerThread {
-  static constexpr int phases = 1, shared_floats = 1;
-  harness::Elementwise<Op, Type> tuned;
+// The plain way, as a yardstick: one element a thread, launched as a user would.
+// gpu_check.py includes an operator's file, defines OPERATOR and STREAM, and then includes this one.
+template <class Type, class Element = typename Type::Element>
+__global__ void one_per_thread(const Element* x, const Element* y, Element* out, size_t count) {
+  const size_t at = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+  if (at < count) harness::apply_to_element<OPERATOR, Type>(x, y, out, at);
+}
 
-  __device__ void step(int, float*, unsigned block, int thread) const {
-    const size_t at = (size_t)block * harness::kThreads + thread;
-    if (at < tuned.count) tuned.apply_to_element(at);
-  }
-
-  static void run(harness::Tensors& tensors) {
-    const OnePerThread kernel = {harness::Elementwise<Op, Type>::on(tensors)};
-    harness::launch(kernel, harness::divide_up(kernel.tuned.count, harness::kThreads));
-  }
-};
-
-#define PLAIN(name)                              \
-  static const harness::Operator plain_##name = \
-      harness::Operator::of<OnePerThread, op_##name>("plain_" #name, &plain_##name);
+void launch(const npubench::Call& call, npubench::Stream stream) {
+  const npubench::Tensor &x = call.input(0), &y = call.input(OPERATOR::arity - 1), &out = call.output(0);
+  harness::with_float_type(call, [&](auto type) {
+    using Element = typename decltype(type)::Element;
+    one_per_thread<decltype(type)><<<(unsigned)harness::divide_up(x.size(), 256), 256, 0, STREAM>>>(
+        x.data<Element>(), y.data<Element>(), out.data<Element>(), x.size());
+  });
+}

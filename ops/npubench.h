@@ -28,8 +28,8 @@ using Stream = void*;  // aclrtStream
 [[noreturn]] inline void stop(const char* status, int exit_code, const char* format, va_list arguments) {
   char message[1024];
   vsnprintf(message, sizeof message, format, arguments);
-  fprintf(stdout, "\n%s: %s\n", status, message);  // beside an Ascend C kernel, a plain printf would slow it
   fflush(stdout);
+  fprintf(stderr, "\n%s: %s\n", status, message);
   exit(exit_code);
 }
 

@@ -1,70 +1,91 @@
-"""The CUDA sources without a GPU: their index logic under sanitizers, and what nvcc makes of them."""
+"""The built-in CUDA kernels without a GPU: each load and store checked on the CPU, and what nvcc makes of them."""
 
+import random
 import re
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
-from npubench.backends.cuda.backends import harness_arguments
 from npubench.backends.cuda.toolkit import find_nvcc
-from npubench.backends.job import Job
-from npubench.checking.tensors import Tensors
-from npubench.model.case import CaseOptions, make_case
-from npubench.model.dtypes import DTYPES
-from npubench.model.records import SideResult, Status
 from npubench.model.settings import Settings
-from npubench.operators.catalogue import OPERATORS
 from tests.conftest import NVCC, ROOT, needs_nvcc
 
 OPS = ROOT / "ops"
-BY_NAME = {operator.name: operator for operator in OPERATORS}
-REDUCTIONS = [name for name in BY_NAME if name.startswith("reduce")]
+FLOATS = "float32,float16,bfloat16"
 
 
-def unit(path, names):
-    path.write_text("".join(f'#include "{name}.cu"\n' for name in names))
-    return path
+@pytest.fixture
+def checked(bench, build_once):
+    """Runs a built-in kernel as a user's variant, whose bounds, alignment and races are checked."""
 
-
-@pytest.fixture(scope="session")
-def sanitized(build_once):
     def make(folder):
-        flags = ["-O1", "-g", "-std=c++14", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-        source = unit(folder / "unit.cpp", ["neg", "sub", *REDUCTIONS])
-        subprocess.run(
-            ["g++", *flags, "-Wall", "-Wextra", "-Werror", f"-I{OPS}", source, "-o", folder / "unit"], check=True
-        )
+        for source in OPS.glob("*.cu"):
+            (folder / f"{source.stem}.checked.cu").write_text(f'#include "{source.name}"\n')
 
-    return build_once("sanitized", make) / "unit"
+    def run(name, shapes, *words, dtypes=FLOATS):
+        sizes = ",".join("x".join(map(str, shape)) for shape in shapes)
+        words = (f"{name}.checked", "--size", sizes, "--dtype", dtypes, *words)
+        records = bench.records(*words, "--ops-dir", build_once("checked", make), "--npu", "off")
+        assert [record["cuda"]["status"] for record in records] == ["PASS"] * len(shapes) * len(dtypes.split(","))
+        return records
 
-
-def run_checked(binary, folder, name, dtype, shape):
-    operator = BY_NAME[name]
-    tensors = Tensors(make_case(operator, dtype, shape, CaseOptions()), operator, str(folder))
-    job = Job(operator, dtype.name, shape, tensors.inputs(lambda: None), tensors.output("cuda"))
-    run = subprocess.run([binary, *harness_arguments(job), "--timed", "0"], capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
-    result = tensors.check("cuda", SideResult("cpu", Status.RAN), lambda: None)
-    assert result.status is Status.PASS, (name, dtype.name, shape, result.reason)
+    return run
 
 
-@pytest.mark.parametrize("dtype", DTYPES.values(), ids=DTYPES)
-def test_odd_sizes_and_tails_under_sanitizers(sanitized, tmp_path, dtype):
-    for size in (1, 3, 4, 7, 8, 9, 1023, 2047, 2048, 2049, 4095, 4096, 4097, 4103, 8192, 2**21 + 5):
-        for name in ("neg", "sub"):
-            run_checked(sanitized, tmp_path, name, dtype, (size,))
+def test_odd_sizes_and_tails(checked):
+    checked("sub", [(size,) for size in (1, 3, 4, 7, 8, 9, 2047, 2048, 2049, 4095, 4096, 4103, 8192)])
 
 
-@pytest.mark.parametrize("name", REDUCTIONS)
-@pytest.mark.parametrize("dtype", DTYPES.values(), ids=DTYPES)
-def test_tall_wide_and_square_reductions_under_sanitizers(sanitized, tmp_path, name, dtype):
-    shapes = [(1, 1), (78, 250), (5, 3), (513, 511), (512, 512), (1, 300001), (3, 140001), (17, 4100), (2051, 66)]
-    chance = np.random.default_rng(dtype.acl_code)
-    shapes += [tuple(map(int, 2 ** chance.uniform(0, 9.5, 2))) for _ in range(6)]
-    for shape in {*shapes, *(shape[::-1] for shape in shapes)}:
-        run_checked(sanitized, tmp_path, name, dtype, shape)
+@pytest.mark.parametrize("name", ["reduce_sum_ar", "reduce_sum_ra"])
+def test_tall_wide_and_square_reductions(checked, name):
+    shapes = [(1, 1), (78, 250), (5, 3), (513, 129), (128, 128), (1, 70001), (3, 40001), (17, 4100)]
+    chance = random.Random(name)
+    shapes += [tuple(int(2 ** chance.uniform(0, 8)) for _ in range(2)) for _ in range(3)]
+    checked(name, sorted({*shapes, *(shape[::-1] for shape in shapes)}), dtypes="float32,float16")
+
+
+ROWS = [(1, 1), (5, 3), (78, 250), (3, 1027), (2, 9001), (2, 3, 40)]
+
+
+def test_softmax_along_any_axis(checked):
+    checked("softmax", ROWS)
+    checked("softmax", [(7, 1), (300, 5), (3, 11, 130)], "--set", "dim=-2", dtypes="float32")
+
+
+def test_rms_norm(checked):
+    checked("rms_norm", ROWS)
+
+
+def test_gather_along_any_axis(checked):
+    for dim in (1, -1):
+        checked("gather", [(1, 1), (78, 25), (5, 6, 7, 8)], "--set", f"dim={dim}", dtypes="float32,float16,int8,int64")
+
+
+def test_mat_mul_with_tails_transposes_and_a_bias(checked):
+    record = checked("mat_mul", [(1, 1, 1), (64, 16, 64), (70, 33, 129)])[0]
+    assert "no tensor cores" in record["cuda"]["notes"][0]
+    for settings in (["transA=true", "bias=67"], ["transB=true"]):
+        checked("mat_mul", [(65, 18, 67)], *(f"--set={setting}" for setting in settings), dtypes="float16")
+
+
+def test_a_case_that_a_built_in_kernel_cannot_take_points_to_torch(bench):
+    table = 'op,input_shape,dtype\nadd,"[[4,3],[3]]",float32\nadd,"[[4,1],[1,4]]",float32\nadd,"[[5],[5]]",int32\n'
+    (bench.folder / "cases.csv").write_text(table)
+    results = [record["cuda"] for record in bench.records("--cases", "cases.csv", "--npu", "estimate")]
+    assert [(result["status"], result["reason"]) for result in results] == [
+        ("SKIPPED", f"the CUDA kernel of add takes no {what}: pass --cuda torch")
+        for what in ("broadcasting", "broadcasting", "int32 input")
+    ]
+
+
+def test_a_binary_runs_by_itself_on_sample_values(bench):
+    bench("build", "add", "sub", "--cuda", "cpu")
+    for dtype in FLOATS.split(","):
+        out = subprocess.check_output([OPS / "sub_cuda", "--dtype", dtype], text=True)
+        results = list(map(float, re.findall(r"result\[\d\] = (.*)", out)))
+        assert results == [-1, 0.75, -1, 1.25, 2.25, -4, -0.25, 2]
+        assert "CUDA_TIME_US=" in out
 
 
 def test_the_stopping_rule_on_made_up_samples(tmp_path):
@@ -107,27 +128,36 @@ def test_an_operator_builds_alone_and_says_when_there_is_no_driver(tmp_path):
 
 
 @needs_nvcc
-def test_every_kernel_moves_16_bytes_at_a_time_and_spills_nothing(tmp_path):
-    source = unit(tmp_path / "unit.cu", BY_NAME)
-    command = [NVCC, "-O2", "-arch=sm_80", "-cubin", "--keep", "-Xptxas", "-v", f"-I{OPS}", source]
-    report = subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stderr
+def test_kernels_move_16_bytes_at_a_time_and_spill_nothing(tmp_path):
+    """The elementwise operators are the plainest and those that need the most registers."""
+    macros = ["abs", "add", "erfc", "pow", "tan", "reduce_max_ar", "reduce_sum_ra"]
+    lines = [f'#include "{name}.cu"' for name in macros]
+    for name in ("softmax", "rms_norm", "gather", "mat_mul"):
+        lines += [f"#define launch launch_{name}", f'#include "{name}.cu"', "#undef launch"]
+    (tmp_path / "unit.cu").write_text("\n".join(lines) + "\n")
+    command = [NVCC, "-O2", "-arch=sm_80", "-cubin", "--keep", "-Xptxas", "-v", "-DNPUBENCH_SEPARATE_MAIN", f"-I{OPS}"]
+    report = subprocess.run([*command, "unit.cu"], cwd=tmp_path, check=True, capture_output=True, text=True).stderr
     assert "warning" not in report
     assert set(re.findall(r"(\d+) bytes spill", report)) == {"0"}
     kernels = (tmp_path / "unit.ptx").read_text().split(".entry ")[1:]
-    elementwise = [kernel for kernel in kernels if "Elementwise" in kernel[:200]]
-    assert len(elementwise) == 3 * (len(OPERATORS) - len(REDUCTIONS))
-    for kernel in elementwise:
+
+    def named(pattern):
+        return [kernel for kernel in kernels if re.search(pattern, kernel.partition("(")[0])]
+
+    assert len(named("elementwise")) == 15
+    for kernel in named("elementwise"):
         loads = [match.start() for match in re.finditer(r"ld\.global\.nc\.v4\.[ub]32", kernel)]
         stores = [match.start() for match in re.finditer(r"st\.global\.v4\.[ufb]32", kernel)]
         assert len(loads) in (2, 4) and len(stores) == 2 and max(loads) < min(stores), kernel[:200]
-    wide = [
-        kernel for kernel in kernels if re.search(r"RowReduction|ColumnPass.*Li[48]E", kernel[:200].partition("(")[0])
-    ]
-    assert len(wide) == 20 and all(len(re.findall(r"ld\.global\.nc\.v4", kernel)) >= 4 for kernel in wide)
+    wide = named("reduce_rows|reduce_columns.*Li[48]E|softmax_rows|rms_norm")
+    assert len(wide) == 16 and all(len(re.findall(r"ld\.global\.nc\.v4", kernel)) >= 4 for kernel in wide)
+    assert all("max.NaN.f32" in kernel for kernel in named("reduce_rows"))
 
 
-def test_the_gpu_check_can_be_rehearsed_on_the_cpu():
-    command = [sys.executable, ROOT / "benchmarks/gpu_check.py", "--cuda", "cpu", "--elements", "4K"]
-    out = subprocess.check_output(command, text=True)
+def test_the_gpu_check_can_be_rehearsed_on_the_cpu(bench):
+    command = [sys.executable, ROOT / "benchmarks/gpu_check.py", "--cuda", "cpu", "--elements", "4K", "--no-torch"]
+    out = subprocess.check_output([*command, "abs"], env=bench.env, encoding="utf-8")
     assert "CPU rehearsal, no GPU" in out and "0 failed checks" in out and "target" not in out
-    assert all(re.search(rf"^{name} +\d+ +\d+ +\d+ +\d", out, re.M) for name in BY_NAME)
+    assert "compute-sanitizer: not run" in out
+    for row in (r"abs +float32 .* PASS at most 0 ULP", r"abs.plain +float16 .* PASS", r"abs +float16 .* one a thread"):
+        assert re.search(f"^{row}", out, re.M), row

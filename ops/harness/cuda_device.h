@@ -53,7 +53,7 @@ inline void check(cudaError_t error, const char* call) {
   check_driver(error);
   for (const Advice& advice : kAdvice) {
     if (advice.error != (int)error) continue;
-    printf("\nERROR: %s (%s gave %s)\n", advice.text, call, cudaGetErrorName(error));
+    fprintf(stderr, "\nERROR: %s (%s gave %s)\n", advice.text, call, cudaGetErrorName(error));
     exit(advice.is_kernel_fault ? kKernelFaultExitCode : 1);
   }
   fail("%s gave %s (%s): see nvidia-smi, or try --cuda cpu", call, cudaGetErrorName(error), cudaGetErrorString(error));
@@ -93,7 +93,7 @@ inline Memory device_memory() {
             npubench_cpu::name_memory((void*)data, bytes, name, is_read_only);
           }};
 #else
-  // A GPU maps memory in pages of 2 MiB. With guards up to the page's end, a write that misses them all faults.
+  // A GPU maps memory in pages of 2 MiB. Guards up to a page's end leave no slack where a write would go unseen.
   return {allocate, release, upload, download, 1 << 20, nullptr};
 #endif
 }

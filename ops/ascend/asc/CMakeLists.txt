@@ -11,7 +11,7 @@ add_executable(program "${KERNEL}" main.cpp)
 set_target_properties(program PROPERTIES LINKER_LANGUAGE ASC)
 target_include_directories(program PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/../.." "$ENV{ASCEND_HOME_PATH}/include")
 target_link_directories(program PRIVATE "$ENV{ASCEND_HOME_PATH}/lib64")
-target_link_libraries(program PRIVATE ${LIBRARIES} m dl)
+target_link_libraries(program PRIVATE ${LIBRARIES} stdc++ m dl)
 
 # The package of CANN 9.0 passes no architecture, SIMT flag or optimisation by itself,
 # and CMake before 3.20 asks for no list of dependencies.

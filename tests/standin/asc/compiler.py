@@ -1,4 +1,4 @@
-"""A stand-in for bisheng. It takes the flags that Huawei's compile guide lists, and lets g++ do the work."""
+"""A stand-in for bisheng. It takes the flags that Huawei's compile guide lists, and lets GCC do the work."""
 
 import os
 import re
@@ -9,8 +9,9 @@ HOME = os.environ["ASCEND_HOME_PATH"]
 OWN_FLAGS = ("--npu-arch=", "--run-mode=", "--enable-simt", "--asc-aicore-lang", "-O")
 
 
-def gxx(*arguments, **options):
-    done = subprocess.run(["g++", *arguments], stdout=subprocess.PIPE, **options)
+def gcc(*arguments, **options):
+    """Not g++: Huawei's samples name stdc++ among their libraries."""
+    done = subprocess.run(["gcc", *arguments], stdout=subprocess.PIPE, **options)
     if done.returncode:
         sys.exit(1)
     return done.stdout
@@ -33,11 +34,11 @@ def compile_object(words, is_twin):
     words += ["-DASCENDC_CPU_DEBUG=1"] if is_twin else []
     words += ["-D__NPU_COMPILER_INTERNAL_PURE_SIMT__"] if "--enable-simt" in sys.argv else []
     words += ["-MF", output[:-1] + "d"] if "-MD" in words and "-MF" not in words else []
-    text = gxx("-std=c++17", "-E", "-x", "c++", *words)
+    text = gcc("-std=c++17", "-E", "-x", "c++", *words)
     if command := os.environ.get("STANDIN_WHILE_COMPILING"):
         subprocess.run(command, shell=True, check=True)
     text = re.sub(rb"<<<(.*?)>>>", rb"% standin::Grid(\1)", text, flags=re.S)
-    gxx("-std=c++17", "-fPIC", "-ffp-contract=off", "-x", "c++-cpp-output", "-c", "-", "-o", output, input=text)
+    gcc("-std=c++17", "-fPIC", "-ffp-contract=off", "-x", "c++-cpp-output", "-c", "-", "-o", output, input=text)
 
 
 def main():
@@ -46,7 +47,7 @@ def main():
     if "-c" in words:
         compile_object(words, is_twin)
     else:
-        gxx("-Wl,--no-as-needed", *words, *([] if is_twin else [f"-L{HOME}/lib64", "-lascendcl"]))
+        gcc("-Wl,--no-as-needed", *words, *([] if is_twin else [f"-L{HOME}/lib64", "-lascendcl"]))
 
 
 main()

@@ -41,11 +41,12 @@ __device__ inline float max_or_nan(float x, float y) { return x > y || x != x ? 
 __device__ inline float min_or_nan(float x, float y) { return x < y || x != x ? x : y; }
 #endif
 
-template <class Pair>
-__device__ __forceinline__ uint32_t word_of(Pair pair) {
-  uint32_t word;
-  memcpy(&word, &pair, sizeof word);
-  return word;
+// Older toolkits have __bfloat16_as_ushort only from sm_80.
+template <class Bits, class Value>
+__device__ __forceinline__ Bits bits_of(Value value) {
+  Bits bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
 }
 
 struct Float32 {
@@ -63,7 +64,7 @@ struct Float16 {
   static __device__ __forceinline__ float widen(uint16_t element) { return __half2float(__ushort_as_half(element)); }
   static __device__ __forceinline__ uint16_t narrow(float value) { return __half_as_ushort(__float2half_rn(value)); }
   static NPUBENCH_HALF_CONVERSION uint32_t pack(const float* values) {
-    return word_of(__floats2half2_rn(values[0], values[1]));
+    return bits_of<uint32_t>(__floats2half2_rn(values[0], values[1]));
   }
 
   static NPUBENCH_HALF_CONVERSION void unpack(uint32_t word, float* values) {
@@ -77,10 +78,10 @@ struct BFloat16 {
   static constexpr int lanes = 8;
   static __device__ __forceinline__ float widen(uint16_t element) { return __uint_as_float((uint32_t)element << 16); }
   static __device__ __forceinline__ uint16_t narrow(float value) {
-    return __bfloat16_as_ushort(__float2bfloat16_rn(value));
+    return bits_of<uint16_t>(__float2bfloat16_rn(value));
   }
   static __device__ __forceinline__ uint32_t pack(const float* values) {
-    return word_of(__floats2bfloat162_rn(values[0], values[1]));
+    return bits_of<uint32_t>(__floats2bfloat162_rn(values[0], values[1]));
   }
 
   static __device__ __forceinline__ void unpack(uint32_t word, float* values) {

@@ -51,6 +51,7 @@ class Bench:
         self.scratch.mkdir()
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("NPUBENCH", "ASCEND", "XDG", "LC_"))}
         self.env.update(HOME=str(folder / "home"), TMPDIR=str(self.scratch), LANG="C.UTF-8", TEST_WORLD=f"{folder}|")
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # or each run would compile the package again
         if has_driver():
             self.env["NPUBENCH_CUDA"] = "cpu"
         if locate_script(Settings()):

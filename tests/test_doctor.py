@@ -65,7 +65,7 @@ def test_a_toolkit_alone_is_not_said_to_have_kernels(bench, cann):
     assert "fix: git clone -b v9.1.0 https://gitcode.com/cann/ops-nn.git" in out
     assert re.search(
         "missing +ops-nn package .* no kernel for ascend910b",
-        bench("doctor", "--soc", "ascend910b", "--ops-nn", cann.nn_checkout, code=None).stdout,
+        bench("doctor", "--soc", "ascend910b", "--ops-nn", cann.checkout.with_name("ops-nn"), code=None).stdout,
     )
 
 

@@ -269,7 +269,7 @@ def test_an_experimental_kernel_is_built_as_one_and_never_replaced(bench, cann):
 
 def test_ops_nn_has_a_package_of_its_own(bench, cann):
     before = tree(cann.package)
-    write(kernel_of(cann.nn_checkout / "activation/softmax_v2"), "// edited\n")
+    write(kernel_of(cann.checkout.with_name("ops-nn") / "activation/softmax_v2"), "// edited\n")
     assert npu(bench, "softmax", "--size", "2x8", code=1)["status"] == "STALE"
     assert "PASS" in build(bench, "softmax").stdout
     assert "--ops=softmax_v2," in builds(cann)[0] and tree(cann.package) == before

@@ -1,10 +1,10 @@
 """`doctor --report`: a few small cases on whatever is installed, in one archive that names no user and no host."""
 
 import contextlib
-import getpass
 import json
 import os
 import platform
+import pwd
 import re
 import zipfile
 from pathlib import Path
@@ -91,14 +91,15 @@ def _hider(settings: Settings, records: Iterable[Record]) -> Callable[[str], str
     hosts = [platform.node(), *(record.side(side).host or "" for record in records for side in SIDES)]
     names = [*hosts, *(host.partition(".")[0] for host in hosts), Path.home().name]
     names += [os.environ.get(name, "") for name in ("USER", "LOGNAME", "SUDO_USER")]
-    with contextlib.suppress(KeyError, OSError):
-        names.append(getpass.getuser())
+    with contextlib.suppress(KeyError):
+        names.append(pwd.getpwuid(os.getuid()).pw_name)
     for prefix in filter(None, (settings.npu_via, settings.cuda_via)):
         names += [word for word in re.findall(r"(?<![\w-])\w[\w.-]*", prefix) if word not in _PREFIX_PROGRAMS]
     # A long value that is no path may be a key or an address.
     values = [value for value in os.environ.values() if len(value) >= 12 and not value.startswith("/")]
     replacements = (
-        (rf"\b(?:{_any_of(os.environ)}|(?:ASCEND|CUDA|LD)_\w+)=\S*", "<variable>"),
+        # Those of our own environment, and of a child's. A plain number, as in CUDA_TIME_US=2.5, is a result.
+        (rf"\b(?:{_any_of(os.environ)}=|[A-Z][A-Z0-9_]+=(?![\d.e+-]+(?!\S)))\S*", "<variable>"),
         (_any_of(values), "<value>"),
         (rf"{_any_of([str(Path.home())])}|(?<![\w/])/home/[^/\s]+", "~"),
         (_any_of(names), "<name>"),

@@ -63,11 +63,11 @@ def read_table(path: str) -> List[Duration]:
         for cells in (dict(zip(names, map(str.strip, row))) for row in rows if "".join(row).strip()):
             time_us = float(cells["taskduration(us)"])
             if not 0 <= time_us < math.inf:
-                raise ValueError(f"{time_us} is no time")
+                raise ValueError(time_us)
             durations.append(Duration(cells["opname"], time_us, False))
     except (KeyError, ValueError, csv.Error) as error:
-        line = text.count("\n", 0, header.start()) + rows.line_num
+        number = text.count("\n", 0, header.start()) + rows.line_num
         raise UsageError(
-            f"{path}, line {line}: no Op Name with a time such as 1.5 ({error}): use msprof's own file"
+            f"{path}, line {number}: it needs an Op Name, and a {TIME_COLUMN} such as 1.5: use msprof's own file"
         ) from error
     return durations

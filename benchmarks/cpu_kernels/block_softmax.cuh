@@ -10,5 +10,6 @@ __global__ void softmax(const float* x, float* y, int columns) {
 }
 
 void launch(const npubench::Call& call, npubench::Stream stream) {
-  softmax<<<call["x"].shape(0), 256, 0, stream>>>(call["x"].data<float>(), call["out"].data<float>(), call["x"].shape(1));
+  softmax<<<call["x"].shape(0), 256, 0, stream>>>(call["x"].data<float>(), call["out"].data<float>(),
+                                                  call["x"].shape(1));
 }

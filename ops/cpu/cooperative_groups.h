@@ -42,7 +42,9 @@ class coalesced_group : public thread_group {
   unsigned ballot(int vote, NPUBENCH_LINE) const { return ranks_of(__ballot_sync(lanes_, vote, line)); }
 
   template <class T>
-  unsigned match_any(T value, NPUBENCH_LINE) const { return ranks_of(__match_any_sync(lanes_, value, line)); }
+  unsigned match_any(T value, NPUBENCH_LINE) const {
+    return ranks_of(__match_any_sync(lanes_, value, line));
+  }
 
   template <class T>
   T shfl(T value, unsigned rank, NPUBENCH_LINE) const {
@@ -54,13 +56,21 @@ class coalesced_group : public thread_group {
   }
 
   template <class T>
-  T shfl_down(T value, unsigned by, NPUBENCH_LINE) const { return shfl(value, or_own(thread_rank() + by), line); }
+  T shfl_down(T value, unsigned by, NPUBENCH_LINE) const {
+    return shfl(value, or_own(thread_rank() + by), line);
+  }
   template <class T>
-  T shfl_up(T value, unsigned by, NPUBENCH_LINE) const { return shfl(value, or_own(thread_rank() - by), line); }
+  T shfl_up(T value, unsigned by, NPUBENCH_LINE) const {
+    return shfl(value, or_own(thread_rank() - by), line);
+  }
   template <class T>
-  T shfl_xor(T value, unsigned by, NPUBENCH_LINE) const { return shfl(value, or_own(thread_rank() ^ by), line); }
+  T shfl_xor(T value, unsigned by, NPUBENCH_LINE) const {
+    return shfl(value, or_own(thread_rank() ^ by), line);
+  }
 
-  coalesced_group with_label(int label, unsigned line) const { return coalesced_group(__match_any_sync(lanes_, label, line)); }
+  coalesced_group with_label(int label, unsigned line) const {
+    return coalesced_group(__match_any_sync(lanes_, label, line));
+  }
 
   // The lanes of the tile of `count` threads that holds this one.
   unsigned tile_lanes(unsigned count) const {
@@ -106,7 +116,9 @@ struct thread_block_tile : coalesced_group {
 };
 
 template <unsigned kSize>
-thread_block_tile<kSize> tiled_partition(const thread_group& parent) { return tiled_partition(parent, kSize); }
+thread_block_tile<kSize> tiled_partition(const thread_group& parent) {
+  return tiled_partition(parent, kSize);
+}
 
 struct grid_group {
   static uint64_t num_blocks() { return uint64_t(gridDim.x) * gridDim.y * gridDim.z; }
@@ -130,7 +142,9 @@ inline coalesced_group binary_partition(const coalesced_group& parent, bool labe
 }
 
 template <class Group>
-void sync(const Group& group, NPUBENCH_LINE) { group.sync(line); }
+void sync(const Group& group, NPUBENCH_LINE) {
+  group.sync(line);
+}
 
 }  // namespace
 }  // namespace cooperative_groups

@@ -36,6 +36,7 @@ KERNEL(number_values) {
   assert(fmaxf(NAN, 1) == 1 && fminf(1, NAN) == 1 && !signbit(fmaxf(-0.0f, 0.0f)) && signbit(fminf(0.0f, -0.0f)));
   assert(__float2int_rn(2.5f) == 2 && __float2int_rz(1e20f) == INT_MAX && __float2uint_rd(-1) == 0);
   assert(__clz(0) == 32 && __brev(6) == 0x60000000 && __byte_perm(0x03020100, 0x07060504, 0x0527) == 0x00050207);
+  static_assert(std::numeric_limits<float>::digits == 24, "nvcc needs no #include for it");
   assert(min(-1, 1u) == 1 && sizeof(float3) == 12 && alignof(float2) == 8 && alignof(half2) == 4 && alignof(char4) == 4);
   out[ROW] = serial_sum(&OWN);
 }

@@ -19,8 +19,9 @@ _UNSUPPORTED = {
     "textures and surfaces": r"\bcuda(?:Texture|Surface|Array)|\b(?:tex|surf)[123]D",
     "graphs": r"\bcudaGraph|\bcudaStreamBeginCapture",
     "cooperative launches and clusters": r"cudaLaunchCooperative|this_cluster|__cluster_dims__",
+    "this part of cooperative groups": r"cooperative_groups|'cg'",
     "this part of CUDA": r"'(?:cuda[A-Z]|cu[A-Z]|__[a-z])\w*' (?:was not|has not|does not name)|no arguments to '__"
-    r"|(?:undeclared identifier|unknown type name) '(?:cuda[A-Z]|__[a-z])|\bcuda_\w+\.h(?::|' file)|cooperative_groups|'cg'",
+    r"|(?:undeclared identifier|unknown type name) '(?:cuda[A-Z]|__[a-z])|\bcuda_\w+\.h(?::|' file)",
 }
 
 

@@ -49,7 +49,8 @@ void check_global(Allocation& allocation, uintptr_t address, size_t bytes, bool 
 __attribute__((noinline)) void check_data(uintptr_t address, size_t bytes, bool is_write, const void* code) {
   if (!running.has_rank || is_on_a_stack(address) || !bytes) return;
   finish_access(is_write);
-  if (const SharedVariable* variable = shared_variable_near(address)) check_shared(*variable, address, bytes, is_write, code);
+  if (const SharedVariable* variable = shared_variable_near(address))
+    check_shared(*variable, address, bytes, is_write, code);
   else if (Allocation* allocation = allocation_near(address)) check_global(*allocation, address, bytes, is_write, code);
   else if (address - uintptr_t(running.launch->call) >= running.launch->call_bytes)
     fault_outside(is_write ? "wrote" : "read", address, bytes, code);
@@ -63,8 +64,10 @@ inline void check(const void* memory, size_t bytes, bool is_write, const void* c
 
 uint64_t absent_lane_read(unsigned rank, unsigned lane, const void* code) {
   if (!suspicions[kAbsentLane].text[0])
-    suspicions[kAbsentLane] = format("a divergent shuffle: thread %s read lane %u%s, which has returned, does not exist, "
-                                     "or is not in the mask", thread_name(rank).text, lane, place(code).text);
+    suspicions[kAbsentLane] = format(
+        "a divergent shuffle: thread %s read lane %u%s, which has returned, does not exist, "
+        "or is not in the mask",
+        thread_name(rank).text, lane, place(code).text);
   return filler * 0x0101010101010101;
 }
 

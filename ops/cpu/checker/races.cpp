@@ -37,7 +37,8 @@ bool is_ordered(const Access& earlier, bool is_shared) {
 
 Text describe(const Race& race) {
   const Region& region = race.region;
-  const bool is_same_block = race.earlier.time >= block_time, is_same_warp = race.earlier.rank / 32 == running.rank / 32;
+  const bool is_same_block = race.earlier.time >= block_time,
+             is_same_warp = race.earlier.rank / 32 == running.rank / 32;
   const char* barrier = is_same_warp ? "__syncthreads() or __syncwarp()" : "__syncthreads()";
   return format("%s: thread %s %s byte %zu of %s%s, which thread %s%s %s%s. %s",
                 is_same_block ? "a race (missing barrier)" : "a race between blocks", thread_name(running.rank).text,
@@ -75,7 +76,8 @@ void hide(const Region& region, size_t word) {
   *memory = filler * 0x01010101u;
 }
 
-// A plain read beside atomics is how a compare-and-swap loop starts, and how a global maximum skips most of its atomics.
+// A plain read beside atomics is how a compare-and-swap loop starts, and how a global maximum skips most of its
+// atomics.
 bool may_overlap(Atomic write, Atomic other, bool other_is_write, bool is_shared) {
   if (write == Atomic::no) return false;
   return other != Atomic::no || (!other_is_write && (write == Atomic::exchange || !is_shared));
@@ -93,7 +95,7 @@ void order_lanes(unsigned warp, unsigned lanes) {
     warp_time[warp] = now;
     return;
   }
-  uint32_t(*times)[32] = met_time + 32 * warp;
+  uint32_t (*times)[32] = met_time + 32 * warp;
   for (unsigned other = 0; other < 32; ++other) {
     uint32_t latest = lanes >> other & 1 ? now : 0;
     for (unsigned lane = 0; lane < 32 && latest != now; ++lane)
@@ -131,7 +133,8 @@ void check_order(const Region& region, size_t word, unsigned bytes, bool is_writ
     doubtful.old_value = value_of(doubtful.race);
     doubtful.is_pending = true;
   }
-  // A plain write stays on record while another thread's atomic could still race with it, as with one that zeroes a sum.
+  // A plain write stays on record while another thread's atomic could still race with it, as with one that zeroes a
+  // sum.
   const bool is_recent = history.write.time >= (is_shared ? max(block_time, barrier_time) : launch_time);
   if (access.atomic == Atomic::no || history.write.atomic != Atomic::no || !is_recent) history.write = access;
 }

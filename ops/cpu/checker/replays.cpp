@@ -77,7 +77,8 @@ void serve_replays(const Request& request) {
       }
       if (!succeeds(replay)) _exit(1);
       // Atomic sums of floats differ between the two orders.
-      if (each == kReplayFillers[0]) expected = {is_reversed ? replayed->allocations : request.digest, replayed->variables};
+      if (each == kReplayFillers[0])
+        expected = {is_reversed ? replayed->allocations : request.digest, replayed->variables};
       if (replayed->allocations != expected.allocations || replayed->variables != expected.variables) _exit(1);
     }
   }
@@ -103,7 +104,8 @@ void note_variable_store(const void* memory, size_t bytes) {
 void keep_snapshot() {
   int ends[2];
   fflush(nullptr);
-  if (pipe(ends) || (snapshot = fork()) < 0) fault("the checker found no memory for a copy of the program: use a smaller --size");
+  if (pipe(ends) || (snapshot = fork()) < 0)
+    fault("the checker found no memory for a copy of the program: use a smaller --size");
   close(ends[snapshot ? 0 : 1]);
   request_pipe = ends[1];
   started = clock();
@@ -124,7 +126,8 @@ void judge_suspicions() {
   const bool has_race = suspicions[kRace].text[0];
   if (first_suspicion()) {
     const Request request = {digest_of_results(), has_race, 2 + 4 * (clock() - started) / CLOCKS_PER_SEC};
-    if (write(request_pipe, &request, sizeof request) != sizeof request) fault("the checker lost its copy of the program");
+    if (write(request_pipe, &request, sizeof request) != sizeof request)
+      fault("the checker lost its copy of the program");
   }
   close(request_pipe);
   const bool is_harmless = succeeds(snapshot) || !first_suspicion();

@@ -23,7 +23,8 @@ void prepare_shared(const SharedVariable& variable) {
   __real_memset(is_written[slot], false, variable.bytes);
   __real_memset((void*)variable.start, filler, variable.bytes);
   if (variable.name && (static_shared_bytes += variable.bytes) > kDefaultSharedBytes)
-    fault("its __shared__ variables have %zu bytes, and CUDA allows 49152: use dynamic shared memory", static_shared_bytes);
+    fault("its __shared__ variables have %zu bytes, and CUDA allows 49152: use dynamic shared memory",
+          static_shared_bytes);
 }
 
 void track_written(const SharedVariable& variable, size_t offset, size_t bytes, bool is_write, const void* code) {

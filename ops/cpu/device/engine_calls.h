@@ -28,7 +28,20 @@ struct Launch {
 void run_grid(const Launch& launch);
 
 enum class Wait : unsigned char {
-  returned, barrier, counting_barrier, sync_warp, shuffle, ballot, match, add, min, max, bit_and, bit_or, bit_xor, active_mask
+  returned,
+  barrier,
+  counting_barrier,
+  sync_warp,
+  shuffle,
+  ballot,
+  match,
+  add,
+  min,
+  max,
+  bit_and,
+  bit_or,
+  bit_xor,
+  active_mask
 };
 
 // Where a thread waits. Threads that wait together have equal ones, so one comparison finds the usual case.

@@ -14,15 +14,18 @@ struct {
 
 [[noreturn]] void fault_strayed() {
   blame(*strayed.thread);
-  fault("divergent barrier: it was at the __syncthreads()%s, while thread %s was at the one%s. "
-        "Every thread of a block must reach each one: move it out of the branch",
-        place(strayed.code).text, thread_name(strayed.other - threads).text, place(strayed.other_code).text);
+  fault(
+      "divergent barrier: it was at the __syncthreads()%s, while thread %s was at the one%s. "
+      "Every thread of a block must reach each one: move it out of the branch",
+      place(strayed.code).text, thread_name(strayed.other - threads).text, place(strayed.other_code).text);
 }
 
 void count_votes(Warp* warps, unsigned warp_count) {
   unsigned votes = 0;
-  for (unsigned w = 0; w < warp_count; ++w) FOR_EACH_LANE(lane, warps[w].at_barrier) votes += warps[w].lanes[lane].value;
-  for (unsigned w = 0; w < warp_count; ++w) FOR_EACH_LANE(lane, warps[w].at_barrier) warps[w].lanes[lane].answer = votes;
+  for (unsigned w = 0; w < warp_count; ++w)
+    FOR_EACH_LANE(lane, warps[w].at_barrier) votes += warps[w].lanes[lane].value;
+  for (unsigned w = 0; w < warp_count; ++w)
+    FOR_EACH_LANE(lane, warps[w].at_barrier) warps[w].lanes[lane].answer = votes;
 }
 
 }  // namespace

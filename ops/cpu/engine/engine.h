@@ -10,7 +10,9 @@ constexpr size_t kDefaultSharedBytes = 48 << 10, kMostSharedBytes = 227 << 10;
 
 // The linker's bounds of the program's own variables, which __device__ and __constant__ ones are among.
 extern "C" char __executable_start[], _end[];
-inline bool is_in_program(uintptr_t address) { return address >= uintptr_t(__executable_start) && address < uintptr_t(_end); }
+inline bool is_in_program(uintptr_t address) {
+  return address >= uintptr_t(__executable_start) && address < uintptr_t(_end);
+}
 
 // grid.cpp
 struct Running {

@@ -32,9 +32,12 @@ void on_crash(int number, siginfo_t* signal, void* context) {
   if (number == SIGFPE) fault("divided an integer by zero%s", place(code).text);
   if (number == SIGABRT) fault("abort() was called, or an exception was not caught");
   if (number == SIGILL || number == SIGTRAP)
-    fault("reached code with no defined behaviour%s, such as the end of a function that returns no value", place(code).text);
-  if (number == SIGBUS || signal->si_code == SI_KERNEL) fault("used a misaligned or invalid address%s", place(code).text);
-  if (is_on_a_stack(address)) fault("overran its stack%s: a local array is too large, or its index is", place(code).text);
+    fault("reached code with no defined behaviour%s, such as the end of a function that returns no value",
+          place(code).text);
+  if (number == SIGBUS || signal->si_code == SI_KERNEL)
+    fault("used a misaligned or invalid address%s", place(code).text);
+  if (is_on_a_stack(address))
+    fault("overran its stack%s: a local array is too large, or its index is", place(code).text);
   fault_outside("accessed", address, 1, code);
 }
 

@@ -54,7 +54,8 @@ void run_lanes(unsigned w, unsigned ready) {
     }
     return;
   }
-  if (chained[w] != ready) FOR_EACH_LANE(lane, ready) lanes[lane].next = rest & (rest - 1) ? lanes + lowest(rest & (rest - 1)) : &scheduler;
+  if (chained[w] != ready)
+    FOR_EACH_LANE(lane, ready) lanes[lane].next = rest & (rest - 1) ? lanes + lowest(rest & (rest - 1)) : &scheduler;
   chained[w] = ready;
   run_chain(lanes + lowest(ready));
 }
@@ -65,7 +66,8 @@ void run_warps(unsigned first, unsigned paused) {
     const unsigned present = first_lanes(thread_count - 32 * w);
     warps[w] = {threads + 32 * w, present, present & ~first_lanes(first - 32 * w)};
   }
-  for (unsigned rank = paused ? first + 1 : first; rank < thread_count; ++rank) threads[rank].context = fresh_context(rank);
+  for (unsigned rank = paused ? first + 1 : first; rank < thread_count; ++rank)
+    threads[rank].context = fresh_context(rank);
   forget_barriers();
   do {
     for (unsigned turn = first / 32; turn < warp_count; ++turn) {
@@ -97,8 +99,8 @@ void refuse_bad_sizes(const Launch& launch) {
   const dim3 grid = launch.grid, block = launch.block;
   const double thread_total = double(block.x) * block.y * block.z;
   if (thread_total < 1 || thread_total > kMostThreads || block.z > 64)
-    fault("a block of (%u, %u, %u) threads is invalid: CUDA allows 1 to 1024 threads, and at most 64 in z",
-          block.x, block.y, block.z);
+    fault("a block of (%u, %u, %u) threads is invalid: CUDA allows 1 to 1024 threads, and at most 64 in z", block.x,
+          block.y, block.z);
   if (!grid.x || !grid.y || !grid.z || grid.x > INT_MAX || grid.y > 65535 || grid.z > 65535)
     fault("a grid of (%u, %u, %u) blocks is invalid: CUDA allows 1 to 2147483647 in x, and 1 to 65535 in y and z",
           grid.x, grid.y, grid.z);

@@ -41,14 +41,17 @@ void* shared_variable(const char* name, size_t bytes) {
 }
 
 void allow_dynamic_shared(size_t bytes) {
-  if (bytes > kMostSharedBytes) fault("cudaFuncSetAttribute asks for %zu bytes of shared memory; an H100 has 232448", bytes);
+  if (bytes > kMostSharedBytes)
+    fault("cudaFuncSetAttribute asks for %zu bytes of shared memory; an H100 has 232448", bytes);
   if (bytes > allowed_dynamic_bytes) allowed_dynamic_bytes = bytes;
 }
 
 void set_dynamic_shared(size_t bytes) {
   if (bytes > allowed_dynamic_bytes)
-    fault("its launch asks for %zu bytes of dynamic shared memory, and the limit is %zu: "
-          "raise it with cudaFuncSetAttribute", bytes, allowed_dynamic_bytes);
+    fault(
+        "its launch asks for %zu bytes of dynamic shared memory, and the limit is %zu: "
+        "raise it with cudaFuncSetAttribute",
+        bytes, allowed_dynamic_bytes);
   dynamic_shared_memory();
   shared_variables[0].bytes = bytes;
 }

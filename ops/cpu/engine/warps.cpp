@@ -23,7 +23,8 @@ void answer_shuffle(Thread* lanes, unsigned group) {
   FOR_EACH_LANE(lane, group) {
     Thread& thread = lanes[lane];
     if (group >> thread.source_lane & 1) thread.answer = lanes[thread.source_lane].value;
-    else if (observer) thread.answer = observer->absent_lane_read(&thread - threads, thread.source_lane, thread.context.code);
+    else if (observer)
+      thread.answer = observer->absent_lane_read(&thread - threads, thread.source_lane, thread.context.code);
     else thread.answer = ~0ull;
   }
 }
@@ -36,7 +37,8 @@ void answer_match(Thread* lanes, unsigned group) {
 }
 
 void answer_all_alike(Thread* lanes, unsigned group, Wait wait) {
-  if (wait == Wait::ballot) FOR_EACH_LANE(lane, group) lanes[lane].value <<= lane;
+  if (wait == Wait::ballot)
+    FOR_EACH_LANE(lane, group) lanes[lane].value <<= lane;
   int64_t total = lanes[lowest(group)].value;
   FOR_EACH_LANE(lane, group & (group - 1)) total = combine(wait, total, lanes[lane].value);
   FOR_EACH_LANE(lane, group) lanes[lane].answer = wait == Wait::active_mask ? group : total;
@@ -46,7 +48,8 @@ unsigned release(Warp& warp, unsigned group) {
   const Thread& one = warp.lanes[lowest(group)];
   const Wait wait = one.stop.wait;
   // Two branches may each hold one half of an exchange. But if lanes are missing later, one branch had one more.
-  if (warp.has_strayed && one.stop.mask & warp.present & ~warp.live && wait != Wait::sync_warp && wait != Wait::active_mask) {
+  if (warp.has_strayed && one.stop.mask & warp.present & ~warp.live && wait != Wait::sync_warp &&
+      wait != Wait::active_mask) {
     blame(one);
     fault("divergent shuffle or vote: the lanes of its mask 0x%08x made different numbers of them%s. %s", one.stop.mask,
           place(one.context.code).text, kHowToConverge);
@@ -63,7 +66,8 @@ unsigned release(Warp& warp, unsigned group) {
 const Thread* missing_lane(const Warp& warp, const Thread& one) {
   FOR_EACH_LANE(lane, one.stop.mask & warp.live) {
     const Thread& other = warp.lanes[lane];
-    if (!(warp.waiting >> lane & 1) || other.stop.wait != one.stop.wait || (other.stop.mask ^ one.stop.mask) & warp.live)
+    if (!(warp.waiting >> lane & 1) || other.stop.wait != one.stop.wait ||
+        (other.stop.mask ^ one.stop.mask) & warp.live)
       return &other;
   }
   return nullptr;
@@ -115,7 +119,8 @@ __attribute__((noinline)) unsigned settle_diverged(Warp& warp, unsigned paused) 
   if (ready || !warp.waiting) return ready;
   // No other lane can run, so those at one __activemask() are all that will come.
   FOR_EACH_LANE(lane, warp.waiting)
-    if (warp.lanes[lane].stop.wait == Wait::active_mask) return release(warp, lanes_at(warp, warp.waiting, warp.lanes[lane].stop));
+    if (warp.lanes[lane].stop.wait == Wait::active_mask)
+      return release(warp, lanes_at(warp, warp.waiting, warp.lanes[lane].stop));
   fault_stuck(warp);
 }
 
@@ -127,7 +132,8 @@ unsigned settle(Warp& warp, unsigned paused) {
   if (paused != ~0u || (stop.mask != ~0u && stop.wait != Wait::returned)) return settle_diverged(warp, paused);
   uint64_t differences = 0;
 #pragma GCC unroll 32
-  for (unsigned lane = 0; lane < 32; ++lane) differences |= same_bits<uint64_t>(warp.lanes[lane].stop) ^ same_bits<uint64_t>(stop);
+  for (unsigned lane = 0; lane < 32; ++lane)
+    differences |= same_bits<uint64_t>(warp.lanes[lane].stop) ^ same_bits<uint64_t>(stop);
   if (differences) return settle_diverged(warp, paused);
   note_stop(warp, paused);
   return warp.waiting ? release(warp, paused) : 0;

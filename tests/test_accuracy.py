@@ -1,8 +1,6 @@
-"""The references against mpmath, rounding against ml_dtypes, and the rule against a plain restatement of it."""
+"""The references against mpmath, rounding against ml_dtypes, and the rule by its documented figures."""
 
 import math
-from dataclasses import replace
-from fractions import Fraction
 
 import ml_dtypes
 import mpmath
@@ -11,18 +9,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from npubench.checking.bits import CHUNK, round_to, storage, values_of
-from npubench.checking.inputs import open_source
-from npubench.checking.reference import Block, reference_blocks
-from npubench.checking.rule import ATOL, Rule, judge, rule_for
+from npubench.checking.bits import round_to, storage, values_of
+from npubench.checking.reference import Expected
+from npubench.checking.rule import Rule, judge
 from npubench.checking.verdict import check
-from npubench.model.case import CaseOptions, make_case
-from npubench.model.dtypes import BFLOAT16, DTYPES, FLOAT16, FLOAT32
-from npubench.operators.catalogue import OPERATORS
+from npubench.model.call import Tensor
+from npubench.model.case import InputChoice
+from npubench.model.dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64
+from npubench.model.records import Status
+from npubench.operators.built_in.elementwise import ENTRIES as ELEMENTWISE
+from tests.numpy_kernels import FLOATS, Bits, Trial, passes
 
-BY_NAME = {operator.name: operator for operator in OPERATORS}
-ELEMENTWISE = [operator for operator in OPERATORS if operator.axis is None]
-dtypes = st.sampled_from(list(DTYPES.values()))
+dtypes = st.sampled_from([FLOAT32, FLOAT16, BFLOAT16])
 EXACTLY = {
     "abs": abs,
     "neg": lambda x: -x,
@@ -44,97 +42,49 @@ EXACTLY = {
 }
 
 
-def tensors(operator, dtype, shape=None, **options):
-    case = make_case(operator, dtype, shape, CaseOptions(**options))
-    source = open_source(case, operator)
-    blocks = list(reference_blocks(case, operator, source, lambda: None))
-    inputs = [values_of(bits, dtype) for bits in source(0, case.elements)]
-    return case, inputs, np.concatenate([block.reference for block in blocks]), blocks
+def steps_off(value, dtype, steps):
+    return Bits([int(round_to(np.array([value], float), dtype)[0]) + steps])
 
 
-def passes(rule, got, reference, **block):
-    got_bits = (
-        round_to(np.array([got], float), rule.dtype) if isinstance(got, float) else np.array([got], storage(rule.dtype))
-    )
-    return check(rule, [(Block(0, np.array([reference]), **block), got_bits)]).failed == 0
-
-
-@pytest.mark.parametrize("operator", ELEMENTWISE, ids=lambda operator: operator.name)
-def test_the_reference_agrees_with_mpmath(operator):
-    _, inputs, reference, _ = tensors(operator, FLOAT32, (200,))
-    function = EXACTLY.get(operator.name) or getattr(mpmath, operator.name)
+@pytest.mark.parametrize("op", ELEMENTWISE)
+def test_the_reference_agrees_with_mpmath(op):
+    trial = Trial(op, shape=(40,))
+    function = EXACTLY.get(op) or getattr(mpmath, op)
     with mpmath.workprec(200):
-        exact = [float(function(*map(mpmath.mpf, operands))) for operands in zip(*(x.tolist() for x in inputs))]
-    np.testing.assert_allclose(reference, exact, rtol=1e-14)
+        exact = [float(function(*map(mpmath.mpf, row))) for row in zip(*(x.tolist() for x in trial.inputs))]
+    np.testing.assert_allclose(trial.operator.reference(*trial.inputs), exact, rtol=1e-14)
+    assert trial.run(exact).max_ulp == 0
 
 
 @pytest.mark.parametrize(
-    "op, dtype, inputs, expected",
+    "op, dtype, inputs, right, wrong",
     [
-        *(
-            ("round", FLOAT32, [x], y)
-            for x, y in ((0.5, 0.0), (-0.5, -0.0), (2.5, 2.0), (0.49999997, 0.0), (8388609, 8388609))
-        ),
-        ("add", BFLOAT16, [1, 2**-8], 1.0),
-        *((op, FLOAT32, pair, math.nan) for op in ("maximum", "minimum") for pair in ([math.nan, 1], [1, math.nan])),
-        ("abs", FLOAT32, [-0.0], 0.0),
-        ("sign", FLOAT32, [math.nan], 0.0),
-        ("sign", FLOAT32, [1e-40], 1.0),
-        ("ceil", FLOAT32, [1e-40], 1.0),
-        ("pow", FLOAT32, [-2, 2], 4.0),
-        ("pow", FLOAT32, [-2, 3], -8.0),
-        ("rsqrt", FLOAT32, [-0.0], -math.inf),
+        ("round", "float32", [0.5], 0.0, 1.0),
+        ("round", "float32", [-0.5], -0.0, 0.0),
+        ("round", "float32", [2.5], 2.0, 3.0),
+        ("round", "float32", [0.49999997], 0.0, 1.0),
+        ("round", "float32", [8388609.0], 8388609.0, 8388610.0),
+        ("add", "bfloat16", [1, 2**-8], 1.0, 1 + 2**-7),
+        ("maximum", "float32", [math.nan, 1], math.nan, 1.0),
+        ("minimum", "float32", [1, math.nan], math.nan, 1.0),
+        ("abs", "float32", [-0.0], 0.0, -0.0),
+        ("sign", "float32", [math.nan], 0.0, math.nan),
+        ("sign", "float32", [1e-40], 1.0, 0.0),
+        ("ceil", "float32", [1e-40], 1.0, 0.0),
+        ("pow", "float32", [-2, 3], -8.0, 8.0),
+        ("rsqrt", "float32", [-0.0], -math.inf, math.inf),
+        ("exp", "float32", [math.inf], math.inf, 3.4028234e38),
+        ("add", "int8", [127, 1], -128, 127),
+        ("sub", "uint8", [0, 1], 255, 0),
+        ("add", "int64", [2**62, 1], 2**62 + 1, 2**62),
+        ("div", "int32", [7, 2], 3.5, 3.0),
+        ("pow", "int32", [2, -1], 0, 1),
+        ("pow", "int32", [-1, -3], -1, 0),
+        ("pow", "int32", [-1, -2], 1, -1),
     ],
 )
-def test_edge_inputs_hold_the_known_traps(op, dtype, inputs, expected):
-    _, operands, reference, _ = tensors(BY_NAME[op], dtype, inputs="edge")
-    wanted = round_to(np.array(inputs, float), dtype)
-    (at,) = np.flatnonzero(np.all([round_to(x, dtype) == bits for x, bits in zip(operands, wanted)], axis=0))
-    assert round_to(reference, dtype)[at] == round_to(np.array([float(expected)]), dtype)[0]
-
-
-@pytest.mark.parametrize("dtype", DTYPES.values(), ids=DTYPES)
-def test_default_inputs_are_tame_and_far_from_the_absolute_tolerance(dtype):
-    for operator in ELEMENTWISE:
-        _, inputs, reference, _ = tensors(operator, dtype)
-        assert np.abs(inputs).max() <= 1000 and np.abs(reference).max() < dtype.max_finite, operator.name
-        assert np.mean(abs(reference) > 100 * ATOL) > 0.95, operator.name
-    assert np.mean(tensors(BY_NAME["round"], dtype)[1][0] % 1 == 0.5) > 0.03
-
-
-@given(st.sampled_from(OPERATORS), st.integers(0, 5000), st.integers(1, 99), st.integers(0, 2**63))
-def test_any_stretch_of_the_inputs_is_the_same_by_itself(operator, start, count, seed):
-    case = make_case(operator, FLOAT32, (78, 250), CaseOptions(seed=seed))
-    whole, part = open_source(case, operator)(0, 5100), open_source(case, operator)(start, count)
-    assert all(np.array_equal(a[start : start + count], b) for a, b in zip(whole, part))
-    assert not np.array_equal(whole[0], open_source(replace(case, seed=seed + 1), operator)(0, 5100)[0])
-
-
-@pytest.mark.parametrize("shape", [(78, 250), (1, 1), (3, 70001), (70001, 3), (300, 333)])
-@pytest.mark.parametrize("operator", [o for o in OPERATORS if o.axis is not None], ids=lambda operator: operator.name)
-def test_reductions_have_exact_references_and_telling_inputs(operator, shape):
-    _, (x,), reference, _ = tensors(operator, BFLOAT16, shape)
-    lines = x.reshape(shape) if operator.axis == 1 else x.reshape(shape).T
-    assert np.array_equal(reference, lines.sum(1) if operator.summed else lines.max(1))
-    if operator.summed:
-        assert (x != 0).all() and (x == np.rint(x)).all() and abs(x).max() < 70 and abs(reference).max() < 256
-        assert (lines.cumsum(1)[:, :-1] != reference[:, None]).all()  # any dropped tail shows
-    elif len(lines) > 1:
-        assert lines[0].argmax() == lines.shape[1] - 1 and lines[1].argmax() == 0 and (lines[1] < 0).all()
-
-
-def test_a_users_sum_gets_the_bound_of_its_terms(tmp_path):
-    x = np.random.default_rng(1).normal(size=(2, 1000)).astype(np.float32)
-    np.save(tmp_path / "x.npy", x)
-    operator = BY_NAME["reduce_sum_ar"]
-    case, _, reference, (block,) = tensors(operator, FLOAT32, inputs=str(tmp_path / "x.npy"))
-    bound = 1000 * 2**-24 * abs(x.astype(float)).sum(1)
-    rule = rule_for(case, operator, "cuda")
-    assert [check(rule, [(block, round_to(reference + k * bound, FLOAT32))]).failed for k in (0.99, -0.99, 1.01)] == [
-        0,
-        0,
-        2,
-    ]
+def test_known_traps(op, dtype, inputs, right, wrong):
+    assert passes(op, dtype, inputs, right) and not passes(op, dtype, inputs, wrong)
 
 
 def test_bfloat16_agrees_with_ml_dtypes():
@@ -157,79 +107,236 @@ def test_rounding_happens_once_with_ties_to_even(dtype, bits, nudge, negative):
     assert round_to(np.array([-value if negative else value]), dtype)[0] == expected + negative * dtype.sign_bit
 
 
+@pytest.mark.parametrize("dtype, rtol", [("float32", 2**-13), ("float16", 2**-9), ("bfloat16", 2**-6)])
+def test_the_relative_tolerance(dtype, rtol):
+    """sqrt(4) is 2, and the steps below 2 are half as wide as those above."""
+    step = {"float32": 2**-23, "float16": 2**-10, "bfloat16": 2**-7}[dtype]
+    beyond = 8 if dtype == "float32" else 1  # past the floor, which is two float32 steps above 2
+    assert passes("sqrt", dtype, [4], 2 - 2 * rtol) and passes("sqrt", dtype, [4], 2 + 2 * rtol)
+    assert not passes("sqrt", dtype, [4], 2 - 2 * rtol - beyond * step)
+    assert not passes("sqrt", dtype, [4], 2 + 2 * rtol + beyond * 2 * step)
+
+
+def test_float64_has_a_tolerance_of_its_own():
+    entry = "dtypes = ['float64']\ndomain = (1, 2)\nreference = lambda x: x"
+    assert passes("mine", "float64", [1.0], 1 + 2**-30 + 2**-33, entry=entry)
+    assert not passes("mine", "float64", [1.0], 1 + 2**-30 + 2**-32, entry=entry)
+
+
+@pytest.mark.parametrize("op", "abs neg sign ceil floor round trunc maximum minimum add sub mul".split())
+def test_exact_operators_allow_no_step(op):
+    trial = Trial(op, shape=(1,), range=(3, 3))
+    (right,) = trial.operator.reference(*trial.inputs)
+    assert trial.passes([right]) and not trial.passes(steps_off(right, FLOAT32, 1))
+
+
+def test_the_floor_of_a_function_is_what_four_ulps_of_its_inputs_move_it():
+    assert passes("log", "float32", [1], 4 * 2**-23) and not passes("log", "float32", [1], 4.01 * 2**-23)
+    pi = float(np.float32(math.pi))
+    assert passes("sin", "float32", [pi], math.sin(pi) + 3.99 * 2**-22)
+    assert not passes("sin", "float32", [pi], math.sin(pi) + 4.01 * 2**-22)
+    assert passes("axpy", "float32", [1, -2], 16 * 2**-23) and not passes("axpy", "float32", [1, -2], 17 * 2**-23)
+    assert not passes("expm1", "float32", [2**-24], 2**-23) and not passes("log1p", "float32", [2**-24], 0.0)
+    assert not passes("sqrt", "float32", [0], 1e-30)
+
+
+def test_the_floor_of_a_function_is_never_above_2_to_the_minus_16():
+    assert passes("acos", "float32", [1], 2**-16) and not passes("acos", "float32", [1], 1.01 * 2**-16)
+
+
+def test_one_step_always_passes_but_never_onto_infinity():
+    tight = {"rtol": 0.0, "atol": 0.0}
+    assert [passes("exp", "float16", [1], steps_off(math.e, FLOAT16, k), **tight) for k in range(-2, 3)] == [
+        *(False, True, True, True, False)
+    ]
+    assert not passes("exp", "float16", [1], steps_off(math.e, FLOAT16, 1), max_ulp=0)
+    assert not passes("div", "float16", [65504, 1], math.inf, **tight)
+    assert not passes("div", "float16", [65504, 0.5], 65504.0)
+
+
+def test_max_ulp_only_narrows():
+    assert [passes("exp", "float32", [1], steps_off(math.e, FLOAT32, k), max_ulp=3) for k in (3, 4)] == [True, False]
+    assert not passes("exp", "float32", [1], steps_off(math.e, FLOAT32, 5000), max_ulp=9000)
+
+
+def test_atol_replaces_the_floor():
+    assert passes("expm1", "float32", [0], 0.25, atol=0.25) and not passes("expm1", "float32", [0], 0.26, atol=0.25)
+    assert not passes("log", "float32", [1], 2**-23, atol=0.0)
+
+
+def test_a_tolerance_allows_an_exact_operator_only_what_it_says():
+    assert not passes("add", "float32", [1, 1], 2 + 2**-22, atol=0.0)
+    assert passes("add", "float32", [1, 1], 2.001, rtol=1e-3) and not passes("add", "float32", [1, -1], 1e-9, rtol=1e-3)
+    assert passes("add", "float32", [1, 1], 2.5, atol=0.5) and not passes("add", "float32", [1, 1], 2.5001, atol=0.5)
+    assert passes("add", "int32", [1, 1], 3, atol=1.0) and not passes("add", "int32", [1, 1], 4, atol=1.0)
+    assert not passes("add", "int32", [1000, 1], 1000, rtol=0.5)
+
+
+def test_the_floor_of_a_sum_is_2_to_the_minus_13_of_the_root_sum_of_squares():
+    trial = Trial("reduce_sum_ar", given=[[[1.0, -1.0] * 8]])
+    assert trial.passes([4 * 2**-13]) and not trial.passes([4.01 * 2**-13])
+    trial = Trial("reduce_sum_ra", given=[np.resize([1.0, 1, -1, -1], (1 << 18, 2))])
+    assert trial.passes([2**-4, -(2**-4)]) and trial.run([2**-4, 1.01 * 2**-4]).failed == 1
+
+
+def test_a_serial_float32_sum_passes_and_a_narrow_or_missing_one_fails():
+    terms = np.random.default_rng(1).normal(size=(4, 262144))
+    for trial in (Trial("reduce_sum_ar", given=[terms]), Trial("reduce_sum_ar", shape=terms.shape)):
+        assert trial.passes(lambda x: x.astype(np.float32).cumsum(1)[:, -1]) and not trial.passes(np.zeros(4))
+    assert not Trial("reduce_sum_ar", "float16", (1, 250)).passes(lambda x: x.astype(np.float16).cumsum(1)[:, -1])
+
+
+def test_hf32_widens_the_rule_32_times_for_float32_on_the_npu_only():
+    def trial(dtype="float32", **attributes):
+        return Trial(
+            "mat_mul", dtype, (1, 4, 2), given=[np.ones((1, 4)), [[1.0, 1], [-1, 1]] * 2], attributes=attributes
+        )
+
+    assert trial().passes([2 * 2**-13, 4], "npu") and not trial().passes([2.01 * 2**-13, 4], "npu")
+    assert trial(hf32=True).passes([2 * 2**-8, 4 + 6 * 2**-8], "npu")
+    assert trial(hf32=True).run([2.01 * 2**-8, 4 + 6.01 * 2**-8], "npu").failed == 2
+    assert not trial(hf32=True).passes([2.01 * 2**-13, 4], "cuda")
+    assert not trial("float16", hf32=True).passes([2.01 * 2**-13, 4], "npu")
+
+
+def test_the_floor_of_a_users_operator_is_2_to_the_minus_16_of_a_typical_result():
+    def accepts(values, got, **fields):
+        return Trial("mine", entry="domain = (0, 1)\nreference = lambda x: x", given=[[0, *values]], **fields).passes(
+            [got, *values]
+        )
+
+    for values, typical in (
+        ([1e-20] * 9, 1e-20),
+        ([4.0, 16.0, -32.0, 64.0, 1e9, math.inf, math.nan, 0, 0, 0], 32),  # the median
+        ([1e-9] * 5 + [0.25] * 2 + [9], 0.25),  # the upper quartile, where results are small
+        ([1e-9] * 5 + [50] * 3, 1),
+    ):
+        assert accepts(values, 0.99 * typical * 2**-16) and not accepts(values, 1.01 * typical * 2**-16)
+    assert not accepts([0.0], 1e-30)
+    huge = Trial("mine", "bfloat16", entry="domain = (0, 1)\nreference = lambda x: x * 1e9", inputs="all")
+    assert huge.run(lambda x: np.where(x == 0, 2**-15, x * 1e9)).failed == 2
+
+
+def test_an_entry_sets_its_own_tolerances_and_the_flags_win():
+    entry = "domain = (0, 1)\nreference = lambda x: x\nrtol = 0.25\natol = "
+    for atol in ("0.5", "lambda x: x / 4"):
+        assert passes("mine", "float32", [2], 3.0, entry=entry + atol)
+        assert not passes("mine", "float32", [2], 3.001, entry=entry + atol)
+        assert not passes("mine", "float32", [2], 2.501, entry=entry + atol, atol=0.0)
+        assert not passes("mine", "float32", [2], 2.501, entry=entry + atol, rtol=0.0)
+
+
+def test_the_record_names_the_tolerance():
+    def tolerance(op, **fields):
+        return Trial(op, shape=(1,), **fields).run([0.0]).tolerance
+
+    assert tolerance("exp") == "rtol 0.000122, each element's floor" and tolerance("add") == "exact"
+    assert tolerance("add", atol=0.5, max_ulp=2) == "rtol 0, atol 0.5, at most 2 ULP"
+
+
+def test_special_values():
+    assert passes("neg", "float16", [math.nan], Bits([0xFE01])) and not passes("sin", "float16", [0], math.nan)
+    assert not any(passes("sin", "float16", [math.nan], Bits([0x7D5A | extra])) for extra in (0, 0x8000, 0x200))
+    assert passes("maximum", "float16", [-0.0, -0.0], 0.0) and not passes("mul", "float16", [-1, 0], 0.0)
+    lost_sign = Trial("sin", given=[[-0.0]]).run([0.0])
+    assert (lost_sign.status, lost_sign.differences) == (Status.PASS, {"sign of zero": 1})
+    assert not Trial("maximum", given=[[-0.0], [-0.0]]).run([0.0]).differences
+
+
+def test_within_rtol_of_overflow_finite_and_infinite_results_both_pass():
+    assert passes("axpy", "float16", [32704, 0], math.inf) and passes("axpy", "float16", [32752, 32], 65504.0)
+    assert not passes("axpy", "float16", [32688, 0], math.inf) and not passes("axpy", "float16", [32752, 160], 65504.0)
+    assert not passes("axpy", "float16", [32752, 0], -math.inf) and not passes("add", "float16", [65504, 0], math.inf)
+
+
+def test_only_the_npu_may_flush_and_only_subnormals():
+    assert passes("abs", "float32", [1e-40], 0.0, "npu") and not passes("abs", "float32", [1e-40], 0.0, "cuda")
+    assert not passes("abs", "float32", [2**-126], 0.0, "npu") and not passes("abs", "float32", [1e-40], -0.0, "npu")
+    assert passes("mul", "float32", [1e-20, -1e-20], -0.0, "npu") and passes(
+        "mul", "float32", [1e-20, -1e-20], 0.0, "npu"
+    )
+    assert not passes("mul", "float32", [1e-30, -1e-30], 0.0, "npu")  # no subnormal, so the sign is simply lost
+    assert passes("ceil", "float32", [1e-40], 0.0, "npu") and not passes("ceil", "float32", [1e-40], 2.0, "npu")
+    assert passes("log", "float32", [1e-40], -math.inf, "npu") and not passes("log", "float32", [1e-40], -math.inf)
+    flushed = Trial("reduce_max_ar", given=[[[1e-40, -1], [1, 2]]]).run([0.0, 2], "npu")
+    assert (flushed.status, flushed.flushed, flushed.max_ulp) == (Status.PASS, 1, 0)
+    assert Trial("abs", given=[[1e-40]]).run([0.0]).flushed == 0
+    whole = Trial("mine", entry="domain = (0, 1)\nreference = lambda x: x > 0", given=[[1e-40, 1]])
+    assert whole.passes([0, 1], "npu") and not whole.passes([0, 1], "cuda") and not whole.passes([0, 0], "npu")
+
+
 @st.composite
 def rules(draw):
-    dtype = draw(dtypes)
-    rtol = draw(st.sampled_from([dtype.rtol, 0.0, dtype.epsilon, 0.5]))
-    atol, max_ulp = draw(st.sampled_from([ATOL, 0.0])), draw(st.sampled_from([None, 0, 3]))
-    return Rule(
-        dtype, draw(st.booleans()), rtol, atol, max_ulp, zero_sign=draw(st.booleans()), may_flush=draw(st.booleans())
-    )
+    dtype = draw(st.sampled_from([FLOAT32, FLOAT16, BFLOAT16, FLOAT64]))
+    rtol = draw(st.sampled_from([dtype.rtol, 0.0, dtype.epsilon, 3 * dtype.epsilon, 0.5]))
+    atol, max_ulp = draw(st.sampled_from([2**-16, 0.0])), draw(st.sampled_from([None, 0, 3]))
+    flags = {"zero_sign": draw(st.booleans()), "may_flush": draw(st.booleans())}
+    return Rule(dtype, draw(st.booleans()), rtol, atol, max_ulp, **flags)
 
 
 @given(rules(), st.integers(0, 2**32), st.sampled_from([1, 2, 5, 600, 3000]), st.sampled_from([0.01, 1]))
 def test_the_quick_path_never_differs_from_the_whole_rule(rule, seed, spread, share):
-    dtype, chance = rule.dtype, np.random.default_rng(seed)
-    near = np.array([0, dtype.sign_bit, dtype.infinity_bits, dtype.infinity_bits + dtype.sign_bit, dtype.marker])
-    bits = np.where(
-        chance.random(900) < 0.2, chance.choice(near, 900) + chance.integers(-2, 3, 900), chance.integers(0, 2**32, 900)
-    )
+    dtype, chance, bits = rule.dtype, np.random.default_rng(seed), storage(rule.dtype)
+    near = np.array([0, dtype.sign_bit, dtype.infinity_bits, 1 << dtype.fraction_bits, dtype.marker], bits)
+    close = chance.choice(near, 900) + chance.integers(-3, 4, 900).astype(bits)
+    anywhere = chance.integers(0, 2 * dtype.sign_bit, 900, np.uint64).astype(bits)
     with np.errstate(all="ignore"):
-        reference = values_of(bits.astype(storage(dtype)), dtype) * (1 + dtype.epsilon * chance.uniform(-1, 1, 900))
+        reference = values_of(np.where(chance.random(900) < 0.3, close, anywhere), dtype)
+        reference *= 1 + dtype.epsilon * chance.uniform(-1, 1, 900)
     steps = chance.integers(-spread, spread + 1, 900) * (chance.random(900) < share)
-    got = (round_to(reference, dtype) + steps).astype(storage(dtype))
-    whole = judge(rule, Block(0, reference), np.arange(900), got)
-    verdict = check(rule, [(Block(at, reference[at : at + 100]), got[at : at + 100]) for at in range(0, 900, 100)])
-    assert (verdict.checked, verdict.failed, verdict.max_ulp) == (900, np.count_nonzero(~whole.ok), whole.ulp.max())
+    got = round_to(reference, dtype) + steps.astype(bits)
+    expected = Expected(Tensor("out", dtype.name, (900,)), reference.__getitem__, np.zeros_like, reference.take)
+    whole = judge(rule, expected, np.arange(900), reference, got)
+    verdict = check(rule, expected, lambda start, count: got[start : start + count])
+    assert (verdict.failed, verdict.max_ulp) == (np.count_nonzero(~whole.ok), whole.ulp.max())
+    assert verdict.kinds[1:].tolist() == np.bincount(whole.kind, minlength=9)[1:].tolist()
 
 
-@given(dtypes, st.floats(-6e4, 6e4), st.floats(-3, 3))
-def test_the_tolerance_is_the_documented_formula(dtype, reference, tolerances):
-    got = values_of(round_to(np.array([reference + tolerances * (ATOL + dtype.rtol * abs(reference))]), dtype), dtype)[
-        0
-    ]
-    excess = abs(Fraction(got) - Fraction(reference)) - Fraction(ATOL) - Fraction(dtype.rtol) * abs(Fraction(reference))
-    if abs(excess) > 1e-18:
-        assert passes(Rule(dtype, False, dtype.rtol, ATOL), float(got), reference) == (excess < 0)
+@pytest.mark.parametrize("at", [0, 32767, 32768, 163842])
+def test_one_wrong_element_is_found_anywhere_in_a_long_tensor(at):
+    trial = Trial("tanh", "float16", (163843,))
+    got = round_to(np.tanh(*trial.inputs), FLOAT16)
+    got[at] += 9
+    result = trial.run(Bits(got))
+    assert (result.checked, result.failed, result.max_ulp, trial.tensors.worst()[0].index) == (163843, 1, 9, at)
 
 
-def test_special_values():
-    close, exact = Rule(FLOAT16, False, FLOAT16.rtol, ATOL), Rule(FLOAT16, True, 0, 0)
-    assert passes(exact, 0xFE01, math.nan) and not passes(close, 0.0, math.nan) and not passes(close, math.nan, 0.0)
-    assert not any(passes(close, FLOAT16.marker | extra, math.nan) for extra in (0, 0x8000, 0x200))
-    assert (
-        not passes(exact, 0.0, -0.0) and passes(replace(exact, zero_sign=False), 0.0, -0.0) and passes(close, 0.0, -0.0)
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int32", "int64"])
+def test_an_integer_output_starts_wrong_everywhere(dtype):
+    trial = Trial("add", dtype, (40000,), atol=50.0)
+    result = trial.run(trial.source(trial.call.outputs[0]))
+    assert (result.failed, result.differences) == (40000, {"never written": 40000})
+
+
+def test_a_bool_must_be_0_or_1():
+    trial = Trial("mine", entry="domain = (0, 1)\nreference = lambda x: x > 0", given=[[1.0, 1, 1, 0]], atol=9.0)
+    assert trial.call.outputs[0].dtype == "bool"
+    assert trial.run(Bits([1, 2, 0xA5, 0])).differences == {"never written": 1, "wrong value": 1}
+
+
+@pytest.mark.parametrize("shapes", [((5, 1, 7), (3, 1)), ((7,), (9000, 7)), ((4, 5), ())])
+def test_binary_operators_broadcast(shapes):
+    trial = Trial("sub", shape=shapes[0], tensors=tuple(map(InputChoice, shapes)))
+    assert trial.call.outputs[0].shape == np.broadcast_shapes(*shapes)
+    assert trial.passes(np.subtract) and not trial.passes(np.add)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_the_operators_of_ops_nn_agree_with_pytorch(dtype):
+    torch = pytest.importorskip("torch")
+    functions = torch.nn.functional
+
+    def agrees(op, function, shape=None, **attributes):
+        trial = Trial(op, dtype, shape, attributes=attributes)
+        results = function(*map(torch.from_numpy, trial.inputs))
+        return trial.passes(tuple(x.numpy() for x in results) if isinstance(results, tuple) else results.numpy())
+
+    assert agrees("mat_mul", torch.matmul) and agrees("gather", lambda x, index: x.gather(0, index))
+    assert agrees("mat_mul", lambda a, b, c: torch.addmm(c, a.T, b.T), (3, 4, 5), bias=5, transA=True, transB=True)
+    assert agrees("gather", lambda x, index: x.gather(-2, index), (3, 9, 5), dim=-2)
+    assert agrees("softmax", lambda x: x.softmax(-1)) and agrees("softmax", lambda x: x.softmax(1), (9, 5, 7), dim=1)
+    assert agrees(
+        "rms_norm",
+        lambda x, gamma: (functions.rms_norm(x, gamma.shape, gamma, 0.5), (x.square().mean(-1) + 0.5).rsqrt()),
+        epsilon=0.5,
     )
-    assert passes(close, math.inf, 65500.0) and passes(close, 65504.0, 65530.0) and passes(close, math.inf, 1e9)
-    assert not any(
-        passes(close, *pair)
-        for pair in ((math.inf, 65000.0), (65504.0, 66000.0), (-math.inf, 65530.0), (65504.0, math.inf))
-    )
-    assert not passes(exact, math.inf, 65504.0)
-
-
-def test_only_the_npu_may_flush_and_only_subnormals():
-    cuda = Rule(FLOAT32, True, 0, 0)
-    npu = replace(cuda, may_flush=True)
-    assert passes(npu, 0.0, 1e-40) and not passes(cuda, 0.0, 1e-40) and not passes(npu, 0.0, 2e-38)
-    assert passes(npu, -0.0, -1e-40) and passes(npu, 0.0, -1e-40) and not passes(npu, -0.0, 1e-40)
-    ceil_of_zero = {"flushed": lambda at: np.zeros(len(at))}
-    assert passes(npu, 0.0, 1.0, **ceil_of_zero) and not passes(npu, 2.0, 1.0, **ceil_of_zero)
-
-
-def test_a_tolerance_allows_an_exact_operator_only_what_it_says():
-    def rule(**tolerances):
-        return rule_for(make_case(BY_NAME["add"], FLOAT32, None, CaseOptions(**tolerances)), BY_NAME["add"], "cuda")
-
-    assert passes(rule(atol=0.0), 0.1, 0.1) and not passes(rule(atol=0.0), 0.1000001, 0.1)
-    assert passes(rule(rtol=1e-3), 0.10001, 0.1) and not passes(rule(rtol=1e-3), 1e-6, 0.0)
-
-
-def test_one_wrong_element_is_found_in_any_chunk():
-    operator = BY_NAME["tanh"]
-    case, _, reference, blocks = tensors(operator, FLOAT16, (5 * CHUNK + 3,))
-    for at in (0, CHUNK - 1, CHUNK, len(reference) - 1):
-        got = round_to(reference, FLOAT16)
-        got[at] += 9
-        verdict = check(rule_for(case, operator, "npu"), [(b, got[b.start : b.start + CHUNK]) for b in blocks])
-        assert (verdict.failed, verdict.max_ulp, verdict.findings[0].block.start) == (1, 9, at)

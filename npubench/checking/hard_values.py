@@ -33,11 +33,12 @@ def _magnitudes(dtype: DType, noise: Noise) -> Array:
         return noise.wide_bits(index).view(np.int64) >> shifts
     every = np.arange(1 - dtype.max_exponent - dtype.fraction_bits, dtype.max_exponent + 1)
     every = every[:: 1 + len(every) // 300]
-    exponents = np.resize(np.concatenate([every, *[np.arange(-14, 10)] * 8]), MOST // 2).repeat(2)
+    exponents = np.resize(np.concatenate([every, *[np.arange(-14, 10)] * 10]), MOST // 2).repeat(2)
     values = np.ldexp(1 + noise(index) * (1 - dtype.epsilon), exponents)
     steps = np.ldexp(1 + noise(index[:96], 1), -2 - index[:96] // 4 % dtype.fraction_bits)
-    values[-96:] = 1 + steps * (1 - (index[:96] & 2))
-    return (values * (1 - 2 * (index & 1)))[np.argsort(noise.bits(index, 2), kind="stable")]
+    values[800:896] = 1 + steps * (1 - (index[:96] & 2))
+    shuffled = np.argsort(noise(index, 2) + (index >= 896), kind="stable")  # the last ones give way to edge values
+    return (values * (1 - 2 * (index & 1)))[shuffled]
 
 
 @np.errstate(all="ignore")

@@ -139,7 +139,7 @@ class _ByValue:
         shares = {
             text: self._checked[at].sum() / self._checked.sum() for text, at in conditions.items() if at[wrong].all()
         }
-        text = min(shares, key=lambda text: shares[text] * (1.5 if text.endswith(("< 0", "> 0")) else 1), default="")
+        text = min(shares, key=shares.__getitem__, default="")
         is_telling = text and shares[text] < 0.6 and shares[text] ** self._failed.sum() < 0.01
         return (shares[text], f"only where {text}") if is_telling else (1.0, None)
 

@@ -56,6 +56,7 @@ class Reference:
         self._flat: Dict[str, Array] = {}
         self._pytorch: Any = None
         self._tables: Dict[str, Array] = {}
+        self._floors: Dict[str, float] = {}
         is_large = entry.is_trusted or entry.case.elements > _ALWAYS_WHOLE
         self._shape = self._broadcast_shape()
         self.is_in_pieces = is_large and self._shape is not None and entry.is_elementwise(watch)
@@ -234,9 +235,10 @@ class Reference:
                 raise self._entry.error(f"the atol does not fit {tensor.name}: return its shape") from error
         if self._entry.is_trusted:
             return self._sensitivity(tensor, at)
-        floor = typical_floor(values(sample(tensor.elements)), DTYPES[tensor.dtype])
-        # Edge values make results of every size, so none is typical.
-        return min(floor, FLOOR) if self._entry.case.inputs in ("edge", "all") else floor
+        if tensor.name not in self._floors:
+            most = FLOOR if self._entry.case.inputs in ("edge", "all") else np.inf  # there, no size is typical
+            self._floors[tensor.name] = min(typical_floor(values(sample(tensor.elements)), DTYPES[tensor.dtype]), most)
+        return self._floors[tensor.name]
 
     @np.errstate(all="ignore")
     def _sensitivity(self, tensor: Tensor, at: Array) -> Array:

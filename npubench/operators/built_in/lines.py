@@ -40,20 +40,23 @@ def terms(axis: int, given: Input, index: Any, noise: Noise) -> Any:
     """Fractions whose sum is small however many there are, so that the tolerance hides no lost term.
 
     Each is the step between two levels, so a line's sum is its last level less its first. Those two lie beyond
-    all others, which shows a dropped head or tail. The levels also rise and fall once, so partial sums grow
-    large, which shows a narrow accumulator. No term is infinite: that would fail a compensated sum.
+    all others, which shows a dropped head or tail. The levels also rise and fall in waves, whose length is no
+    tile's. That shows a lost tile and a narrow accumulator. No term is infinite: that would fail a compensated sum.
     """
     at, dtype = _lines(given, index, axis), DTYPES[given.dtype]
-    root = math.sqrt(at.length)
-    end = max(2.0, root / 128) * (1 + noise(at.line, 1) / 2)
+    end, waves = max(2.0, math.sqrt(at.length) / 128), 1 + at.length // 2477
 
     def level(place: Any) -> Any:
-        inside = 2 * noise(at.line * np.uint32(at.length + 1) + place) - 1
-        return np.where(place == 0, -end, np.where(place == at.length, end, inside))
+        phase = (place - 1.0) * (waves / max(at.length - 2, 1))
+        levels = abs(phase - np.rint(phase)) * min(2 * at.length, 512)
+        levels += 2 * noise(at.line * np.uint32(at.length + 1) + place) - 1
+        for edge, sign in ((0, -1), (at.length, 1)):
+            levels[place == edge] = sign * end * (1 + noise(at.line[place == edge], 1) / 2)
+        return levels
 
-    slope = np.sign(at.length - 1.0 - 2.0 * at.place) * min(4 / root, 512 / at.length, 0.5)
-    steps = np.copysign(1.0, noise(at.line, 2) - 0.5) * (level(at.place + np.uint32(1)) - level(at.place) + slope)
-    large = dtype.max_finite / 8 / max(2.0, root / 128) if dtype.max_exponent < 127 else 2.0**80
+    steps = level(at.place + np.uint32(1)) - level(at.place)
+    steps[at.line & 1 == 1] *= -1
+    large = dtype.max_finite / 8 / end if dtype.max_exponent < 127 else 2.0**80
     scales = np.array([1, dtype.min_normal**0.5, 1, large, 1, 1, 0, 1, 1])
     return _with_nan(steps * scales[at.hard], at, middle=2, first=4, last=5)
 
@@ -76,8 +79,8 @@ def logits(axis: int, given: Input, index: Any, noise: Noise) -> Any:
     values[(at.hard == 1) & (at.place == at.length - 1)] += 120
     values[(at.hard == 2) & (at.place == 0)] += 120
     values[(at.hard == 3) & (at.place & 1 == 1)] = -1e4  # a mask
-    values *= np.array([1, 1, 1, 1, 1, 8, 0, 1, 1])[at.hard]
-    values[at.hard == 7] -= 6e4
+    values *= np.array([1, 1, 1, 1, 1, 8, 0, 0, 1])[at.hard]
+    values[at.hard == 7] = -6e4 - 1000 * (at.place[at.hard == 7] != 1)  # below what a maximum may start from
     values[(at.hard == 4) & (at.place == at.length // 2)] = math.nan
     return values
 

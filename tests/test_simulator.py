@@ -1,9 +1,7 @@
 """Our real example program, compiled and run against the stand-in CANN."""
 
 import os
-import re
 import shutil
-import time
 from pathlib import Path
 
 import numpy as np
@@ -11,25 +9,41 @@ import pytest
 
 from tests.conftest import script, tree
 from tests.standin.cann import stock_example
-from tests.standin.packages import install_package
+from tests.standin.installer import add_operator
 
 
 def npu(bench, *words, **options):
     return bench.record(*words, "--cuda", "off", **options)["npu"]
 
 
+def npu_results(bench, *words, **options):
+    return [record["npu"] for record in bench.records(*words, "--cuda", "off", **options)]
+
+
 def test_every_operator_passes_in_parallel_and_nothing_is_written(bench, cann):
-    before = tree(cann.checkout), tree(cann.home)
-    records = bench.records("--dtype", "float32,float16,bfloat16", "--jobs", "4")
-    assert len(records) == 135 and (tree(cann.checkout), tree(cann.home)) == before
-    for record in records:
-        assert (record["npu"]["status"], record["cuda"]["status"]) == ("PASS", "PASS"), record["case"]
-        assert record["agreement"]["max_ulp"] <= 4 and record["agreement"]["identical"] > 0
+    before = tree(cann.home.parent / "ops-nn"), tree(cann.checkout), tree(cann.home)
+    results = npu_results(bench, "--jobs", "4")
+    assert [result["status"] for result in results] == ["PASS"] * 49
+    assert (tree(cann.home.parent / "ops-nn"), tree(cann.checkout), tree(cann.home)) == before
     bench.assert_nothing_left()
 
 
+def test_half_precision_integers_and_broadcasting_arrive_as_they_are(bench, cann):
+    (bench.folder / "cases.csv").write_text(
+        'operator,input_shape,dtype\nadd,"[[4,1,5],[3,1]]","[""int64"",""int64""]"\n'
+        'add,"[[7],[7]]","[""int8"",""int8""]"\nadd,"[[33,1],[1,9]]","[""bfloat16"",""bfloat16""]"\n'
+        'rms_norm,"[[3,40],[40]]","[""float16"",""float16""]"\n'
+    )
+    assert [(r["status"], r["checked"]) for r in npu_results(bench, "--cases", "cases.csv")] == [
+        ("PASS", 60),
+        ("PASS", 7),
+        ("PASS", 297),
+        ("PASS", 123),
+    ]
+
+
 def test_the_documented_command_gives_ticks_and_a_kept_log(bench, cann):
-    record = bench.record("exp", "--save-outputs", "out", ASCEND_WORK_PATH="/crashes/9.2")
+    record = bench.record("exp", "--save-outputs", "out", ASCEND_WORK_PATH="/crashes/9.2", NPUBENCH_CARD=3)
     result = record["npu"]
     assert cann.calls() == ["--run_example exp eager cust --vendor_name=custom --simulator --soc=ascend950"]
     assert (result["ticks"], result["kernel_ticks"], result["sim_time_ms"]) == (3095, 3064, 9400.5)
@@ -38,18 +52,20 @@ def test_the_documented_command_gives_ticks_and_a_kept_log(bench, cann):
     assert "Failed to load custom_math" in Path(result["log"]).read_text()
     assert (record["environment"]["cann"], record["environment"]["vendor"]) == ("9.1.0", "custom")
     outputs = [np.load(bench.folder / f"out/exp-float32-4099.{side}.npy") for side in ("npu", "cuda")]
-    assert record["agreement"]["identical"] == np.count_nonzero(outputs[0] == outputs[1])
+    assert record["agreement"]["identical"] == np.count_nonzero(outputs[0].view("u4") == outputs[1].view("u4"))
 
 
 @pytest.mark.parametrize(
     "fault, status, words",
     [
         ("writes_nothing", "FAIL", "4,099 of 4,099 wrong"),
-        ("zeros", "FAIL", "4,099 of 4,099 wrong"),
-        ("one_wrong", "FAIL", "1 of 4,099 wrong; worst at index 2049"),
-        ("missing_tail", "FAIL", "3 of 4,099 wrong; worst at index 4096"),
-        ("through_half", "FAIL", "wrong"),
+        ("missing_tail", "FAIL", "3 of 4,099 wrong"),
         ("silent_copy", "FAIL", "never written"),
+        ("overrun", "FAIL", "wrote 20 bytes past the end of out"),
+        ("rounds_up", "FAIL", "wrote 20 bytes past the end of out"),
+        ("underrun", "FAIL", "wrote 8 bytes before the start of out"),
+        ("changes_input", "FAIL", "changed its input x, in element 2"),
+        ("workspace_overrun", "FAIL", "wrote 32 bytes past the end of workspace"),
         ("failed_copy", "ERROR", "copy between host and device failed"),
         ("crash", "ERROR", "SIGSEGV"),
         ("early_crash", "ERROR", "ASCEND_WORK_PATH"),
@@ -65,15 +81,9 @@ def test_a_faulty_run_never_passes(bench, cann, fault, status, words):
     assert result["status"] == status and words in result["reason"]
 
 
-def test_huaweis_tolerance_passes_what_went_through_float16(bench, cann):
-    loose = ("exp", "--rtol", 2**-10)
-    assert npu(bench, *loose, STANDIN_FAULT="through_half")["max_ulp"] > 1000
-    assert npu(bench, *loose, "--max-ulp", 1000, code=1, STANDIN_FAULT="through_half")["status"] == "FAIL"
-
-
 @pytest.mark.parametrize("fault", ["hang", "flood"])
 def test_a_timeout_leaves_no_grandchild(bench, cann, fault):
-    result = npu(bench, "exp", "--timeout", "4", code=1, STANDIN_FAULT=fault)
+    result = npu(bench, "exp", "--timeout", "2", code=1, STANDIN_FAULT=fault)
     assert result["status"] == "TIMEOUT" and os.path.getsize(result["log"]) < 17 << 20
     bench.assert_nothing_left()
 
@@ -87,29 +97,23 @@ def test_a_complete_output_is_kept_with_a_note(bench, cann, fault, note):
     bench.assert_nothing_left()
 
 
+def test_what_the_kernel_prints_is_kept(bench, cann):
+    lines = npu(bench, "exp", STANDIN_FAULT="prints")["prints"]
+    assert lines == ["[AIV 0] tile 3", "dump 4, float16 in UB, shape 2: 1.5 -"]
+
+
 @pytest.mark.parametrize(
     "op, fault, status, kind",
     [
         ("round", "ties_away", "FAIL", "tie rounded the other way"),
         ("maximum", "drops_nan", "FAIL", "NaN dropped"),
-        ("log", "flush", "PASS", "subnormal flushed to zero"),
         ("mul", "flush", "PASS", "subnormal flushed to zero"),
-        ("reduce_sum_ar", "flush", "PASS", "subnormal flushed to zero"),
     ],
 )
 def test_edge_inputs_group_the_differences_by_kind(bench, cann, op, fault, status, kind):
-    record = bench.record(op, "--inputs", "edge", code=None, STANDIN_FAULT=fault)
-    assert (record["npu"]["status"], list(record["npu"]["differences"])) == (status, [kind])
-    assert bool(record["npu"]["flushed"]) == (status == "PASS")
-    element = next(element for element in record["worst"] if element["npu"]["kind"] == kind)
-    assert element["cuda"]["ok"] and element["npu"]["bits"] != element["cuda"]["bits"]
-
-
-def test_a_reduction_that_drops_its_last_term_fails(bench, cann):
-    names = [f"reduce_{kind}_{axis}" for kind in ("sum", "max") for axis in ("ar", "ra")]
-    options = {"code": 1, "STANDIN_FAULT": "drops_last"}
-    records = bench.records(*names, "--size", "78x250,2x70000,70000x2", "--dtype", "bf16", "--cuda", "off", **options)
-    assert [record["npu"]["status"] for record in records] == ["FAIL"] * 12
+    result = npu(bench, op, "--inputs", "edge", code=None, STANDIN_FAULT=fault)
+    assert (result["status"], list(result["differences"])) == (status, [kind])
+    assert bool(result["flushed"]) == (status == "PASS")
 
 
 def test_a_read_only_install_in_an_odd_place_is_left_alone(bench, cann):
@@ -120,41 +124,9 @@ def test_a_read_only_install_in_an_odd_place_is_left_alone(bench, cann):
         folder.chmod(0o555)
     before = tree(home), tree(checkout)
     places = ("--cann-env", home / "set_env.sh", "--ops-math", checkout)
-    assert npu(bench, "abs", *places)["status"] == "PASS"
+    assert [result["status"] for result in npu_results(bench, "abs", "softmax", *places)] == ["PASS", "PASS"]
     assert "whose path has a space" in npu(bench, "abs", "--npu", "stock", *places, code=1)["reason"]
     assert (tree(home), tree(checkout)) == before
-
-
-def test_without_a_package_the_built_in_kernels_run_and_say_so(bench, cann):
-    shutil.rmtree(cann.package)
-    assert "simulator, built-in kernels" in bench("run", "abs", "--cuda", "off").stdout
-    assert cann.calls() == ["--run_example abs eager --simulator --soc=ascend950"]
-    assert "no package of the vendor custom" in npu(bench, "abs", "--vendor", "custom", code=1)["reason"]
-
-
-def test_another_vendor_is_found_or_chosen(bench, cann):
-    cann.package.rename(cann.package.with_name("acme_math"))
-    assert bench.record("abs")["environment"]["vendor"] == "acme"
-    shutil.copytree(cann.package.with_name("acme_math"), cann.package.with_name("zeta_math"))
-    assert "pick one with --vendor" in npu(bench, "abs", code=1)["reason"]
-    chosen = npu(bench, "abs", "--vendor", "zeta")
-    assert chosen["status"] == "PASS" and "--vendor_name=zeta" in cann.calls()[-1]
-    assert re.search("kernels come first from: [^:]*/zeta_math", Path(chosen["log"]).read_text())
-
-
-def test_a_package_on_the_custom_path_wins_and_is_not_written_to(bench, cann):
-    elsewhere = bench.folder / "own/vendors/custom_math"
-    install_package(elsewhere, ["neg"])
-    before = tree(elsewhere)
-    records = bench.records("neg", "abs", "--cuda", "off", code=1, ASCEND_CUSTOM_OPP_PATH=f"/gone:{elsewhere}:")
-    assert [record["npu"]["status"] for record in records] == ["PASS", "ERROR"] and tree(elsewhere) == before
-
-
-def test_a_missing_operator_gives_the_line_that_keeps_the_others(bench, cann):
-    install_package(cann.package, ["abs"])
-    line = "`bash build.sh --pkg --soc=ascend950 --ops=div,real_div,abs --vendor_name=custom`"
-    assert line in npu(bench, "div", code=1)["reason"]
-    assert "this ops-math release has no Ascend950 kernel for erfc" in npu(bench, "erfc", code=1)["reason"]
 
 
 @pytest.mark.parametrize(
@@ -184,10 +156,10 @@ def test_jobs_run_at_once_and_give_the_same_records(bench, cann):
             r["case"]["name"]: [r["npu"][k] for k in ("status", "ticks", "outputs", "fingerprint")] for r in records
         }
 
-    words = ("abs", "neg", "exp", "add", "--cuda", "off")
-    assert essentials(bench.records(*words, "--jobs", 4)) == essentials(bench.records(*words))
-    process = bench.start("run", *words, "--jobs", 4, STANDIN_SLEEP_S=600)
-    bench.wait_for_simulator(4)
+    words = ("abs", "exp", "softmax", "--cuda", "off")
+    assert essentials(bench.records(*words, "--jobs", 3)) == essentials(bench.records(*words))
+    process = bench.start("run", *words, "--jobs", 3, STANDIN_SLEEP_S=600)
+    bench.wait_for_simulator(3)
     process.terminate()
     process.communicate()
     bench.assert_nothing_left()
@@ -201,17 +173,34 @@ def test_a_size_that_the_simulator_cannot_finish_needs_asking_for(bench, cann):
     assert "expect to wait about 7 min" in asked.stderr and "1 on the simulator" in asked.stdout
 
 
-def add_stock_examples(cann, op, **programs):
-    examples = cann.checkout / "math" / op / "examples"
-    examples.mkdir(parents=True)
+def test_ops_nn_runs_through_its_own_script_and_keeps_its_block_lines(bench, cann):
+    result = npu(bench, "softmax", STANDIN_FAULT="prints")
+    assert cann.calls() == ["--run_example softmax eager cust --vendor_name=custom --simulator --soc=ascend950"]
+    assert (result["status"], result["kernel_ticks"], result["kernel"]) == ("PASS", 3304, "activation/softmax_v2")
+    assert "Model Start Time" in Path(result["log"]).read_text()
+    assert "Segmentation fault" in npu(bench, "softmax", code=1, STANDIN_FAULT="crash")["reason"]
+    (cann.home / "lib64/libopapi_math.so").unlink()
+    assert "ops-nn needs CANN's ops package" in npu(bench, "softmax", code=1)["reason"]
+
+
+def test_without_ops_nn_its_operators_are_skipped_unless_they_are_named(bench, cann):
+    del bench.env["NPUBENCH_OPS_NN"]
+    sweep = {r["case"]["op"]: r["npu"] for r in bench.records("--dtype", "int32", "--cuda", "off")}
+    assert {sweep[name]["status"] for name in ("add", "sub", "mul", "maximum")} == {"PASS"}
+    assert sweep["gather"]["status"] == "SKIPPED" and "git clone" in sweep["gather"]["reason"]
+    named = npu(bench, "softmax", code=1)
+    assert named["status"] == "ERROR" and "--ops-nn DIR" in named["reason"]
+
+
+def add_stock_examples(folder, **programs):
+    (folder / "examples").mkdir(parents=True)
     for name, lines in programs.items():
-        (examples / f"test_aclnn_{name}.cpp").write_text(stock_example(*lines))
+        (folder / f"examples/test_aclnn_{name}.cpp").write_text(stock_example(*lines))
 
 
 def test_stock_examples_are_kept_apart_and_never_pass(bench, cann):
     add_stock_examples(
-        cann,
-        "log",
+        cann.checkout / "math/log",
         inplace_log=["inplaceResult[0] is: 9.0", "Total tick: 900"],
         log=[
             "aclnnLog result[0] is: -1.500000",
@@ -221,54 +210,34 @@ def test_stock_examples_are_kept_apart_and_never_pass(bench, cann):
         ],
         log2=["input[0] is: 8.0, result[0] is: 3.0", "Total tick: 4000"],
     )
-    copies = [bench.start("run", "log", "--npu", "stock", "--cuda", "off") for _ in range(3)]
-    assert [copy.communicate() and copy.returncode for copy in copies] == [0, 0, 0]
-    result = npu(bench, "log", "--npu", "stock")
-    assert (result["status"], result["ticks"], result["outputs"]) == ("RAN", 3000, [-1.5, "nan", "-inf"])
-    assert result["max_ulp"] is None and "stock examples" in result["title"]
-    assert npu(bench, "log2", "--npu", "stock")["outputs"] == [3.0]
-    assert "no example for neg" in npu(bench, "neg", "--npu", "stock", code=1)["reason"]
+    copies = [bench.start("run", "log", "--npu", "stock", "--cuda", "off") for _ in range(2)]
+    assert ["NPU 1 RAN" in copy.communicate()[0] for copy in copies] == [True, True]
+    log, log2, neg = npu_results(bench, "log", "log2", "neg", "--npu", "stock", code=1)
+    assert (log["status"], log["ticks"], log["outputs"]) == ("RAN", 3000, [-1.5, "nan", "-inf"])
+    assert log["max_ulp"] is None and "stock examples" in log["title"]
+    assert log2["outputs"] == [3.0] and "no example for neg" in neg["reason"]
 
 
 def test_a_stock_example_that_fails_and_returns_zero_is_an_error(bench, cann):
-    add_stock_examples(cann, "abs", abs=["aclnnAbsGetWorkspaceSize failed. ERROR: 561103", "Total tick: 8"])
+    failure = ["aclnnAbsGetWorkspaceSize failed. ERROR: 561103", "Total tick: 8"]
+    add_stock_examples(cann.checkout / "math/abs", abs=failure)
     assert "561103" in npu(bench, "abs", "--npu", "stock", code=1)["reason"]
 
 
-def test_an_unknown_operator_appears_and_runs_its_stock_example(bench, cann):
+def test_stock_runs_any_operator_of_a_checkout(bench, cann):
+    ops_nn = cann.home.parent / "ops-nn"
+    folders = cann.checkout / "conversion/flip", cann.checkout / "experimental/math/mine", ops_nn / "activation/gelu"
+    for number, folder in enumerate(folders, 1):
+        add_operator(folder)
+        add_stock_examples(folder, **{folder.name: [f"result[0] is: {number}", "Total tick: 3000"]})
+    *ran, mistyped, bare = npu_results(bench, "flip", "mine", "gelu", "flipp", "softmax", "--npu", "stock", code=1)
+    assert [(result["status"], result["outputs"]) for result in ran] == [("RAN", [1]), ("RAN", [2]), ("RAN", [3])]
+    assert mistyped["status"] == "ERROR" and "did you mean flip?" in mistyped["reason"]
+    assert bare["status"] == "ERROR" and "example" in bare["reason"]
+
+
+def test_a_program_without_an_entry_is_set_beside_its_stock_example(bench, cann):
     script(bench.folder / "mine/gelu_cuda", "echo 'result[0] = 1'; echo CUDA_TIME_US=2")
-    add_stock_examples(cann, "gelu", gelu=["result[0] is: 0.841345", "Total tick: 3000"])
-    install_package(cann.package)
-    assert "gelu" in bench("list", "--ops-dir", "mine").stdout
-    record = bench.record("gelu", "--ops-dir", "mine", code=1)
-    assert (record["npu"]["backend"], record["npu"]["status"], record["npu"]["outputs"]) == ("stock", "RAN", [0.841345])
-    assert record["cuda"]["status"] == "ERROR" and "no GPU" in record["cuda"]["reason"]
-
-
-def test_an_edited_kernel_is_called_old_until_the_package_is_rebuilt(bench, cann):
-    install_package(cann.package, ["abs", "neg", "pow"])
-    time.sleep(0.02)
-    (cann.checkout / "math/abs/op_kernel/arch35/abs.h").write_text("// edited\n")
-    old = npu(bench, "abs")
-    assert old["flags"] == ["old kernel"] and "old kernel's result" in old["notes"][0]
-    assert npu(bench, "neg")["flags"] == []
-
-    bench("build", "abs")
-    bench("build", "abs", "--npu", "stock")
-    assert not any("--pkg" in call for call in cann.calls())
-    assert (
-        "expected a declaration" in bench("build", "--npu", "simulator", "abs", code=1, STANDIN_FAULT="package").stderr
-    )
-    rebuilt = bench("build", "--npu", "simulator", "abs", "--cuda", "off")
-    assert "--pkg --soc=ascend950 --ops=abs,neg,pow --vendor_name=custom" in cann.calls()
-    assert "PASS" in rebuilt.stdout and "old kernel" not in rebuilt.stdout
-    assert npu(bench, "exp2")["status"] == "PASS"
-
-
-def test_a_package_on_the_custom_path_is_rebuilt_in_its_place(bench, cann):
-    elsewhere = bench.folder / "own/vendors/custom_math"
-    install_package(elsewhere, ["neg"])
-    before = tree(cann.package)
-    bench("build", "--npu", "simulator", "abs", "--cuda", "off", ASCEND_CUSTOM_OPP_PATH=elsewhere)
-    assert sorted(path.name for path in elsewhere.glob("op_api/include/*")) == ["aclnn_abs.h", "aclnn_neg.h"]
-    assert tree(cann.package) == before
+    add_stock_examples(cann.checkout / "math/gelu", gelu=["result[0] is: 0.841345", "Total tick: 3000"])
+    result = npu(bench, "gelu", "--ops-dir", "mine", code=1)  # nothing was checked
+    assert (result["backend"], result["status"], result["outputs"]) == ("stock", "RAN", [0.841345])

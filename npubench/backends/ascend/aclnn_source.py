@@ -96,9 +96,13 @@ def _tensor(tensor: Any, call: Call, is_transposed: bool) -> str:
         if size > 1 and stride <= reach:
             raise ValueError(f"the strides {tensor.strides} may put two values in one place")
         reach += stride * (size - 1)
+    layout, first = tensor.layout, (*call.inputs, tensor)[0]
+    # Convolutions and poolings want their output tagged as their input is. Only NZ moves any value.
+    if tensor not in call.inputs and layout == "ND" and first.layout != "NZ" and len(first.shape) == len(tensor.shape):
+        layout = first.layout if first.layout in _FORMATS else layout
     number = (*call.inputs, *call.outputs).index(tensor)
     transposed = ", true" if is_transposed else ""
-    return f"tensor({number}, ACL_FORMAT_{_FORMATS[tensor.layout]}{transposed})"
+    return f"tensor({number}, ACL_FORMAT_{_FORMATS[layout]}{transposed})"
 
 
 def _real(value: Any) -> float:

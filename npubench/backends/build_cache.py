@@ -13,7 +13,7 @@ import shutil
 import tempfile
 import time
 from dataclasses import dataclass
-from typing import Callable, Dict, FrozenSet, Iterable, List, Optional, Sequence, Tuple
+from typing import Callable, Dict, Iterable, List, Optional, Sequence, Tuple
 
 from npubench.model.digest import digest
 from npubench.model.errors import SideError
@@ -77,7 +77,7 @@ class CachedBuild:
             with open(self._index) as file:
                 return _Index(**json.load(file))
         except (OSError, ValueError, TypeError):
-            return _Index("", [], {}, {})
+            return _Index("", [], "", {}, [], {})
 
     def current(self) -> Optional[Built]:
         index = self._read_index()
@@ -149,7 +149,9 @@ class _Index:
 
     name: str
     kept: List[str]
+    digest: str
     files: Dict[str, Tuple[str, str]]
+    names: List[str]  # the last parts of those files' paths
     folders: Dict[str, Tuple[str, List[str]]]  # where a new file could take a dependency's place
 
     @staticmethod
@@ -159,7 +161,7 @@ class _Index:
         }
         if any(_signature(path) != mark for path, mark in signatures.items()):
             kept = []
-        names, folders = _path_parts(files), {}
+        names, folders = list({part for path in files for part in path.split("/")[-3:]}), {}
         waiting = [(folder, 0) for folder in {*searched, *map(os.path.dirname, files)}]
         while waiting:
             folder, depth = waiting.pop()
@@ -168,19 +170,14 @@ class _Index:
             late = [name for name, path in inside.items() if path not in files and _appeared(path, listed_ns)]
             folders[folder] = ("" if late else signature, [name for name in found if name not in late])
             waiting += [(path, depth + 1) for path in inside.values() if depth < 2 and os.path.isdir(path)]
-        return _Index(name, kept, files, folders)
-
-    @property
-    def digest(self) -> str:
-        return digest(*(content for _, content in self.files.values()))
+        return _Index(name, kept, digest(*(content for _, content in files.values())), files, names, folders)
 
     def is_valid(self) -> bool:
         for path, (signature, content) in self.files.items():
             if (now := _signature(path)) != signature and _content(path, _settled(path, now)) != content:
                 return False
-        changed = [folder for folder, (signature, _) in self.folders.items() if _signature(folder) != signature]
-        names = _path_parts(self.files if changed else ())
-        return all(_listing(folder, names) == self.folders[folder][1] for folder in changed)
+        changed = (folder for folder, (signature, _) in self.folders.items() if _signature(folder) != signature)
+        return all(_listing(folder, self.names) == self.folders[folder][1] for folder in changed)
 
 
 def _signature(path: str) -> str:
@@ -219,13 +216,9 @@ def _hash(path: str, signature: str) -> str:
     return "missing"
 
 
-def _path_parts(files: Iterable[str]) -> FrozenSet[str]:
-    return frozenset(part for path in files for part in path.split("/")[-3:])
-
-
-def _listing(folder: str, names: FrozenSet[str]) -> List[str]:
+def _listing(folder: str, names: List[str]) -> List[str]:
     with contextlib.suppress(OSError):
-        return sorted(names.intersection(os.listdir(folder)))
+        return sorted(set(os.listdir(folder)).intersection(names))
     return []
 
 

@@ -13,7 +13,6 @@ from npubench.model.records import Flag, SideResult
 from npubench.model.verdict import Trespass
 from npubench.profiling.printed import NUMBER
 
-VARIABLES = ("NPUBENCH_MANIFEST", "NPUBENCH_UNTIMED")  # all that a program reads
 SKIP_CODE = 77  # of npubench::skip
 _FIGURE = re.compile(rf"\b([A-Z][A-Z0-9_]{{0,40}}) *= *((?i:{NUMBER}))")
 _STOP = re.compile(r"^(?:\[[-\d :]+\] )?(ERROR|SKIPPED): (.{1,1000})", re.M)  # build.sh puts the time before a line
@@ -23,8 +22,8 @@ _NOISY_SPREAD = 0.05
 
 def write_manifest(job: Job, folder: str) -> Dict[str, str]:
     """Returns the variable to add to the program's environment. ops/harness/manifest.h gives the format."""
-    call, path = job.call, os.path.join(folder, "manifest")
-    words = [job.operator.name, report_path(folder), len(call.inputs), len(call.outputs), len(call.attributes)]
+    call, path = job.call, f"{folder}/manifest"
+    words = [job.operator.name, f"{folder}/report", len(call.inputs), len(call.outputs), len(call.attributes)]
     for tensor in (*call.inputs, *call.outputs):
         words += _tensor_words(tensor, job)
     for name, value in call.attributes.items():
@@ -54,10 +53,6 @@ def _attribute_words(name: str, value: object) -> List[object]:
     return words
 
 
-def report_path(folder: str) -> str:
-    return os.path.join(folder, "report")
-
-
 def has_report(folder: str) -> bool:
     """Whether the program wrote all outputs and finished its check of the guards."""
     return _report_lines(folder)[-1:] == ["checked"]
@@ -72,7 +67,7 @@ def read_report(folder: str) -> Tuple[Trespass, ...]:
 
 def _report_lines(folder: str) -> List[str]:
     try:
-        with open(report_path(folder), encoding="utf-8", errors="replace") as file:
+        with open(f"{folder}/report", encoding="utf-8", errors="replace") as file:
             return file.read().splitlines()
     except FileNotFoundError:
         return []

@@ -107,13 +107,12 @@ class CudaBackend:
             parser.feed(data)
             watch.output(data)
 
-        inherited = {name: value for name, value in os.environ.items() if name not in manifest.VARIABLES}
         with contextlib.ExitStack() as stack:
             if self._gpu:
                 stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), watch, "another run on this GPU"))
             watch.enter("run")
             reading = Watch(on_output=read, cancel=watch.cancel)
-            return processes.run(command, self._timeout_s(job), reading, env={**inherited, **variables}), parser
+            return processes.run(command, self._timeout_s(job), reading, env={**os.environ, **variables}), parser
 
     def _error(self, binary: str, job: Job, outcome: processes.Outcome) -> SideError:
         name = file_name(job.operator.name, job.variant, "_cuda")

@@ -88,15 +88,14 @@ def _rows(earlier: Record, record: Record, threshold: float) -> Iterator[Row]:
     for side in SIDES:
         old, new = earlier.side(side), record.side(side)
         if not (is_off(old) and is_off(new)):
-            # Kernel ticks repeat exactly, so any change of them is shown. The threshold decides only the gate.
-            change = change_of(old, new, 0 if old.kernel_ticks and new.kernel_ticks else threshold)
-            is_slower = change.speed is Speed.SLOWER and change.share > threshold
-            yield Row(record.case.name, side, old, new, change, len(rules) > 1, _regression(old, new, is_slower))
+            change = change_of(old, new, threshold)
+            has_other_rule = len(rules) > 1 or len({old.tolerance, new.tolerance} - {None}) > 1
+            yield Row(record.case.name, side, old, new, change, has_other_rule, _regression(old, new, change))
 
 
-def _regression(old: SideResult, new: SideResult, is_slower: bool) -> Optional[Regression]:
+def _regression(old: SideResult, new: SideResult, change: Change) -> Optional[Regression]:
     if old.status is Status.PASS and new.status is not Status.PASS:
         return Regression.LOST_PASS
     if new.status.is_bad and new.status is not old.status:
         return Regression.NEW_FAILURE
-    return Regression.SLOWER if is_slower else None
+    return Regression.SLOWER if change.is_regression else None

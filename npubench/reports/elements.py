@@ -15,7 +15,8 @@ def elements_table(elements: Sequence[Element], npu_label: str, cuda_label: str)
         digits = 17 if len(element.bits) > 8 else 9
         inputs = ", ".join(figures.number(value, digits - 1) for value in element.inputs)
         reference = figures.number(element.reference, digits)
-        rows.append([str(element.index), "reference", reference, element.bits, "", inputs and f"input {inputs}"])
+        place = f"{element.tensor}[{','.join(map(str, element.coordinates or (element.index,)))}]"
+        rows.append([place, "reference", reference, element.bits, "", inputs and f"input {inputs}"])
         for label, output in ((npu_label, element.npu), (cuda_label, element.cuda)):
             if output:
                 kind = f", {output.kind}" if output.kind else ""

@@ -2,7 +2,7 @@
 
 import math
 import os
-from typing import Any, Iterable, List, Mapping, Optional
+from typing import Any, Iterable, List, Mapping, Optional, Tuple
 
 from npubench.backends.table import kind_of
 from npubench.model.call import Call, Tensor
@@ -13,6 +13,8 @@ from npubench.model.verdict import Agreement
 from npubench.store.time_change import Change, Speed
 
 TICKS, MICROSECONDS = "ticks", "µs"  # the units of a time
+# Each is a label, and a stretch of the record's bins, whose edges are powers of two.
+_ULP_CLASSES = (("0", 0, 1), ("1", 1, 2), ("2-15", 2, 5), ("16-255", 5, 9), ("256-64K", 9, 17), ("more", 17, None))
 
 
 def backend_label(result: SideResult) -> str:
@@ -169,6 +171,14 @@ def pipes(result: SideResult) -> str:
 
 def differences(result: SideResult) -> str:
     return ", ".join(f"{total:,} {kind}" for kind, total in result.differences.items())
+
+
+def ulp_classes(result: SideResult) -> List[Tuple[str, int]]:
+    """How many elements are how far off, up to the furthest class that has any. NaN on one side only is "inf"."""
+    counts = result.ulp_histogram
+    classes = [(label, sum(counts[first:end])) for label, first, end in _ULP_CLASSES if first < len(counts)]
+    infinite = (result.checked or 0) - sum(counts)
+    return [*classes, ("inf", infinite)] if infinite > 0 and (counts or result.tolerance) else classes
 
 
 def agreement(found: Agreement) -> str:

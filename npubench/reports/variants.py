@@ -17,12 +17,16 @@ class Ranking:
     table: Table
 
 
+def kin(case: Case) -> object:
+    """What the variants of one case share."""
+    return case.op, case.dtype, case.shape, case.kind_of_inputs, case.tensors
+
+
 def grouped(records: Sequence[Record]) -> List[List[Record]]:
     """Records that differ only in their variant."""
     groups: Dict[object, List[Record]] = {}
     for record in records:
-        case = record.case
-        groups.setdefault((case.op, case.dtype, case.shape, case.kind_of_inputs, case.tensors), []).append(record)
+        groups.setdefault(kin(record.case), []).append(record)
     return list(groups.values())
 
 

@@ -1,26 +1,26 @@
-"""Slow work that a key starts, done in the background so that keys go on working."""
+"""Slow work is done in the background, so that keys go on working."""
 
-import os
 import threading
 import time
+from concurrent.futures import Future, wait
 from dataclasses import replace
-from typing import Callable, Optional, Sequence
+from queue import LifoQueue
+from typing import Callable, Dict, Generic, Hashable, Optional, Tuple, TypeVar
 
-from npubench.backends.job import Side
 from npubench.engine.progress import SideProgress
-from npubench.model.errors import UsageError, reason_of
-from npubench.model.operator import Operator
-from npubench.model.records import Record
+from npubench.model.errors import reason_of
 from npubench.store.logs import KeptLog
 from npubench.system.watch import Watch
 
+T = TypeVar("T")
 
-class Chore:
-    """Its work returns a sentence for the user."""
+
+class BackgroundTask:
+    """Work that a key starts. It returns a sentence for the user."""
 
     def __init__(self, name: str, work: Callable[[Watch], str], log: Optional[KeptLog] = None) -> None:
         self.progress = SideProgress(stage=name, started=time.monotonic())
-        self.message = ""
+        self.message: Optional[str] = None  # until it has ended
         self.has_succeeded = False
         self._name, self._log = name, log
         self.watch = Watch(self._on_stage, self._on_output)
@@ -48,25 +48,40 @@ class Chore:
         self._thread.join()
 
 
-def rebuild(side: Side, operator: Operator, watch: Watch) -> str:
-    plan = side.plan(watch)
-    if plan.backend not in ("simulator", "stock"):
-        raise UsageError(f"the NPU side is not the simulator ({plan.why}), so there is no package")
-    side.build([operator], watch)
-    return f"the package is rebuilt with {operator.name}, and installed"
+class Answers(Generic[T]):
+    """Questions that a repaint must not wait for. One thread answers them, the newest first, and each only once."""
 
+    def __init__(self) -> None:
+        self._known: Dict[Hashable, Future[T]] = {}
+        self._open: LifoQueue[Tuple[Future[T], Callable[[], T]]] = LifoQueue()
+        self.answered = 0
+        threading.Thread(target=self._answer, daemon=True).start()
 
-def export(records: Sequence[Record], stem: str) -> str:
-    """Markdown to paste, and the page with charts where matplotlib is installed."""
-    from npubench.reports.formats import FORMATS
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._open.unfinished_tasks)
 
-    written = []
-    for form, ending in (("markdown", ".md"), ("html", ".html")):
-        try:
-            text = FORMATS[form](records)
-        except UsageError:
-            continue
-        with open(stem + ending, "x", encoding="utf-8", errors="replace") as file:
-            file.write(text)
-        written.append(ending)
-    return f"exported {os.path.basename(stem)}{' and '.join(written)}"
+    def get(self, question: Hashable, work: Callable[[], T], wait_s: float = 0.0) -> Optional[T]:
+        """None until the answer is there. Raises what `work` raised."""
+        future = self._known.get(question)
+        if not future:
+            future = self._known[question] = Future()
+            self._open.put((future, work))
+            wait([future], wait_s)
+        return future.result() if future.done() else None
+
+    def forget(self) -> None:
+        for future in self._known.values():
+            future.cancel()
+        self._known = {}
+
+    def _answer(self) -> None:
+        while True:
+            future, work = self._open.get()
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(work())
+                except Exception as error:
+                    future.set_exception(error)
+            self.answered += 1
+            self._open.task_done()

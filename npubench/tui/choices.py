@@ -1,67 +1,104 @@
-"""Which case is on screen: an item of the strip, with whatever the keys d, +, - and i have changed."""
+"""What the keys d, +, -, i, v and : have changed. It holds for every item of the strip."""
 
 import math
+import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Optional, Tuple, Union
+from typing import Optional, Sequence, Tuple
 
-from npubench.model.case import GENERATED_INPUTS, Case, CaseOptions, make_case, takes_inputs
-from npubench.model.dtypes import DTYPES, DType
-from npubench.model.errors import UsageError
+from npubench.cases.attributes import combinations, split_settings, typed
+from npubench.cases.sizes import sizes_of
+from npubench.model.call import Attributes
+from npubench.model.case import GENERATED_INPUTS, Case
+from npubench.model.dtypes import DTYPES
 from npubench.model.operator import Operator
-from npubench.model.shapes import Shape
+from npubench.model.shapes import Shape, as_matrix
 
-_SIZES = (1, 64, 1 << 10, 4099, 1 << 14, 1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24, 1 << 26)
-SCALING_SHAPES = tuple((1 << exponent,) for exponent in range(10, 21, 2))
-
-
-@dataclass(frozen=True)
-class Item:
-    label: str
-    operator: Operator
-    case: Case  # as the command line or the case table gave it
-    shape: Optional[Shape]  # as it was asked for, before `edge`, `all` or a reduction changed it
+_STEPS = (1, 64, 1 << 10, 4099, 1 << 14, 1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24, 1 << 26)
+_SCALING_STEPS = tuple(1 << exponent for exponent in range(10, 21, 2))
 
 
 @dataclass(frozen=True)
 class Choices:
     """None leaves an item as it was given."""
 
-    given_shapes: Tuple[Shape, ...] = ()
-    dtype: Optional[DType] = None
+    sizes: Optional[str] = None  # as --size or the user gave them
+    dtype: Optional[str] = None
     shape: Optional[Shape] = None
+    elements: Optional[int] = None  # a step of + and -, which each operator takes in its own rank
     inputs: Optional[str] = None
+    variant: Optional[str] = None
+    settings: Tuple[Tuple[str, str], ...] = ()  # attributes as they were typed; an operator takes those that it has
 
     @property
     def changes_items(self) -> bool:
-        return bool(self.dtype or self.shape or self.inputs)
+        return self != Choices(self.sizes)
 
-    @lru_cache(maxsize=4096)  # noqa: B019  (there is one session, and an item's case is asked for at each repaint)
-    def case_of(self, item: Item) -> Union[Case, str]:
-        """The case, or why there is none."""
-        given = item.case
-        if not self.changes_items:
-            return given
-        options = CaseOptions(self.inputs or given.inputs, given.seed, given.rtol, given.atol, given.max_ulp)
-        try:
-            case = make_case(item.operator, self.dtype or DTYPES[given.dtype], self.shape or item.shape, options)
-        except UsageError as error:
-            return f"{error}. Press i for other inputs, or d for another dtype."
-        return given if case.work == given.work else case
+    def applied(self, given: Case, operator: Operator) -> Case:
+        """Raises UsageError."""
+        shape = _of_elements(self.elements, operator) if self.elements else self.shape
+        tensors = tuple(replace(one, shape=None, members=()) if shape else one for one in given.tensors)
+        return replace(
+            given,
+            dtype=self.dtype or given.dtype,
+            shape=shape or given.shape,
+            inputs=self.inputs or given.inputs,
+            variant=self.variant if self.variant is not None and self.variant in operator.variants else given.variant,
+            attributes=Attributes({**given.attributes, **combinations(operator, self.settings)[-1]}),
+            tensors=tuple(replace(one, dtype=None) if self.dtype else one for one in tensors),
+        )
 
-    def with_next_dtype(self, item: Item) -> "Choices":
-        dtypes = list(DTYPES.values())
-        return replace(self, dtype=dtypes[(dtypes.index(self.dtype or DTYPES[item.case.dtype]) + 1) % len(dtypes)])
+    def with_next_dtype(self, case: Case, operator: Operator) -> "Choices":
+        return replace(self, dtype=_after(_dtype(case, operator), operator.dtypes))
 
-    def with_next_inputs(self, item: Item) -> "Choices":
-        kinds = list(dict.fromkeys((*GENERATED_INPUTS, item.case.inputs)))
-        current = kinds.index(self.inputs) if self.inputs in kinds else kinds.index(item.case.inputs)
-        following = kinds[current + 1 :] + kinds
-        is_16_bit = (self.dtype or DTYPES[item.case.dtype]).size_bytes == 2
-        usable = (kind for kind in following if kind != "all" or (is_16_bit and takes_inputs(item.operator, kind)))
-        return replace(self, inputs=next(usable))
+    def with_next_variant(self, case: Case, operator: Operator) -> "Choices":
+        return replace(self, variant=_after(case.variant, operator.variants))
 
-    def resized(self, item: Item, step: int) -> "Choices":
-        current = math.prod(self.shape or item.shape or item.case.shape)
-        ladder = sorted({*((size,) for size in _SIZES), *self.given_shapes}, key=math.prod, reverse=step < 0)
-        return replace(self, shape=next((s for s in ladder if (math.prod(s) - current) * step > 0), self.shape))
+    def with_next_inputs(self, case: Case, operator: Operator) -> "Choices":
+        """After the generated ones come the inputs that were given, where those are files."""
+        has_few_values = DTYPES[_dtype(case, operator)].size_bytes <= 2
+        kinds = [kind for kind in GENERATED_INPUTS if kind != "all" or has_few_values or kind == case.inputs]
+        following = _after(case.inputs, kinds)
+        is_round = self.inputs and following == kinds[0] and case.inputs != kinds[0]
+        return replace(self, inputs=None if is_round and self.inputs == kinds[-1] else following)
+
+    def resized(self, case: Case, operator: Operator, step: int) -> "Choices":
+        """The next of the usual and the given sizes."""
+        ladder = {count: replace(self, shape=None, elements=count) for count in _STEPS}
+        ladder.update({math.prod(choice.shape or ()): choice for choice in self._given_sizes(case, operator)})
+        current = self.elements or (math.prod(self.shape) if self.shape else case.elements)
+        further = [count for count in sorted(ladder, reverse=step < 0) if (count - current) * step > 0]
+        return ladder[further[0]] if further else self
+
+    def for_scaling(self, case: Case, operator: Operator) -> Sequence["Choices"]:
+        given = self._given_sizes(case, operator)
+        usual = [replace(self, shape=None, elements=count) for count in _SCALING_STEPS]
+        return [replace(choice, inputs=GENERATED_INPUTS[0]) for choice in (given if len(given) > 1 else usual)]
+
+    def _given_sizes(self, case: Case, operator: Operator) -> Sequence["Choices"]:
+        shapes = sizes_of(self.sizes, operator, _dtype(case, operator))
+        return [replace(self, shape=shape, elements=None) for shape in shapes if shape]
+
+    def with_typed(self, text: str, case: Case, operator: Operator) -> "Choices":
+        """A size, attributes or both, such as "78x250 epsilon=1e-5". An empty text undoes them. Raises UsageError."""
+        if not text.strip():
+            return replace(self, shape=None, elements=None, settings=())
+        size, *words = re.split(r"(?:^|\s+)(?=\w+\s*=)", text.strip())
+        settings = dict(split_settings(words))
+        typed(operator, settings)
+        earlier = tuple(setting for setting in self.settings if setting[0] not in settings)
+        choices = replace(self, settings=(*earlier, *settings.items()))
+        return replace(choices, sizes=size)._given_sizes(case, operator)[0] if size else choices
+
+
+def _dtype(case: Case, operator: Operator) -> str:
+    return case.dtype or operator.dtypes[0]
+
+
+def _after(current: str, options: Sequence[str]) -> str:
+    return options[(options.index(current) + 1) % len(options) if current in options else 0]
+
+
+def _of_elements(count: int, operator: Operator) -> Shape:
+    """An operator that names its dimensions makes its own shape of a plain size."""
+    rank = len(operator.shape)
+    return (count,) if rank < 2 or operator.dimensions else (1,) * (rank - 2) + as_matrix(count)

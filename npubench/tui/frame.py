@@ -1,16 +1,17 @@
 """The whole screen: banner, heading, operator strip, the current view, and the foot line."""
 
-from dataclasses import dataclass
-from typing import Callable, List
+from typing import List
 
 from npubench.model.shapes import format_shape
+from npubench.reports import figures
 from npubench.system import text_width
-from npubench.tui import help_view, log_view, overview, panes, scaling, values
-from npubench.tui.lines import Drawing, Line, Style, fit, plain
-from npubench.tui.snapshot import Snapshot
+from npubench.tui import details, keys, log_view, overview, panes
+from npubench.tui.lines import Drawing, Line, Style, fit, indented, plain, wrapped
+from npubench.tui.snapshot import TABS, Question, Snapshot, View
 
 SMALLEST = (60, 16)
 _ROWS_FOR_THE_BANNER = 32
+_MOST_MESSAGE_ROWS = 3
 _LETTERS = {
     "C": (" ####", "#    ", "#    ", "#    ", " ####"),
     "A": (" ### ", "#   #", "#####", "#   #", "#   #"),
@@ -19,40 +20,29 @@ _LETTERS = {
     "D": ("#### ", "#   #", "#   #", "#   #", "#### "),
     "/": ("    #", "   # ", "  #  ", " #   ", "#    "),
 }
-
-
-@dataclass(frozen=True)
-class View:
-    draw: Callable[[Snapshot, int, int], Drawing]
-    hints: str
-
-
-VIEWS = {
-    "Panes": View(panes.draw, "←/→ h/l op   r rerun   Tab view   d dtype   +/- size   ? help   q quit"),
-    "Overview": View(overview.draw, "↑/↓ choose   Enter open   a run all   x cancel   Tab view   ? help   q quit"),
-    "Values": View(values.draw, "↑/↓ scroll   ←/→ op   i inputs   r rerun   Tab view   ? help   q quit"),
-    "Scaling": View(scaling.draw, "s run 1K to 1M   +/- size   ←/→ op   Tab view   ? help   q quit"),
-    "Log": View(log_view.draw, "↑/↓ PgUp/PgDn scroll   End follow   ←/→ op   Tab view   ? help   q quit"),
-    "Help": View(help_view.draw, "? or Esc back   ↑/↓ scroll   q quit"),
+_VIEWS = {
+    View.PANES: (panes.draw, "←/→ h/l op  r rerun  Tab view  d dtype  +/- size  : type  ? help  q quit"),
+    View.OVERVIEW: (overview.draw, "↑/↓ choose   Enter open   a run all   x cancel   Tab view   ? help   q quit"),
+    View.VALUES: (details.draw_values, "↑/↓ scroll   ←/→ op   i inputs   r rerun   Tab view   ? help   q quit"),
+    View.SCALING: (overview.draw_scaling, "s run sizes   +/- size   : type   ←/→ op   Tab view   ? help   q quit"),
+    View.LOG: (log_view.draw, "↑/↓ PgUp/PgDn scroll   End follow   ←/→ op   Tab view   ? help   q quit"),
+    View.HELP: (keys.draw_help, "? or Esc back   ↑/↓ scroll   q quit"),
 }
-TABS = [name for name in VIEWS if name != "Help"]
+_ANSWERS = {
+    Question.NAME: "Enter keeps it, Esc goes back",
+    Question.CASE: "a size, NAME=VALUE or both; nothing undoes them",
+}
 
 
 def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
     if width < SMALLEST[0] or height < SMALLEST[1]:
-        top, body, foot = (
-            [plain("too small"), plain("needs {}x{}".format(*SMALLEST)), plain("q quits")],
-            Drawing([]),
-            [],
-        )
+        top, foot = [plain("too small"), plain("needs {}x{}".format(*SMALLEST)), plain("q quits")], []
+        body = Drawing([])
     else:
-        top = [
-            *(_banner(width) if height >= _ROWS_FOR_THE_BANNER else ()),
-            _heading(snapshot, width),
-            _strip(snapshot, width),
-        ]
-        foot = [_tabs(snapshot), _foot(snapshot)]
-        body = VIEWS[snapshot.view].draw(snapshot, width, height - len(top) - len(foot))
+        banner = _banner(width) if height >= _ROWS_FOR_THE_BANNER else []
+        top = [*banner, *_heading(snapshot, width), _strip(snapshot, width)]
+        foot = [*_tabs(snapshot, width), _foot(snapshot, width)]
+        body = _VIEWS[snapshot.view][0](snapshot, width, height - len(top) - len(foot))
     lines = [*top, *body.lines, *([plain("")] * height)][: height - len(foot)] + foot
     return Drawing([fit(line, width) for line in lines], body.scroll_limit)
 
@@ -76,16 +66,21 @@ def _banner(width: int) -> List[Line]:
     return [plain(""), *rows, plain("")]
 
 
-def _heading(snapshot: Snapshot, width: int) -> Line:
-    case = snapshot.case
+def _heading(snapshot: Snapshot, width: int) -> List[Line]:
+    case, variants = snapshot.case, snapshot.variants
     words = [snapshot.labels[snapshot.selected]]
     if case:
-        given = {"seed": case.seed or None, "rtol": case.rtol, "atol": case.atol, "max-ulp": case.max_ulp}
-        words = [case.op, case.dtype, format_shape(case.shape), case.inputs]
-        words += [f"{name} {value:g}" for name, value in given.items() if value is not None]
-    count = f" {snapshot.finished} of {len(snapshot.labels)} run "
-    middle = text_width.pad(text_width.printable("   " + "  ".join(words)), width - len(" CANN | CUDA") - len(count))
-    return [(" CANN", Style.NPU), (" | ", Style.DIM), ("CUDA", Style.CUDA), (middle, Style.BOLD), (count, Style.DIM)]
+        words = [case.op, case.dtype, format_shape(case.shape), case.inputs, figures.attributes(case.attributes)]
+        if len(variants) > 1 and case.variant in variants:
+            words.append(f"variant {figures.variant(case)} ({variants.index(case.variant) + 1} of {len(variants)}, v)")
+        words.append("range {:g},{:g}".format(*case.range) if case.range else "")
+        words += [f"seed {case.seed}" if case.seed else "", figures.own_tolerances(case)]
+    name = [(" CANN", Style.NPU), (" | ", Style.DIM), ("CUDA", Style.CUDA), ("   ", Style.PLAIN)]
+    count, indent = f" {snapshot.finished} of {len(snapshot.labels)} run ", sum(len(text) for text, _ in name)
+    cells = width - indent - len(count)
+    first, *rest = text_width.wrap(text_width.printable("  ".join(filter(None, words))), cells) or [""]
+    lines = [[*name, (text_width.pad(first, cells), Style.BOLD), (count, Style.DIM)]]
+    return [*lines, plain(" " * indent + " ".join(rest), Style.BOLD)] if rest else lines
 
 
 def _strip(snapshot: Snapshot, width: int) -> Line:
@@ -109,16 +104,15 @@ def _strip(snapshot: Snapshot, width: int) -> Line:
     return [*line, (">" if last + 1 < len(snapshot.labels) else "", Style.DIM)]
 
 
-def _tabs(snapshot: Snapshot) -> Line:
+def _tabs(snapshot: Snapshot, width: int) -> List[Line]:
     if snapshot.message:
-        return plain(" " + snapshot.message, Style.NOTICE)
-    return [
-        (" ", Style.PLAIN),
-        *((f"[{name}]", Style.BOLD) if name == snapshot.view else (f" {name} ", Style.DIM) for name in TABS),
-    ]
+        return indented(wrapped(snapshot.message, width - 1, Style.NOTICE)[:_MOST_MESSAGE_ROWS])
+    tabs = [(f"[{tab.value}]", Style.BOLD) if tab is snapshot.view else (f" {tab.value} ", Style.DIM) for tab in TABS]
+    return indented([tabs])
 
 
-def _foot(snapshot: Snapshot) -> Line:
-    if snapshot.search is not None:
-        return [(f" /{snapshot.search}_", Style.BOLD), ("   Enter keeps it, Esc goes back", Style.DIM)]
-    return plain(" " + VIEWS[snapshot.view].hints, Style.DIM)
+def _foot(snapshot: Snapshot, width: int) -> Line:
+    if snapshot.question:
+        typed = f" {snapshot.question.value}{snapshot.typed[4 - width :]}_"
+        return [(typed, Style.BOLD), (f"   {_ANSWERS[snapshot.question]}", Style.DIM)]
+    return plain(" " + _VIEWS[snapshot.view][1], Style.DIM)

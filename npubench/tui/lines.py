@@ -1,10 +1,13 @@
 """Styled lines: what a view returns."""
 
+import os
 from dataclasses import dataclass
 from enum import Enum
+from itertools import zip_longest
 from typing import List, Sequence, Tuple
 
 from npubench.model.records import Status
+from npubench.reports.tables import Bad, Table, as_lines
 from npubench.system import text_width
 
 
@@ -54,6 +57,26 @@ def wrapped(text: str, width: int, style: Style = Style.PLAIN) -> List[Line]:
     return [plain(part, style) for part in text_width.wrap(text_width.printable(text), width)]
 
 
+def indented(lines: Sequence[Line]) -> List[Line]:
+    return [plain(" ") + line for line in lines]
+
+
+def beside(columns: Sequence[Sequence[Line]], width: int) -> List[Line]:
+    """Each column is `width` cells wide, with the gap at its end."""
+    rows = zip_longest(*columns, fillvalue=plain(""))
+    return [[span for part in row for span in fit(part, width - 1) + plain(" ")] for row in rows]
+
+
+def table_lines(table: Table) -> List[Line]:
+    header, *rows = as_lines(table)
+    styles = (Style.BAD if any(isinstance(cell, Bad) for cell in cells) else Style.PLAIN for cells in table.rows)
+    return [plain(header, Style.BOLD), *map(plain, rows, styles)]
+
+
+def dimmed(lines: Sequence[Line]) -> List[Line]:
+    return [[(text, Style.DIM) for text, _ in line] for line in lines]
+
+
 def scrolled(head: Sequence[Line], body: Sequence[Line], scroll: int, height: int) -> Drawing:
     room = height - len(head)
     limit = max(len(body) - room, 0)
@@ -61,4 +84,12 @@ def scrolled(head: Sequence[Line], body: Sequence[Line], scroll: int, height: in
 
 
 def bar(share: float, width: int) -> str:
-    return ("█" * max(round(share * width), 1)).ljust(width)
+    """Anything above zero shows."""
+    return "█" * max(round(share * width), 1) if share > 0 and width > 0 else ""
+
+
+def path_line(path: str, width: int) -> str:
+    """On one line. Its end says most, so its start gives way."""
+    home = os.path.expanduser("~") + os.sep
+    text = text_width.printable("~/" + path[len(home) :] if path.startswith(home) else path)
+    return text_width.clip(text[::-1], width)[::-1]

@@ -1,10 +1,10 @@
 """The end of each side's raw output. Here the scroll position counts back from the last line."""
 
-from typing import List
+from typing import List, Sequence
 
 from npubench.model.records import SIDES
 from npubench.system import text_width
-from npubench.tui.lines import SIDE_STYLES, Drawing, Line, Style, plain
+from npubench.tui.lines import SIDE_STYLES, Drawing, Line, Style, path_line, plain
 from npubench.tui.snapshot import Snapshot
 
 _MOST_ROWS_A_LINE = 4
@@ -22,14 +22,19 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
         furthest = max(len(log) - 1, 0) if any(len(line) > width for line in log[:rows]) else max(len(log) - rows, 0)
         limit = max(limit, furthest)
         end = len(log) - min(snapshot.scroll, furthest)
-        shown = [part for line in log[max(end - rows, 0) : end] for part in _rows_of(line, width - 1)][-rows:]
+        shown = last_rows(log[:end], width - 1, rows)
         place = (
             f" {len(log) - end:,} lines below" if end < len(log) else " live" if pane.busy and pane.busy.stage else ""
         )
-        path = f" {pane.result.log}" if pane.result and pane.result.log and pane.age_s is None else ""
+        cells = width - text_width.width(pane.title) - 4
+        path = f" {path_line(pane.current.log, cells)}" if pane.current and pane.current.log else ""
         lines.append([("── ", Style.DIM), (pane.title, SIDE_STYLES[side]), (place or path, Style.DIM)])
         lines += [plain(f" {part}") for part in (shown or ["(no output)"]) + [""] * rows][:rows]
     return Drawing(lines, limit)
+
+
+def last_rows(log: Sequence[bytes], width: int, rows: int) -> List[str]:
+    return [part for line in log[-rows:] for part in _rows_of(line, width)][-rows:] if rows > 0 else []
 
 
 def _rows_of(line: bytes, width: int) -> List[str]:

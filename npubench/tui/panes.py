@@ -4,49 +4,53 @@ from itertools import zip_longest
 from typing import List, Optional, Tuple
 
 from npubench.backends.ascend import simulator_time
+from npubench.backends.table import kind_of, ran_on_cpu
 from npubench.model.records import SIDES, Flag, SideResult, Status
 from npubench.reports import figures
 from npubench.system import text_width
-from npubench.tui.lines import SIDE_STYLES, Drawing, Line, Style, fit, plain, status_style, wrapped
+from npubench.tui import details
+from npubench.tui.lines import SIDE_STYLES, Drawing, Line, Style, fit, indented, path_line, plain, status_style, wrapped
 from npubench.tui.snapshot import Pane, Snapshot
 
 Field = Tuple[str, str, Style]
-_FEWEST_ROWS = 8
+_FEWEST_ROWS, _MOST_CALL_ROWS, _LABEL_CELLS = 8, 2, 12
+_QUALIFYING_FLAGS = (Flag.BUILT_IN, Flag.OLD_KERNEL)  # they say whose kernel the status is about
 
 
 def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
     if snapshot.problem:
-        return Drawing([plain(""), *wrapped(snapshot.problem, width, Style.NOTICE)])
+        return Drawing([plain(""), *indented(wrapped(snapshot.problem, width - 2, Style.NOTICE))])
+    call = indented(wrapped(figures.call(snapshot.call), width - 2)[:_MOST_CALL_ROWS]) if snapshot.call else []
     widths = dict(zip(SIDES, ((width - 3) // 2, (width - 2) // 2)))
     comparison = _comparison(snapshot, width)
     columns = [_pane(snapshot.panes[side], snapshot.now, widths[side] - 2) for side in SIDES]
     rows = list(zip_longest(*columns, fillvalue=plain("")))
-    room = height - len(comparison) - 2
+    room = max(height - len(call) - len(comparison) - 2, 1)
     limit = max(len(rows) - room, 0)
-    rows = (rows + [(plain(""), plain(""))] * _FEWEST_ROWS)[: max(len(rows), _FEWEST_ROWS)][
-        min(snapshot.scroll, limit) :
-    ][:room]
+    rows += [(plain(""), plain(""))] * (_FEWEST_ROWS - len(rows))
 
     top: Line = []
     for side, corner in zip(SIDES, "┌┬"):
-        title = text_width.clip(_split_title(snapshot.panes[side].title, widths[side] - 2)[0], widths[side] - 2)
+        title = _split_title(snapshot.panes[side].title, widths[side] - 2)[0]
         lead = "─ " if text_width.width(title) + 3 <= widths[side] else " "
         rest = " ".ljust(widths[side] - len(lead) - text_width.width(title), "─")
         top += [(corner + lead, Style.DIM), (title, SIDE_STYLES[side]), (rest, Style.DIM)]
-    lines = [[*top, ("┐", Style.DIM)]]
-    for left, right in rows:
+    lines = [*call, [*top, ("┐", Style.DIM)]]
+    for left, right in rows[min(snapshot.scroll, limit) :][:room]:
         edge = ("│ ", Style.DIM)
         lines.append([edge, *fit(left, widths["npu"] - 1), edge, *fit(right, widths["cuda"] - 1), ("│", Style.DIM)])
     more = "─ ↓ more " if snapshot.scroll < limit else ""
-    lines.append(plain(f"└{more.ljust(widths['npu'], '─')}┴{'─' * widths['cuda']}┘", Style.DIM))
-    return Drawing(lines + comparison, limit)
+    lines += [plain(f"└{more.ljust(widths['npu'], '─')}┴{'─' * widths['cuda']}┘", Style.DIM), *comparison]
+    return Drawing(lines + details.below_panes(snapshot, width, height - len(lines)), limit)
 
 
 def _split_title(title: str, width: int) -> Tuple[str, str]:
     """A title that is too long for the frame goes on inside the pane, since it says what ran."""
     title = text_width.printable(title)
-    cut = max(title.find("), ") + 1, 0) or title.find(" (")
-    return (title, "") if text_width.width(title) <= width or cut < 0 else (title[:cut], title[cut:].lstrip(", "))
+    head = next(iter(text_width.wrap(title, width)), "")
+    if head != title:
+        head = head[: max(head.rfind(", "), head.rfind(" (") if head.count("(") > head.count(")") else 0, 0) or None]
+    return head.rstrip(","), title[len(head) :].lstrip(", ")
 
 
 def _pane(pane: Pane, now: float, width: int) -> List[Line]:
@@ -58,111 +62,119 @@ def _pane(pane: Pane, now: float, width: int) -> List[Line]:
         fields.append(("Status", f"Queued behind {pane.busy.detail}" if pane.busy.detail else "Queued", Style.NOTICE))
     elif pane.is_cancelled:
         fields.append(("Status", Status.CANCELLED.value, Style.NOTICE))
+    elif pane.is_outdated:
+        fields.append(("Status", "out of date: it runs next", Style.NOTICE))
     elif not pane.result:
         fields.append(("Status", "not run yet", Style.DIM))
-    if pane.result and pane.age_s is None:
-        fields += _fields(pane.result)
+    if pane.current:
+        fields += _fields(pane.current, width)
     elif pane.result:
-        fields.append(
-            ("Before", f"{pane.result.status.value}, {simulator_time.duration(pane.age_s or 0)} ago", Style.DIM)
-        )
-        fields += [(label, text, Style.DIM) for label, text, _ in _fields(pane.result)[1:]]
+        before = f"{pane.result.status.value}, {simulator_time.duration(pane.age_s or 0)} ago"
+        fields.append(("Before", before, Style.DIM))
+        fields += [(label, text, Style.DIM) for label, text, _ in _fields(pane.result, width)[1:]]
     lines = wrapped(_split_title(pane.title, width)[1], width, Style.NOTICE)
     label_cells = max(len("Latency"), *(len(label) for label, _, _ in fields))
     for label, text, style in fields:
-        parts = text_width.wrap(text_width.printable(text), width - label_cells - 2)
-        if label in ("Output", "Expected") and len(parts) > 1:
-            parts = [parts[0].rstrip(",")]
-        for number, part in enumerate(parts):
-            head = " " * (label_cells + 2) if number else f"{label:<{label_cells}}: "
+        for number, part in enumerate(text_width.wrap(text_width.printable(text), width - label_cells - 2)):
+            head = f"{label:<{label_cells}}: " if label and not number else " " * (label_cells + 2)
             lines.append([(head, Style.DIM if style is Style.DIM else Style.PLAIN), (part, style)])
     return lines
 
 
-def _fields(result: SideResult) -> List[Field]:
-    estimate, is_old = result.estimate, Flag.OLD_KERNEL in result.flags
-    status = result.status.value + (", nothing ran" if estimate else ", of the old kernel" if is_old else "")
-    kernel = f" (kernel {result.kernel_ticks:,})" if result.kernel_ticks else ""
+def _fields(result: SideResult, width: int) -> List[Field]:
+    def first_values(values: Tuple[float, ...]) -> str:
+        return next(iter(text_width.wrap(figures.values(values), width - len("Expected: "))), "").rstrip(",")
+
+    estimate, style = result.estimate, status_style(result.status)
+    status = [result.status.value, *(flag.value for flag in result.flags if flag in _QUALIFYING_FLAGS)]
+    if estimate or result.status is Status.STALE:
+        status.append("nothing ran" if estimate else "press b to rebuild")
+    ticks = f" (kernel {result.kernel_ticks:,})" if result.kernel_ticks else ""
+    marks = [flag.value for flag in result.flags if flag not in (*_QUALIFYING_FLAGS, Flag.ON_CPU)]
+    took = ", ".join([figures.microseconds(result.time_us or 0) + figures.spread(result), *marks])
+    on_cpu, has_device_time = ran_on_cpu(result), result.spread is not None and not ran_on_cpu(result)
+    flushed = f", {result.flushed:,} flushed" if result.flushed else ""
     texts = {
-        "Time": estimate and figures.estimated_time(result),
+        "Kernel": figures.kernel(result),
+        "Time": figures.estimated_time(result) if estimate else has_device_time and took,
         "Range": estimate and estimate.high_us and not estimate.range_only and figures.estimate_range(estimate),
-        "Bound": estimate
-        and estimate.bound + ("" if estimate.high_us else ", or the vector unit, whose cost is unknown"),
+        "Moved": estimate and estimate.traffic_bytes and figures.size_bytes(estimate.traffic_bytes),
+        "Bound": estimate and estimate.bound + ("" if estimate.high_us else ", or the compute, whose cost is unknown"),
         "Basis": estimate and estimate.range_only and "no card was measured below 4 MB",
+        "Latency": not on_cpu and result.latency_us and figures.microseconds(result.latency_us),
         "Wall": not estimate and result.wall_s is not None and f"{result.wall_s:.{1 + (result.wall_s < 1)}f} s",
-        "Ticks": (result.ticks or kernel) and f"{figures.count(result.ticks) or 'no total'}{kernel}",
+        "Ticks": (result.ticks or ticks) and f"{figures.count(result.ticks) or 'no total'}{ticks}",
         "SimTime": result.sim_time_ms and f"{result.sim_time_ms:,.0f} ms (host time)",
-        "Latency": result.latency_us
-        and figures.microseconds(result.latency_us) + (" on the CPU" * (result.backend == "cpu")),
-        "Kernel": result.spread is not None and _kernel_time(result),
-        "Memory": result.gb_per_s and figures.bandwidth(result),
-        "Error": result.max_ulp is not None and f"at most {figures.count(result.max_ulp)} ULP",
+        "VF": result.vf_cycles and f"{result.vf_cycles:,} cycles",
+        "Pipes": figures.pipes(result),
+        "Memory": figures.bandwidth(result),
+        "Error": result.max_ulp is not None and f"at most {figures.count(result.max_ulp)} ULP{flushed}",
         "Differs": figures.differences(result),
-        "Output": figures.values(result.outputs),
-        "Expected": figures.values(result.expected),
+        "Output": first_values(result.outputs),
+        "Expected": first_values(result.expected),
+        "Host": on_cpu and figures.side_time(result) and f"{figures.side_time(result)} on the CPU",
     }
-    fields = [("Status", status, status_style(result.status))]
-    fields += [("Reason", result.reason, status_style(result.status))] if result.reason else []
+    fields = [("Status", ", ".join(status), style), ("Reason", result.reason or "", style)]
     fields += [(label, str(text), Style.PLAIN) for label, text in texts.items() if text]
-    fields += [("Note", note, Style.NOTICE) for note in result.notes]
-    return fields + ([("Log", result.log, Style.PLAIN)] if result.log and result.status.is_bad else [])
-
-
-def _kernel_time(result: SideResult) -> str:
-    return ", ".join([f"{figures.microseconds(result.time_us or 0)} ±{result.spread:.0%}", *figures.flags(result)])
+    fields += [("" if number else "Prints", line, Style.PLAIN) for number, line in enumerate(result.prints)]
+    return fields + [("Note", note, Style.NOTICE) for note in result.notes]
 
 
 def _comparison(snapshot: Snapshot, width: int) -> List[Line]:
     npu, cuda = (snapshot.panes[side] for side in SIDES)
-    is_stale = npu.age_s is not None or cuda.age_s is not None
-    texts = (
-        (
-            "NPU estimate" if npu.result and npu.result.estimate else "NPU ticks",
-            _npu_figure(npu),
-            npu.age_s is not None,
-        ),
+    agreement = figures.agreement(snapshot.agreement) if snapshot.agreement else _no_agreement(npu, cuda)
+    texts = [
+        (*_npu_figure(npu), npu.age_s is not None),
         ("CUDA latency", _cuda_figure(cuda), cuda.age_s is not None),
-        (
-            "Agreement",
-            figures.agreement(snapshot.agreement) if snapshot.agreement else _no_agreement(npu, cuda),
-            is_stale,
-        ),
-    )
+        ("Agreement", agreement, npu.age_s is not None or cuda.age_s is not None),
+    ]
+    cells = width - _LABEL_CELLS - 5
     lines = [plain(" ── Comparison ──", Style.BOLD)]
     for label, text, is_previous in texts:
         said = f"{text} (previous run)" if text and is_previous else text or "-"
-        for number, part in enumerate(text_width.wrap(said, width - 17)):
-            lines.append(
-                plain(
-                    f" {'' if number else label:<12} {' ' if number else ':'} {part}",
-                    Style.DIM if is_previous else Style.PLAIN,
-                )
-            )
+        for number, part in enumerate(text_width.wrap(said, cells)):
+            head = " " * (_LABEL_CELLS + 2) if number else f"{label:<{_LABEL_CELLS}} :"
+            lines.append(plain(f" {head} {part}", Style.DIM if is_previous else Style.PLAIN))
+    for side, pane in snapshot.panes.items():
+        if pane.current and pane.current.log and pane.current.status.is_bad:
+            lines.append(plain(f" {side.upper() + ' log':<{_LABEL_CELLS}} : {path_line(pane.current.log, cells)}"))
     return lines
 
 
-def _npu_figure(pane: Pane) -> Optional[str]:
+def _npu_figure(pane: Pane) -> Tuple[str, Optional[str]]:
+    """With its label."""
     result = pane.result
     if result and result.estimate:
-        return f"{figures.estimated_time(result)}; nothing ran, so there are no ticks"
+        return "NPU estimate", f"{figures.estimated_time(result)}; nothing ran, so there are no ticks"
+    if result and kind_of(result.backend).is_card:
+        return "NPU latency", _latency(pane)
     if not result or not (result.kernel_ticks or result.ticks):
-        return None
+        return "NPU ticks", "none, because it ran on the CPU" if result and ran_on_cpu(result) else None
     ticks = f"{result.kernel_ticks:,}" if result.kernel_ticks else f"{result.ticks:,} in all"
     modelled = figures.modelled_time(result)
-    return ", ".join(filter(None, (ticks, pane.change))) + (f" ({modelled})" if modelled else "")
+    return "NPU ticks", ", ".join(filter(None, (ticks, pane.change))) + (f" ({modelled})" if modelled else "")
 
 
 def _cuda_figure(pane: Pane) -> Optional[str]:
+    """Below the NPU's figure, a time on the CPU would invite comparison with it."""
+    if pane.result and pane.result.latency_us and ran_on_cpu(pane.result):
+        return "none, because it ran on the CPU" + (f"; there, {pane.change}" if pane.change else "")
+    return _latency(pane)
+
+
+def _latency(pane: Pane) -> Optional[str]:
     result = pane.result
     if not result or not result.latency_us:
         return None
     change = pane.change and ("; kernel " if result.spread is not None else ", ") + pane.change
-    return figures.microseconds(result.latency_us) + " on the CPU" * (result.backend == "cpu") + change
+    return figures.microseconds(result.latency_us) + change
 
 
 def _no_agreement(npu: Pane, cuda: Pane) -> Optional[str]:
     if npu.result and npu.result.estimate:
         return "none, because the estimate computes no values"
-    if npu.result and cuda.result and not (npu.result.status.is_checked and cuda.result.status.is_checked):
-        return "none, because it takes two checked outputs"
-    return None
+    if not (npu.current and cuda.current):
+        return None
+    if npu.current.status.is_checked and cuda.current.status.is_checked:
+        return "none, because it takes both outputs of one run: press r"
+    return "none, because it takes two checked outputs"

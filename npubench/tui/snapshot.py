@@ -1,12 +1,34 @@
 """All that the views may know, at one moment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum
 from typing import Mapping, Optional, Tuple
 
 from npubench.engine.progress import SideProgress
+from npubench.model.call import Call
 from npubench.model.case import Case
-from npubench.model.records import SideResult
+from npubench.model.records import SIDES, SideResult
 from npubench.model.verdict import Agreement, Element
+from npubench.reports.variants import Ranking
+
+
+class View(Enum):
+    PANES = "Panes"
+    OVERVIEW = "Overview"
+    VALUES = "Values"
+    SCALING = "Scaling"
+    LOG = "Log"
+    HELP = "Help"
+
+
+TABS = [view for view in View if view is not View.HELP]
+
+
+class Question(Enum):
+    """What the foot line asks for. The value is its key."""
+
+    NAME = "/"
+    CASE = ":"
 
 
 @dataclass(frozen=True)
@@ -17,9 +39,16 @@ class Pane:
     busy: Optional[SideProgress] = None  # a run that is queued or under way
     result: Optional[SideResult] = None
     age_s: Optional[float] = None  # set while the result is only the previous one
-    change: str = ""  # from the last run or the baseline, in words
+    is_outdated: bool = False  # a file was saved since its last run began
     is_cancelled: bool = False
     log: bytes = b""
+    change: str = ""  # from the last run or the baseline, in words
+    edits: Tuple[SideResult, ...] = ()  # a timed result of each of the kernel's last versions, newest first
+    ranking: Optional[Ranking] = None
+
+    @property
+    def current(self) -> Optional[SideResult]:
+        return self.result if self.age_s is None else None
 
 
 @dataclass(frozen=True)
@@ -33,17 +62,20 @@ class Row:
 @dataclass(frozen=True)
 class Snapshot:
     labels: Tuple[str, ...]
-    selected: int
-    case: Optional[Case]
-    panes: Mapping[str, Pane]
+    selected: int = 0
+    case: Optional[Case] = None
+    panes: Mapping[str, Pane] = field(default_factory=lambda: {side: Pane(side.upper()) for side in SIDES})
+    call: Optional[Call] = None
+    variants: Tuple[str, ...] = ()
     problem: Optional[str] = None  # why the choices make no case
     agreement: Optional[Agreement] = None
     worst: Tuple[Element, ...] = ()
     rows: Tuple[Row, ...] = ()
     first_row: int = 0  # of the overview, which for a long case table holds only those near the chosen one
     finished: int = 0
-    view: str = "Panes"
+    view: View = View.PANES
     scroll: int = 0
-    search: Optional[str] = None
+    question: Optional[Question] = None
+    typed: str = ""
     message: str = ""
     now: float = 0.0  # time.monotonic()

@@ -7,7 +7,7 @@ from npubench.cli.report import read_records
 from npubench.model.errors import UsageError
 from npubench.reports import comparison_formats, document
 from npubench.reports.comparison import compare
-from npubench.store.results import saved_runs
+from npubench.store.results import VALUES, saved_runs
 from npubench.store.time_change import DEFAULT_THRESHOLD
 
 _DOCUMENTS = {
@@ -21,7 +21,7 @@ def main(arguments: Namespace) -> int:
     if len(paths) != 2:
         raise UsageError("compare takes two results files, OLD and NEW, or none once two runs are saved")
     threshold = DEFAULT_THRESHOLD if arguments.threshold is None else arguments.threshold
-    old, new = map(read_records, paths)
+    old, new = (read_records(path, without=VALUES) for path in paths)
     comparison = compare(old, new, threshold, arguments.common)
     console.notice(f"OLD: {paths[0]}\nNEW: {paths[1]}")
     if write := _DOCUMENTS.get(arguments.format):

@@ -1,7 +1,7 @@
 """`report`: a results file as a table, CSV, Markdown, HTML, JUnit XML or JSON lines."""
 
 from argparse import Namespace
-from typing import Sequence
+from typing import FrozenSet, Sequence
 
 from npubench.cli import console
 from npubench.model.errors import UsageError
@@ -10,8 +10,8 @@ from npubench.reports.formats import FORMATS, full_table
 from npubench.store.results import read_results, saved_runs
 
 
-def read_records(path: str) -> Sequence[Record]:
-    results = read_results(path)
+def read_records(path: str, without: FrozenSet[str] = frozenset()) -> Sequence[Record]:
+    results = read_results(path, without)
     if results.cut_lines:
         console.notice(
             f"{path}: left out {results.cut_lines} record(s) that were cut off; `run --resume` runs them again"

@@ -1,11 +1,10 @@
 """The formats of a report. Each turns records into one text."""
 
-from types import ModuleType
-from typing import Callable, Dict, List, Optional, Sequence
+from typing import Callable, Dict, Iterable, List, Sequence
 
 from npubench.model.errors import UsageError
-from npubench.model.records import Record, Status
-from npubench.reports import document, figures, one_case, summary, tables, variants
+from npubench.model.records import SIDES, Record, Status
+from npubench.reports import document, figures, one_case, pictures, summary, tables, variants
 from npubench.reports.document import Section
 from npubench.reports.elements import wrong_elements
 from npubench.reports.junit import as_junit
@@ -15,13 +14,14 @@ from npubench.store.results import to_line
 MOST_FAILS_SHOWN = 10
 
 
-def _failures(records: Sequence[Record], charts: Optional[ModuleType] = None) -> List[Section]:
+def _failures(records: Sequence[Record]) -> List[Section]:
     failed = [record for record in records if record.status is Status.FAIL and record.worst]
     return [
         Section(
             f"Worst elements of {record.case.name}",
             figures.call(record.call) if record.call else "",
-            pictures=charts.of_failure(record) if charts else (),
+            [(f"{side.upper()} pattern", text) for side in SIDES if (text := record.side(side).pattern)],
+            pictures=list(pictures.of_failure(record)),
             table=table,
         )
         for record in failed[:MOST_FAILS_SHOWN]
@@ -45,14 +45,14 @@ def _table(records: Sequence[Record]) -> str:
     return document.as_text([*map(one_case.section, records), *variants.rankings(records), totals])
 
 
-def _sections(records: Sequence[Record], charts: Optional[ModuleType] = None) -> List[Section]:
+def _sections(records: Sequence[Record], charts: Iterable[Section] = ()) -> List[Section]:
     ordered = summary.worst_first(records)
     return [
         Section(text=summary.totals(records)),
         Section("Cases, worst first", table=summary.summary_table(ordered), items=summary.messages(ordered)),
         *variants.rankings(records),
-        *_failures(ordered, charts),
-        *(charts.of_run(records) if charts else ()),
+        *_failures(ordered),
+        *charts,
         Section("Run with", facts=summary.provenance(records)),
     ]
 
@@ -64,7 +64,7 @@ def _html(records: Sequence[Record]) -> str:
         raise UsageError(
             "the HTML report needs matplotlib: pip install matplotlib, or use --format markdown"
         ) from error
-    return document.as_page("npu-cuda-bench report", _sections(records, charts))
+    return document.as_page("npu-cuda-bench report", _sections(records, charts.of_run(records)))
 
 
 FORMATS: Dict[str, Callable[[Sequence[Record]], str]] = {

@@ -1,5 +1,6 @@
-"""The CSV report: one row a case, with numbers as numbers."""
+"""The CSV report: one row a case, with numbers as numbers. `run --cases` reads it back."""
 
+import json
 from typing import Dict, Sequence
 
 from npubench.model.records import SIDES, Record
@@ -33,6 +34,8 @@ def _row(record: Record) -> Dict[str, Cell]:
         "op": case.op,
         "shape": format_shape(case.shape),
         **{name: getattr(case, name) for name in ("dtype", "inputs", "seed", "rtol", "atol", "variant")},
+        "attrs": json.dumps(case.attributes) if case.attributes else "",
+        "range": json.dumps(case.range) if case.range else "",
         "call": figures.call(record.call) if record.call else "",
     }
     for side, names in _OF_A_SIDE.items():

@@ -115,6 +115,8 @@ def provenance(records: Sequence[Record]) -> List[Tuple[str, str]]:
         found[f"{side.upper()} host"] = [result.host or "" for result in results]
     for key in dict.fromkeys(key for record in records for key in record.environment):
         found[ENVIRONMENT.get(key, key)] = [record.environment.get(key) or "" for record in records]
+    rules = {(r.case.dtype, one.tolerance): None for r in records for one in (r.npu, r.cuda) if one.tolerance}
+    found["Tolerances"] = [f"{dtype}: {rule}" for dtype, rule in rules]
     found["Own tolerances"] = [figures.own_tolerances(record.case) for record in records]
     return [(label, text) for label, values in found.items() if (text := listed(values))]
 

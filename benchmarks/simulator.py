@@ -16,7 +16,8 @@ _OPERATORS = ["abs", "neg", "exp", "log", "sin", "cos", "add", "mul"]
 def use_stand_in(world: World) -> List[str]:
     if not (world.folder / "cann").exists():
         lay_out(world.folder)
-    return ["--cann-env", str(world.folder / "cann/set_env.sh"), "--ops-math", str(world.folder / "ops-math")]
+    places = {"--cann-env": "cann/set_env.sh", "--ops-math": "ops-math", "--ops-nn": "ops-nn"}
+    return [word for flag, place in places.items() for word in (flag, str(world.folder / place))]
 
 
 def _overhead_s(world: World, *words: object) -> float:
@@ -32,6 +33,8 @@ def _overhead_s(world: World, *words: object) -> float:
 def simulator(world: World) -> None:
     words = (*use_stand_in(world), "--cuda", "off")
     show("our overhead around one build.sh call", f"{_overhead_s(world, *words):.3f} s")
+    world.env["STANDIN_CARDS"] = "Ascend950PR_9579"
+    show("the same with --npu card", f"{_overhead_s(world, *words, '--npu', 'card'):.3f} s")
     via = (
         "--npu-via",
         world.env.get("BENCH_VIA", "env"),
@@ -39,7 +42,7 @@ def simulator(world: World) -> None:
         shlex.join([world.command()[0], str(world.folder / "bench.py")]),
     )
     show(f"the same behind `{via[1][:30]}`", f"{_overhead_s(world, *words, *via):.3f} s")
-    show("135 runs with --jobs 8, none failing", world.cost("run", "--dtype", "fp32,fp16,bf16", *words, "--jobs", 8))
+    show("147 runs with --jobs 8, none failing", world.cost("run", "--dtype", "fp32,fp16,bf16", *words, "--jobs", 8))
     world.env["STANDIN_SLEEP_S"] = "2"
     serial, parallel = (world.cost("run", *_OPERATORS, *words, "--jobs", jobs).wall_s for jobs in (1, 4))
     show_ratio("8 simulations of 2 s: --jobs 1 / --jobs 4", serial, parallel)

@@ -193,9 +193,9 @@ def test_without_ops_nn_its_operators_are_skipped_unless_they_are_named(bench, c
 
 
 def add_stock_examples(folder, **programs):
-    (folder / "examples").mkdir(parents=True)
+    (folder / "examples/arch35").mkdir(parents=True)
     for name, lines in programs.items():
-        (folder / f"examples/test_aclnn_{name}.cpp").write_text(stock_example(*lines))
+        (folder / f"examples/arch35/test_aclnn_{name}.cpp").write_text(stock_example(*lines))
 
 
 def test_stock_examples_are_kept_apart_and_never_pass(bench, cann):
@@ -233,7 +233,7 @@ def test_stock_runs_any_operator_of_a_checkout(bench, cann):
     *ran, mistyped, bare = npu_results(bench, "flip", "mine", "gelu", "flipp", "softmax", "--npu", "stock", code=1)
     assert [(result["status"], result["outputs"]) for result in ran] == [("RAN", [1]), ("RAN", [2]), ("RAN", [3])]
     assert mistyped["status"] == "ERROR" and "did you mean flip?" in mistyped["reason"]
-    assert bare["status"] == "ERROR" and "example" in bare["reason"]
+    assert bare["status"] == "ERROR" and "needs one in examples/arch35" in bare["reason"]
 
 
 def test_a_program_without_an_entry_is_set_beside_its_stock_example(bench, cann):

@@ -12,7 +12,6 @@ _DECLARATION = re.compile(r"\b(aclnn\w{1,200})GetWorkspaceSize\s*\(([\w\s,*&:<>]
 class Parameter:
     name: str
     type: str  # without `const` and spaces around stars: aclTensor*, int64_t
-    is_const: bool  # says little: many outputs are const
 
     @property
     def takes_tensors(self) -> bool:
@@ -28,10 +27,9 @@ def declarations(text: str) -> Dict[str, Tuple[Parameter, ...]]:
 
 
 def _parameter(text: str, number: int) -> Parameter:
-    words = re.findall(r"[\w:]+|\S", text)
-    plain = [word for word in words if word != "const"]
+    plain = [word for word in re.findall(r"[\w:]+|\S", text) if word != "const"]
     name = plain.pop() if len(plain) > 1 and plain[-1].isidentifier() else f"parameter{number}"
-    return Parameter(name, " ".join(plain).replace(" *", "*"), "const" in words)
+    return Parameter(name, " ".join(plain).replace(" *", "*"))
 
 
 def signature(function: str, parameters: Iterable[Parameter]) -> str:

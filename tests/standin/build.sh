@@ -33,9 +33,9 @@ run_example() {
   echo "Start to run examples, name:$op mode:eager"
   mkdir -p $base/build && cd $base/build
   if [ -n "$experimental" ]; then
-    files=$(find ../experimental -path "*/$op/examples/test_aclnn_*.cpp" | sort)
+    files=$(find ../experimental -path "*/$op/examples/*" -name "test_aclnn_*.cpp" | sort)
   else
-    files=$(find ../ -path "*/$op/examples/test_aclnn_*.cpp" -not -path "*/experimental/*" | sort)
+    files=$(find ../ -path "*/$op/examples/*" -name "test_aclnn_*.cpp" -not -path "*/experimental/*" | sort)
   fi
   [ -n "$files" ] || { echo "ERROR: $op does not have eager examples"; exit 1; }
   [ -z "$sim" -o -d "$sim" ] || { echo "[ERROR] Simulator lib path not found: $sim"; exit 1; }

@@ -1,6 +1,7 @@
 #!/bin/bash
-# A stand-in for ops-nn's build.sh. Unlike ops-math's, it writes nothing into CANN, keeps ten lines of an example's
-# output, goes on after a failure, stamps only standard output, and exits 0 when there is no example.
+# A stand-in for the build.sh of ops-nn 9.1. Unlike ops-math's, it writes nothing into CANN, keeps ten lines of an
+# example's output, goes on after a failure, and stamps only standard output. For the 950 it looks only in
+# examples/arch35, and stops without a word if that is empty. Otherwise a missing example exits 0.
 set -e -o pipefail
 source ./install_deps.sh
 base=$(cd "$(dirname "$0")" && pwd)
@@ -28,7 +29,11 @@ run_one() {
 run_example() {
   mkdir -p $base/build && cd $base/build
   [ -n "$experimental" ] || others=-v
-  files=$(find ../ -path "*/$op/examples/test_aclnn_*.cpp" | grep $others experimental | sort || true)
+  if [ $soc = ascend950 ]; then
+    files=$(find ../ -path "*/$op/examples/arch35/test_aclnn_*.cpp" | sort | grep $others experimental)
+  else
+    files=$(find ../ -path "*/$op/examples/test_aclnn_*.cpp" | sort | grep $others experimental || true)
+  fi
   [ -n "$files" ] || echo "ERROR: $op doesn't have eager examples."
   for file in $files; do
     example=${file#*test_aclnn_} && example=${example%.*}

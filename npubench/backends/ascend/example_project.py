@@ -20,6 +20,8 @@ from npubench.system.watch import Watch
 
 _EMPTY_PROJECT = "cmake_minimum_required(VERSION 3.16)\nproject(overlay NONE)\n"
 _LINKED = ("build.sh", "scripts", "install_deps.sh")  # ops-nn's build.sh reads the last one
+# For these SoCs, ops-nn up to 9.1 looks only in such a subfolder of `examples`.
+EXAMPLE_FOLDERS = {"ascend950": "arch35", "ascend310p": "arch20"}
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,11 @@ class Setup:
 
 
 def run_example(setup: Setup, job: Job, folder: Path, watch: Watch) -> Measurement:
-    name, declaration = job.operator.name, _declaration(setup, job.operator)
+    name = job.operator.name.replace("experimental", "trial")  # ops-nn's build.sh passes over a path with that word
+    declaration = _declaration(setup, job.operator)
     example = write_example(job.operator, job.call, declaration.header.name, declaration.parameters)
-    source = folder / "math" / name / "examples" / f"test_aclnn_{name}.cpp"
+    subfolder = EXAMPLE_FOLDERS.get(setup.target.settings.soc, "")
+    source = folder / "math" / name / "examples" / subfolder / f"test_aclnn_{name}.cpp"
     source.parent.mkdir(parents=True)  # real folders: build.sh enters no link
     source.write_text(example.source)
     # build.sh takes no -I, so the example includes its headers through links.

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from npubench.backends import table
 from npubench.backends.ascend import simulator_time
-from npubench.backends.ascend.example_project import Setup
+from npubench.backends.ascend.checkout import OPS_NN
+from npubench.backends.ascend.example_project import EXAMPLE_FOLDERS, Setup
 from npubench.backends.ascend.program import Command, Listener, execute
 from npubench.backends.ascend.provenance import find_folders
 from npubench.backends.job import Measurement
@@ -32,6 +33,9 @@ def run_stock(setup: Setup, operator: OperatorSpec, watch: Watch) -> Measurement
     listener = Listener(watch, lambda listener: listener.parser.has_total)
     run = execute(setup.target, _command(setup, operator), listener, _EXPECTED_S, _TIMEOUT_S)
     program, last = run.log.main_program(operator), run.log.programs[-1]
+    subfolder = EXAMPLE_FOLDERS.get(setup.target.settings.soc)
+    if setup.checkout.repository == OPS_NN and subfolder and run.outcome.code == 1 and not (last.name or last.signs):
+        raise SideError(f"build.sh ran no example of {operator.name}: up to 9.1, it needs one in examples/{subfolder}")
     # Stock examples return 0 after most failures, so the log decides.
     is_finished = run.outcome.code == 0 or program is not last
     if program.signs or program.ran_no_kernel or not (program.outputs or (is_finished and program.ticks)):

@@ -105,9 +105,9 @@ def _failures(record: Record, folder: Path) -> Tuple[bool, bool, bool]:
 
 def wrong_kernels(world: World) -> None:
     show("wrong kernels caught by", " / ".join(JUDGES))
-    totals: "Counter[int]" = Counter()
+    totals: Counter[int] = Counter()
     for group, (kind, kernels) in enumerate((*WRONG.items(), ("right kernels, falsely failed", RIGHT))):
-        counts: "Counter[int]" = Counter()
+        counts: Counter[int] = Counter()
         for number, kernel in enumerate(kernels):
             folder = world.folder / f"kernel-{group}-{number}"
             records = run_kernel(kernel, USUAL_DTYPES if kernels is RIGHT else (kernel.dtype,), folder)

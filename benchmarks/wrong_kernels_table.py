@@ -23,7 +23,8 @@ def total(step: str, start: str = "0", terms: str = "FOR(c, C)") -> str:
 
 
 def product(step: str = "s += a * b", terms: str = "FOR(k, C)") -> str:
-    return f"CELLS {{ float s = 0; {terms} {{ float a = X[r * C + k], b = Y[k * W + c]; {step}; }} OUT.set(r * W + c, s); }}"
+    factors = "float a = X[r * C + k], b = Y[k * W + c]"
+    return f"CELLS {{ float s = 0; {terms} {{ {factors}; {step}; }} OUT.set(r * W + c, s); }}"
 
 
 def softmax(
@@ -247,10 +248,7 @@ RIGHT = (
     each("expm1", "fabsf(x) < 0.03f ? x + x * x * (0.5f + x / 6) : expf(x) - 1"),
     each("tanh", "copysignf(-expm1f(-2 * fabsf(x)) / (2 + expm1f(-2 * fabsf(x))), x)"),
     each("cosh", "0.5f * expf(fabsf(x) / 2) * expf(fabsf(x) / 2) + 0.5f * expf(-fabsf(x))"),
-    each(
-        "sinh",
-        "fabsf(x) < 1 ? 0.5f * (expm1f(x) - expm1f(-x)) : copysignf(expf(fabsf(x) - 0.693147181f) - 0.25f / expf(fabsf(x) - 0.693147181f), x)",
-    ),  # noqa: E501
+    each("sinh", "fabsf(x) < 1 ? 0.5f * (expm1f(x) - expm1f(-x)) : 2 * sinhf(x / 2) * coshf(x / 2)"),
     each("atanh", "0.5f * (log1pf(x) - log1pf(-x))"),
     each("acos", "atan2f(sqrtf(1 - x * x), x)"),
     each("asin", "atan2f(x, sqrtf((1 - x) * (1 + x)))"),

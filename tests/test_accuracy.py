@@ -123,7 +123,9 @@ def test_float64_has_a_tolerance_of_its_own():
     assert not passes("mine", "float64", [1.0], 1 + 2**-30 + 2**-32, entry=entry)
 
 
-@pytest.mark.parametrize("op", "abs neg sign ceil floor round trunc maximum minimum add sub mul".split())
+@pytest.mark.parametrize(
+    "op", ["abs", "neg", "sign", "ceil", "floor", "round", "trunc", "maximum", "minimum", "add", "sub", "mul"]
+)
 def test_exact_operators_allow_no_step(op):
     trial = Trial(op, shape=(1,), range=(3, 3))
     (right,) = trial.operator.reference(*trial.inputs)

@@ -27,7 +27,7 @@ def test_a_default_tensor_holds_the_edge_values_and_every_power_of_two(dtype, lo
     for sign in (1, -1):
         sizes = x[np.isfinite(x) & (sign * x > 0)]
         assert len(set(range(lowest, highest + 1)) - set(np.frexp(sizes)[1] - 1)) <= 3
-    assert (((1 - 2**-6) < x) & (x < 1)).sum() > 3 and ((x < -1) & (x > -1 - 2**-4)).sum() > 3
+    assert ((x > (1 - 2**-6)) & (x < 1)).sum() > 3 and ((x < -1) & (x > -1 - 2**-4)).sum() > 3
 
 
 @pytest.mark.parametrize("size", [1, 40, 44, 100, 1024, 4099, 100_000])

@@ -171,7 +171,7 @@ def test_an_in_place_functions_output_is_its_first_input():
 def test_a_reference_that_is_all_nan_is_pointed_out():
     assert not Trial("softmax").run(np.zeros(78 * 250)).notes
     result = Trial("softmax", range=(np.nan, np.nan)).run(np.full(78 * 250, np.nan))
-    assert result.status is Status.PASS and "all NaN or infinite" in result.notes[0]
+    assert result.status is Status.PASS and "no right value is finite" in result.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -52,21 +52,21 @@ def ordinary_values(given: Input, index: Array, noise: Noise) -> Array:
 
 def _floats(given: Input, index: Array, noise: Noise) -> Array:
     """As in cann-bench, a NaN end makes half the values NaN, and an infinite one a twentieth infinite."""
-    (low, high), share, largest = range_of(given), noise(index), DTYPES[given.dtype].max_finite
+    (low, high), share, largest = range_of(given), noise(index), min(DTYPES[given.dtype].max_finite, 1e307)
+    if given.dtype == "float64":  # 31 random bits would leave half of the fraction empty
+        share += noise(index, 2) * 2.0**-31
     if math.isnan(low) or math.isnan(high):
         return np.where(noise(index, 1) < 0.5, math.nan, 2 * share - 1)
     if low == high:
         return np.full(len(index), float(low))
-    bottom = min(high, 1) - 2 if math.isinf(low) else np.clip(low, -largest, largest)
-    top = max(low, -1) + 2 if math.isinf(high) else np.clip(high, -largest, largest)
-    values = (bottom / 2 + share * (top / 2 - bottom / 2)) * 2
+    bottom = min(high, 1) - 2 if math.isinf(low) else max(low, -largest)
+    top = max(low, -1) + 2 if math.isinf(high) else min(high, largest)
+    values = bottom + share * (top - bottom)
     count = math.prod(given.shape)
     if math.isinf(low):
         values[index < max(count // 20, 1)] = low
     if math.isinf(high):
         values[index >= count - max(count // 20, 1)] = high
-    if given.dtype == "float64":  # 31 random bits would leave half of the fraction empty
-        values -= noise(index, 2) * (values - bottom) * 2.0**-31 if math.isfinite(high - low) else 0
     return values
 
 

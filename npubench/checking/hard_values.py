@@ -52,9 +52,10 @@ def across_the_dtype(inputs: Sequence[Input], accuracy: Accuracy, seed: int) -> 
         if len(inputs) == 1:
             edges = as_array(edge_values(dtype, accuracy.edges), dtype)
         else:
-            core = as_array([*core_values(dtype), *accuracy.edges[: 6 * dtype.is_float]], dtype)
-            pairs = sorted(np.ndindex(len(core), len(core)), key=max)
-            edges = core[[(pair[number % 2] + number // 2 * sum(pair)) % len(core) for pair in pairs]]
+            core = as_array(core_values(dtype), dtype)
+            pairs = np.indices((len(core), len(core))).reshape(2, -1)
+            pairs = pairs[:, np.argsort(pairs.max(0), kind="stable")]
+            edges = core[(pairs[number % 2] + number // 2 * pairs.sum(0)) % len(core)]
             values = np.where(index % 5 == number % 2, ordinary, values)
             if number and dtype.is_float:  # of one size with the first input, equal, opposite and a step apart
                 factors = np.array([1, -1, 1 + dtype.epsilon, -1 + dtype.epsilon])[index // 5 % 4]

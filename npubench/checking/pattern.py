@@ -46,7 +46,7 @@ class _Places:
         rows, columns = np.divmod(wrong, self._width)
         cells = rows * self._grid[0] // self._height * self._grid[1] + columns * self._grid[1] // self._width
         self._cells += np.bincount(cells, minlength=len(self._cells))
-        self._rows += np.count_nonzero(np.diff(rows, prepend=self._last // self._width))
+        self._rows += int(np.count_nonzero(np.diff(rows, prepend=self._last // self._width)))
         self._first, self._last = int(wrong[0]) if self._first < 0 else self._first, int(wrong[-1])
         self._left, self._right = min(self._left, int(columns.min())), max(self._right, int(columns.max()))
         self._period = math.gcd(self._period, int(np.gcd.reduce(wrong - self._first)))

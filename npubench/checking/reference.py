@@ -55,7 +55,7 @@ class Reference:
         self._whole: Dict[str, Array] = {}
         self._flat: Dict[str, Array] = {}
         self._pytorch: Any = None
-        self._tables: Dict[str, Array] = {}
+        self._table: Optional[Array] = None
         self._floors: Dict[str, float] = {}
         is_large = entry.is_trusted or entry.case.elements > _ALWAYS_WHOLE
         self._shape = self._broadcast_shape()
@@ -110,7 +110,7 @@ class Reference:
             declared = entry.run("`outputs`", self._operator.outputs, shapes, self._watch, dtype=entry.case.dtype)
             outputs = self._declared(declared)
         else:
-            found = self._piece(slice(0, 1)) if self.is_in_pieces else self._whole
+            found = entry.evaluate(self._operands(slice(0, 1)), None) if self.is_in_pieces else self._whole
             shape = self._shape if self.is_in_pieces else None
             outputs = [Tensor(name, self._dtype_of(name, x), shape or x.shape) for name, x in found.items()]
         if unknown := set(self._operator.output_dtypes) - {name for t in outputs for name in (t.name, t.parameter)}:
@@ -166,9 +166,6 @@ class Reference:
         tensors = self._inputs.tensors.values()
         return {t.name: _Sliced(t.shape, partial(read, t)) if is_lazy else read(t) for t in tensors}
 
-    def _piece(self, where: Where) -> Dict[str, Array]:
-        return self._entry.evaluate(self._operands(where), None)
-
     def _operands(self, where: Where) -> Dict[str, Array]:
         return {name: self._inputs.values(name, self._shape or (), where) for name in self._inputs.tensors}
 
@@ -196,12 +193,12 @@ class Reference:
     def _values(self, tensor: Tensor, where: Where) -> Array:
         name, first = next(iter(self._inputs.tensors.items()))
         dtype = DTYPES[first.dtype]
-        if len(self._inputs.tensors) == 1 and dtype.size_bytes == 2 and first.elements > 1 << 17:
-            if tensor.name not in self._tables and self._entry.is_trusted:  # so long a tensor repeats its values
-                self._tables[tensor.name] = self._on(tensor, {name: values_of(np.arange(1 << 16, dtype="u2"), dtype)})
-            if tensor.name in self._tables:
-                return self._tables[tensor.name].take(self._inputs.bits(name, first.shape, where))
-        return self._on(tensor, self._operands(where))
+        repeats_values = len(self._inputs.tensors) == 1 and dtype.size_bytes == 2 and first.elements > 1 << 17
+        if not (repeats_values and self._entry.is_trusted):
+            return self._on(tensor, self._operands(where))
+        if self._table is None:
+            self._table = self._on(tensor, {name: values_of(np.arange(1 << 16, dtype=np.uint16), dtype)})
+        return self._table.take(self._inputs.bits(name, first.shape, where))
 
     def _on(self, tensor: Tensor, operands: Dict[str, Array]) -> Array:
         shape = next(iter(operands.values())).shape

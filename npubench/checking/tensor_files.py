@@ -1,6 +1,7 @@
 """Tensors on disk: raw values, and users' .npy files in any byte or memory order."""
 
 import math
+import mmap
 import os
 
 import numpy as np
@@ -20,7 +21,8 @@ def read_bits(path: str, dtype: DType, start: int, count: int) -> Array:
 
 def mapped(path: str, tensor: Tensor) -> Array:
     """Map it afresh for each read, and a large file never becomes resident."""
-    return np.asarray(np.memmap(path, storage(DTYPES[tensor.dtype]), "r", shape=(tensor.elements,)))
+    with open(path, "rb", buffering=0) as file:
+        return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), storage(DTYPES[tensor.dtype]))
 
 
 @np.errstate(all="ignore")

@@ -42,6 +42,7 @@ class _Checked:
     expected: Expected
     path: str
     verdict: Verdict
+    other_answers: int = 0
 
 
 class Tensors:
@@ -161,6 +162,10 @@ class Tensors:
         outputs = [self._check_output(side, tensor, watch) for tensor in call.outputs]
         verdicts, first = [output.verdict for output in outputs], outputs[0]
         kinds = dict(zip(KINDS, np.sum([verdict.kinds for verdict in verdicts], 0).tolist()))
+        shown = values_of(read_bits(first.path, first.rule.dtype, 0, SHOWN_OUTPUTS), first.rule.dtype)
+        notes = [] if self._reference(watch).has_finite_values else ["it checks little: no right value is finite"]
+        if other_answers := sum(output.other_answers for output in outputs):
+            notes.append(f"{other_answers:,} element(s) have another answer than PyTorch's, which is right too")
         result = replace(
             result,
             status=Status.PASS,
@@ -169,14 +174,11 @@ class Tensors:
             flushed=kinds[Kind.FLUSHED] * first.rule.may_flush,
             max_ulp=max(verdict.max_ulp for verdict in verdicts),
             differences={kind.value: count for kind, count in kinds.items() if kind and count},
-            outputs=tuple(
-                numbers(values_of(read_bits(first.path, first.rule.dtype, 0, SHOWN_OUTPUTS), first.rule.dtype))
-            ),
+            outputs=tuple(numbers(shown)),
+            notes=(*result.notes, *notes),
             tolerance=str(first.rule),
             ulp_histogram=tuple(np.trim_zeros(np.sum([v.histogram for v in verdicts], 0), "b").tolist()),
         )
-        if not self._reference(watch).has_finite_values:
-            result = replace(result, notes=(*result.notes, "the reference is all NaN or infinite, which checks little"))
         if wrong := [output for output in outputs if output.verdict.failed]:
             result = self._described(result, wrong, watch)
         with self._lock:
@@ -186,20 +188,16 @@ class Tensors:
         return result
 
     def _check_output(self, side: str, tensor: Tensor, watch: Watch) -> _Checked:
-        case, accuracy, dtype, path = (
-            self._case,
-            self._operator.accuracy,
-            DTYPES[tensor.dtype],
-            self._path(side, tensor),
-        )
-        widening, reference = 1, self._reference(watch)
+        case, accuracy, dtype = self._case, self._operator.accuracy, DTYPES[tensor.dtype]
+        widening, reference, path = 1, self._reference(watch), self._path(side, tensor)
         if side == "npu" and accuracy.npu_widening:
             widening = self._parts(watch)[0].run("`npu_widening`", accuracy.npu_widening, [case.dtype], watch)
         rule = rule_for(accuracy, dtype, case.rtol, case.atol, case.max_ulp, side == "npu", widening)
         expected, read = reference.expected(tensor), _reader(path, rule, watch)
         verdict = check(rule, expected, read)
         if verdict.failed and (other := reference.closest(expected, lambda: values_of(mapped(path, tensor), dtype))):
-            expected, verdict = other, check(rule, other, read)
+            again = check(rule, other, read)
+            return _Checked(rule, other, path, again, verdict.failed - again.failed)
         return _Checked(rule, expected, path, verdict)
 
     def _described(self, result: SideResult, wrong: List[_Checked], watch: Watch) -> SideResult:
@@ -239,7 +237,7 @@ class Tensors:
             return self._once(f"worst of {len(self._checked)}", self._worst)
 
     def _worst(self) -> Tuple[Element, ...]:
-        ranked = []
+        elements = []
         for outputs in zip(*self._checked.values()):
             findings = sorted((finding for output in outputs for finding in output.verdict.findings), reverse=True)
             at = np.array(list(dict.fromkeys(-finding.earliness for finding in findings)))
@@ -247,13 +245,12 @@ class Tensors:
             sides = [outputs_at(o.rule, o.expected, at, mapped(o.path, tensor)[at]) for o in outputs]
             reference, inputs = expected.values(at), [numbers(values) for values in expected.inputs(at).values()]
             places = np.transpose(np.unravel_index(at, tensor.shape or (1,))).tolist()
-            for row, (index, value, right) in enumerate(
-                zip(at.tolist(), numbers(reference), round_to(reference, dtype))
-            ):
-                element = Element(index, tuple(values[row] for values in inputs), value, bits.hex_of(right, dtype))
-                own: Dict[str, Any] = {side: column[row] for side, column in zip(self._checked, sides)}
-                ranked.append(replace(element, tensor=tensor.name, coordinates=tuple(places[row]), **own))
-        return tuple(sorted(ranked, key=lambda element: all(one.ok for one in (element.npu, element.cuda) if one)))
+            hexes = [bits.hex_of(right, dtype) for right in round_to(reference, dtype)]
+            for row, (index, value) in enumerate(zip(at.tolist(), numbers(reference))):
+                own = {side: column[row] for side, column in zip(self._checked, sides)}
+                facts = (index, tuple(values[row] for values in inputs), value, hexes[row])
+                elements.append(Element(*facts, own.get("npu"), own.get("cuda"), tensor.name, tuple(places[row])))
+        return tuple(sorted(elements, key=lambda element: all(one.ok for one in (element.npu, element.cuda) if one)))
 
     def agreement(self) -> Optional[Agreement]:
         if len(self._checked) < 2:

@@ -68,7 +68,7 @@ def check(rule: Rule, expected: Expected, read: Read) -> Verdict:
     for where, steps, at, judged in scan(rule, expected, read):
         furthest, remaining = int(steps.max()), len(steps) - len(at)
         for power in range(furthest.bit_length()):
-            beyond = np.count_nonzero(steps >= 1 << power)
+            beyond = int(np.count_nonzero(steps >= 1 << power))
             histogram[power] += remaining - beyond
             remaining = beyond
         histogram[furthest.bit_length()] += remaining

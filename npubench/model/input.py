@@ -17,6 +17,6 @@ class Input:
     layout: str = "ND"
     is_plain: bool = False  # uniform values in the range, and no hard ones: so it is when the case chose the range
     normal: Optional[Tuple[float, float]] = None  # the case chose a mean and a standard deviation
-    # Makes the default values a stretch at a time: from this Input, flat indices and `noise` to the values there.
+    # Makes the default values a stretch at a time: from this Input, its flat indices and `noise` to the values.
     # noise(indices, stream=0) is uniform in [0, 1), and depends only on its arguments, the input and the seed.
     formula: Optional[Callable[..., Any]] = None

@@ -35,7 +35,7 @@ def _each_eighth(change: Function, formula: Optional[Function] = None) -> Functi
     def values(given: Input, index: Any, noise: Function) -> Any:
         low, high = given.range or (0, 1)
         made = formula(given, index, noise) if formula else low + noise(index) * (high - low)
-        eighth = index & 7 == 3
+        eighth = slice((3 - int(index[0])) % 8, None, 8)
         made[eighth] = change(made[eighth])
         return made
 

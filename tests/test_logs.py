@@ -200,6 +200,7 @@ KNOWN_FAILURES = [
     ("[ERROR] Shared library validation failed. To skip this", "--force"),
     ("CMake Error at cmake/func.cmake:959 (message):", "CMake stopped"),
     ("op_kernel/erfc_dag.h:3:9: error: no member named 'Erfx'", "does not compile: erfc_dag.h:3:9: error: no member"),
+    ("pkg_mode:cust vendor_name:acme\nerror 561103", "--vendor_name=acme"),
     ("[sample] step 2 FAILED", "own check failed"),
     ("RuntimeError: call aclnnErfc failed, error code is 561103", "error 561103: a kernel of erfc"),
     ("aclnnErfcGetWorkspaceSize failed with aclnnStatus=161001.", "error 161001, a null pointer"),
@@ -312,6 +313,86 @@ def test_device_prints_dumps_clocks_and_verdicts(bench):
     integers, halves = (np.load(bench.folder / f"out/k.desc{desc}.0.npy") for desc in (1, 2))
     assert (integers.dtype, integers.tolist(), halves.dtype) == (np.int32, [1, -2, 3, 4], np.float16)
     np.testing.assert_array_equal(halves, [[0.5, -1.5], [np.nan, np.nan]])
+
+
+DUMP = "DumpTensor: desc=1, addr=0, data_type={}, position=UB\n"
+
+
+def test_dumps_take_their_shape_from_their_brackets_or_from_the_stated_one():
+    lines = [
+        DUMP.format("int64") + "[[[1,2,3],\n[INFO] the host's\n[AIV Block 0/1] [4,5,-9007199254740993]]]\n[7]",
+        DUMP.format("float") + "shape is [3, 2], data is\n[1,2,3,4,5,6]",
+        DUMP.format("float") + "shape is [4, 2]\n[[1,2],[3,",
+        "[AIV Block 0/1] cuts it off",
+        DUMP.format("int8") + "[[[[[[[[[[1.5]]]]]]]]]]",
+    ]
+    text = "\n".join(lines) + "\n"
+    log = parse(*text.splitlines(keepends=True))
+    assert [(dump.position, dump.shape) for dump in log.dumps[:3]] == [("UB", (1, 2, 3)), ("UB", (3, 2)), ("UB", (3,))]
+    assert (log.dumps[0].values[-1], log.dumps[3].values) == (-9007199254740993, (1.5,))
+    assert isinstance(log.dumps[1].values[0], float) and log.prints[0].text == "cuts it off" and not log.is_cut
+
+
+def test_device_lines_are_told_from_the_hosts():
+    text = (
+        "[2026-01-01 10:00:00] [AIV Block 0/3]  a [AIV Block 1/3] b[AIV Block 2/3] c[AIC Block 0/1] d  \n"
+        "the host's\n[INFO] so is this\nand this\n[simd_vf] e\n"
+        "[INFO] x [AIV Block 0/3] \n[AIV Block 1/3] \nf\ng\n"
+    )
+    expected = [("AIV 0", " a"), ("AIV 1", "b"), ("AIV 2", "c"), ("AIC 0", "d"), (None, "[simd_vf] e")]
+    for log in (parse(text), parse(*text.splitlines(keepends=True))):
+        assert [(line.block, line.text) for line in log.prints] == [*expected, ("AIV 0", "f"), ("AIV 1", "g")]
+
+
+def test_what_is_kept_of_a_log_has_limits():
+    prints, dumps = parse("[AIV Block 0/1] x\n" * 10_001), parse((DUMP.format("int8") + "[1]\n") * 1_001)
+    assert (len(prints.prints), prints.is_cut, len(dumps.dumps), dumps.is_cut) == (10_000, True, 1_000, True)
+    large = parse((DUMP.format("float") + "[" + "1," * 530_000 + "]\n") * 2 + DUMP.format("float") + "[1]\n")
+    assert ([len(dump.values) for dump in large.dumps], large.is_cut) == ([530_000, 518_576], True)
+    assert len(parse("cycle: 1\n" * 1_001).clocks) == 1_000
+    assert len(parse("Start compile and run examples file: a\n" * 1_001).programs) == 1_000
+
+
+def test_a_line_ends_at_a_carriage_return_and_may_have_no_break_spaces():
+    log = parse("50%\r[user] sum cycles:\xa07\rTotal\xa0tick:\xa03000")
+    assert (log.clocks, log.programs[0].ticks, log.last_line) == ((("sum", 7),), 3000, "Total tick: 3000")
+
+
+def test_the_total_is_seen_as_soon_as_its_line_is_whole():
+    parser = LogParser()
+    parser.feed(b"first\nTotal tick: 30")
+    assert not parser.has_total
+    parser.feed(b"00\nand\nTotal tick: 4000\nthe rest")
+    assert parser.has_total
+
+
+@pytest.mark.parametrize("before", ["Model Start Time: 1\n", "result[0] is: 1\n", span(("start", 1), ("end", 9))])
+def test_a_crash_is_early_only_if_nothing_ran(before):
+    log = parse(before + "Segmentation fault")
+    assert "while the simulator ran" in log.diagnose(log.programs[0], Context())
+
+
+def test_a_fix_has_the_whole_command():
+    def reason(text, *context, **more):
+        log = parse(text)
+        return log.diagnose(log.programs[0], Context(*context, **more))
+
+    missing, div = "561103 is the error", OperatorSpec("div", folders=("div", "real_div"))
+    assert reason(missing, None, "ascend910b", "acme").endswith(
+        "`bash build.sh --pkg --soc=ascend910b --vendor_name=acme` and install its .run file"
+    )
+    assert "a kernel of the operator or of a helper operator is missing for ascend950" in reason(missing)
+    assert reason(missing, div).endswith(
+        "--ops=div,real_div --vendor_name=custom` and install its .run file "
+        "(`build --npu simulator div`, or b on the screen, does both)"
+    )
+    erfc = OperatorSpec("erfc", first_release="9.2")
+    assert "9.2" not in reason(missing, erfc, "ascend910b") + reason("error 161001", erfc)
+    assert "9.2 or newer, then in ops-math, run `own`" in reason(
+        missing, erfc, build_line=lambda: "own", release_lacks_kernel=True
+    )
+    assert "(Total tick: 8)" in reason("Total tick: 8") and reason("result[0] is: 0") is None
+    assert "error 561002" in reason("error 561002, then error 161002")
 
 
 def test_an_endless_line_and_a_flood_of_launches_take_little_memory(bench):

@@ -1,7 +1,7 @@
 """The one description of a launch: named tensors and attributes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Dict, Optional, Tuple, Union
 
 from npubench.model.dtypes import DTYPES
@@ -55,7 +55,7 @@ class Call:
 
     inputs: Tuple[Tensor, ...] = ()
     outputs: Tuple[Tensor, ...] = ()
-    attributes: Attributes = Attributes()
+    attributes: Attributes = field(default_factory=Attributes)
     parameters: Tuple[str, ...] = ()  # the inputs' and then the outputs', each once, with those that are None
 
     @property

@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, List, Optional, Tuple
 
 from npubench.model.call import Attributes
@@ -36,7 +36,7 @@ class Case:
     rtol: Optional[float] = None
     atol: Optional[float] = None
     max_ulp: Optional[int] = None
-    attributes: Attributes = Attributes()  # those that differ from the entry's
+    attributes: Attributes = field(default_factory=Attributes)  # those that differ from the entry's
     range: Optional[Range] = None  # of --range
     tensors: Tuple[InputChoice, ...] = ()  # in the order of the entry's inputs
     variant: str = ""

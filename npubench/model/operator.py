@@ -63,8 +63,10 @@ class Operator(OperatorSpec):
 
     shape: Shape = DEFAULT_SHAPE
     dimensions: Tuple[str, ...] = ()  # names that fix the size's rank; a table's columns may set them
-    attributes: Attributes = Attributes()
-    fixed_attributes: Attributes = Attributes()  # that case tables name, and that it takes only with these values
+    attributes: Attributes = field(default_factory=Attributes)
+    fixed_attributes: Attributes = field(
+        default_factory=Attributes
+    )  # that case tables name, and that it takes only with these values
     dtypes: Tuple[str, ...] = USUAL_DTYPES
     output_dtypes: Mapping[str, str] = field(default_factory=dict)
     # From the size and the dtype to a mapping of names to an Input, a list of them, or None.

@@ -6,6 +6,7 @@ import gc
 import json
 import os
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, Dict, FrozenSet, Iterable, Iterator, List, Optional, Tuple
 
 from npubench.backends import table
@@ -19,6 +20,7 @@ from npubench.system.paths import new_run_name
 MAX_LINE_BYTES = 1 << 20
 # What a comparison does not look at.
 VALUES = frozenset({"worst", "call", "outputs", "expected", "ulp_histogram", "wrong_map", "error_by_input", "prints"})
+_LINES_THAT_TELL = 100
 _START = b'{"format": '
 
 
@@ -58,10 +60,10 @@ def read_results(path: str, without: FrozenSet[str] = frozenset()) -> Results:
             gc.enable()
 
 
-def _read(path: str, without: FrozenSet[str]) -> Results:
+def _read(path: str, without: FrozenSet[str], most_lines: Optional[int] = None) -> Results:
     records = []
     cut_lines = 0
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(islice(read_lines(path), most_lines), 1):
         if not line:
             continue
         try:
@@ -127,9 +129,10 @@ class ResultsFile:
         if os.path.exists(self.path) and not os.path.isfile(self.path):
             raise UsageError(f"--results {chosen} is not a file: name a file, or use --format jsonl for a pipe")
         self.earlier: Tuple[Record, ...] = ()
-        if os.path.exists(self.path):  # also without --resume: nothing is appended to a file of another kind
-            records = read_results(self.path, frozenset() if resumes else VALUES).records
-            self.earlier = records if resumes else ()
+        if os.path.exists(self.path) and resumes:
+            self.earlier = read_results(self.path).records
+        elif os.path.exists(self.path):  # nothing is appended to a file of another kind
+            _read(self.path, VALUES, _LINES_THAT_TELL)
         try:
             os.makedirs(os.path.dirname(self.path), exist_ok=True)
             open(self.path, "ab").close()

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from npubench.backends.ascend.cann import Cann
-from npubench.backends.ascend.checkout import OPS_MATH, Checkout, checkout_of
+from npubench.backends.ascend.checkout import OPS_MATH, Checkout
 from npubench.backends.ascend.launched import launched_folders
 from npubench.backends.ascend.package import find_package
 from npubench.backends.ascend.provenance import provenance
@@ -155,6 +155,16 @@ def test_of_two_folders_with_one_name_the_users_is_followed(install):
     assert "experimental/math/abs/op_kernel" in install().stale
 
 
+def test_without_git_only_an_edit_to_the_experimental_folder_alone_makes_it_the_users(install):
+    add_operator(install.experimental / "abs", kernel="// contributed\n")
+    install.install(install.math / "abs")
+    write(kernel_of(install.experimental / "abs"), "// mine\n")
+    assert install().kernel_folder == "experimental/math/abs" and install().stale
+    write(kernel_of(install.math / "abs"), "// a kernel\n")  # as after a copy of the whole checkout
+    assert (install().kernel_folder, install().stale) == ("math/abs", None)
+    assert "the edit to experimental/math/abs/op_kernel has no effect" in install().notes[0]
+
+
 def test_the_launched_kernels_of_any_function_are_read_from_its_source(install):
     add_operator(install.math / "floor_div")
     write(install.math / "div/op_api/div.h", "")
@@ -170,14 +180,6 @@ int aclnnDivModGetWorkspaceSize(T x) {\n  l0op::Neg(l0op::FloorDiv(x));\n}\n"""
     assert launched_folders(install.checkout, div_mod, "ascend950") == ["floor_div", "neg"]
     install.install(install.math / "div", install.math / "floor_div")
     assert install(div).is_built_in and install(div_mod).notes[0].endswith("to built-in kernels: neg")
-
-
-def test_an_operator_goes_to_the_checkout_that_has_it(install, tmp_path):
-    add_operator(tmp_path / "ops-nn/norm/rms_norm")
-    write(tmp_path / "ops-nn/build.sh", "")
-    settings = Settings(ops_math=str(install.checkout.path), ops_nn=str(tmp_path / "ops-nn"))
-    operators = (ABS, OperatorSpec("mine", aclnn="aclnnRmsNorm"), OperatorSpec("abs", repository="ops-nn"))
-    assert [checkout_of(settings, op).repository.name for op in operators] == ["ops-math", "ops-nn", "ops-nn"]
 
 
 @pytest.mark.parametrize(

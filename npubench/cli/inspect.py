@@ -81,7 +81,7 @@ def _examine(path: str, arguments: Namespace, saved: Set[str]) -> Facts:
         recording = Recording(path, path, main.verdict, next(filter(None, reasons), None), log=log)
     if recording.log and arguments.save_outputs:
         _save_dumps(recording.log, os.path.join(arguments.save_outputs, safe_file_name(Path(path).stem)), saved)
-    return facts_of(recording, recording.log and recording.log.main_program(operator))
+    return facts_of(recording, recording.log.main_program(operator) if recording.log else None)
 
 
 def _operator_of(log: Log) -> Optional[OperatorSpec]:

@@ -26,9 +26,9 @@ _NO_SIMULATOR = "install the x86-64 toolkit of CANN 9.0 or newer, and check --so
 NOT_IN_PACKAGE = "{op} is not in the installed package (no {0}): {rebuild}"
 NO_OPERATORS = f"CANN's ops package is not installed: {INSTALL_OPS}; or else, {{rebuild}}"
 _FAULT = "a fault inside the kernel{where}: check its addresses and buffer sizes"
+_SEE_LOG = "{0}: see the log for CANN's message"
 _OWN_CHECK = "the program's own check failed: its lines in the log say where"
 
-MISSING_HEADER = Sign("No such file", r"(aclnn_\w+\.h): No such file", NOT_IN_PACKAGE, True)
 KERNEL_FAULT = Sign(
     "_err_t",
     r"\[(core\d+[\w.]*)\] \[\w+_err_t\d*\]",
@@ -105,7 +105,7 @@ SIGNS = (
     Sign("_camodel.so not", r"/(\w+_camodel.so) not found", "this CANN lacks the simulator's {0}: " + _NO_SIMULATOR),
     Sign("cannot find -l", "cannot find -lcust_opapi", "no custom package is installed: {rebuild}"),
     Sign("cannot find -l", "cannot find -lopapi_(?:math|nn)", NO_OPERATORS),
-    MISSING_HEADER,
+    Sign("No such file", r"(aclnn_\w+\.h): No such file", NOT_IN_PACKAGE, True),
     Sign("undefined reference", r"undefined reference to .(\w+)", NOT_IN_PACKAGE, True),
     Sign(
         "loading shared",
@@ -128,11 +128,8 @@ SIGNS = (
     ),
     _OTHER_CODE,
     _MESSAGE,
-    Sign(
-        " failed",
-        r"\b(acl\w{1,80}(?:\(\w*\))? failed\b.{0,30}?\b\d{6}\b|\w{1,80} failed\. ERROR: -?\d+)",
-        "{0}: see the log for CANN's message",
-    ),
+    Sign("failed. ERROR", r"\b(\w{1,80} failed\. ERROR: -?\d+)", _SEE_LOG),
+    Sign(" failed", r"(acl\w{1,80}(?:\(\w*\))? failed\b.{0,30}?\b\d{6}\b)", _SEE_LOG),
     Sign(
         "library validation failed",
         "Shared library validation failed",
@@ -162,7 +159,8 @@ SIGNS = (
         "the example does not compile ({0}): check the operator's aclnn name and its number of inputs",
     ),
     Sign("error: ", r"(\w+\.(?:asc|h):\d+:\d+: (?:fatal )?error: .*)", "the kernel does not compile: {0}"),
-    Sign("ail", r"\[Failed\] |test fail(?:ed)?!", _OWN_CHECK),
+    Sign("[Failed] ", r"\[Failed\] ", _OWN_CHECK),
+    Sign("test fail", "test fail(?:ed)?!", _OWN_CHECK),
     Sign("FAILED", r"(?m)FAILED\s*$", _OWN_CHECK),
 )
 
@@ -232,11 +230,11 @@ def about_kernel(reason: str, context: Context, found: str = "") -> str:
     if operator and operator.first_release != "9.0" and context.soc == "ascend950":
         if context.release_lacks_kernel:
             return (
-                f"this ops-math release has no Ascend950 kernel for {operator.name}: update ops-math to "
+                f"this {context.repository} release has no Ascend950 kernel for {operator.name}: update it to "
                 f"{operator.first_release} or newer, then {phrase('{rebuild}', context)}"
             )
         if context.release_lacks_kernel is None:
-            reason += f"; its Ascend950 kernel needs ops-math {operator.first_release} or newer"
+            reason += f"; its Ascend950 kernel needs {context.repository} {operator.first_release} or newer"
     return reason
 
 

@@ -159,12 +159,3 @@ def present_checkouts(settings: Settings) -> List[Checkout]:
         with contextlib.suppress(SideError):
             found.append(find_checkout(settings, repository))
     return found
-
-
-def checkout_of(settings: Settings, operator: OperatorSpec) -> Checkout:
-    """Of the repository that the operator names, else the one that has its function, else of ops-math."""
-    if operator.repository:
-        return find_checkout(settings, REPOSITORIES[operator.repository])
-    present = present_checkouts(settings)
-    having = (checkout for checkout in present if checkout.folder_of(operator))
-    return next(having, None) or find_checkout(settings)

@@ -11,10 +11,11 @@ from typing import Dict, Iterator, List, Optional, Sequence, Tuple
 
 from npubench.backends import table
 from npubench.backends.ascend import sources
+from npubench.backends.ascend.aclnn_lookup import find_repository
 from npubench.backends.ascend.cann import Cann, find_cann
 from npubench.backends.ascend.cann_environment import package_held
 from npubench.backends.ascend.card import find_card
-from npubench.backends.ascend.checkout import Checkout, MissingCheckout, checkout_of
+from npubench.backends.ascend.checkout import OPS_MATH, Checkout, MissingCheckout, find_checkout
 from npubench.backends.ascend.package import (
     CUSTOM_PATH,
     Package,
@@ -85,13 +86,16 @@ def diagnosis_context(checkout: Checkout, package: Optional[Package], operator: 
 
 def rebuild(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -> None:
     """Operators that no checkout has are passed over, unless there are no others."""
+    cann = find_cann(settings)
+    if table.kind_of(settings.npu).is_card:
+        settings = replace(settings, soc=find_card(cann, settings).soc)
     groups: Dict[Checkout, List[OperatorSpec]] = {}
     problems: List[SideError] = []
     for operator in operators:
         if kernel_file(operator.name, "", ".asc", settings.ops_dir):  # it needs no package
             continue
         try:
-            checkout = checkout_of(settings, operator)
+            checkout = find_checkout(settings, find_repository(cann, settings, operator) or OPS_MATH)
         except MissingCheckout as error:
             problems.append(error)
             continue
@@ -103,9 +107,6 @@ def rebuild(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch)
     if problems and not groups:
         raise problems[0]
     for checkout, group in groups.items():
-        cann = find_cann(settings)
-        if table.kind_of(settings.npu).is_card:
-            settings = replace(settings, soc=find_card(cann, settings).soc)
         _rebuild_package(cann, checkout, settings, group, watch)
 
 

@@ -107,7 +107,7 @@ def users_folder(checkout: Checkout, package: Optional[Package], name: str) -> O
     for twin in filter(checkout.is_experimental, twins):
         if newest_ns(twin) > installed_ns:
             is_edited = checkout.has_uncommitted_edits(twin)
-            if is_edited or (is_edited is None and copy):
+            if is_edited or (is_edited is None and newest_ns(twins[0]) <= installed_ns):
                 return twin
     if not (package and copy):
         return twins[0]

@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 import pytest
 
@@ -78,7 +79,7 @@ def probe(bench, build_once):
 
 def test_tensors_and_attributes_of_every_kind_arrive(probe):
     results = probe({"mode": "'it\\s $HOME; 中'"}, {"scale": -0.125, "twice": "false"}, code=0)
-    assert [(result["status"], result["checked"], result["kernel"]) for result in results] == [
+    assert [(result["status"], result["checked"], Path(result["kernel"]).name) for result in results] == [
         ("PASS", 500, "probe.cu")
     ] * 2
     assert all(result["time_us"] > 0 for result in results)
@@ -126,7 +127,7 @@ def test_variants_and_a_compile_error_with_the_users_line(bench, mine):
     (mine / "twice.sum.cu").write_text('#include "harness.cuh"\nUNARY(twice, x + x)\n')
     (mine / "twice.slip.cu").write_text('#include "npubench.h"\n\nint slip = missing;\n')
     results = {record["case"]["variant"]: record["cuda"] for record in bench.records("twice", code=1)}
-    assert (results["sum"]["status"], results["sum"]["kernel"]) == ("PASS", "twice.sum.cu")
+    assert (results["sum"]["status"], Path(results["sum"]["kernel"]).name) == ("PASS", "twice.sum.cu")
     assert results["slip"]["status"] == "ERROR" and f"{mine}/twice.slip.cu:3" in results["slip"]["reason"]
     assert len(list(mine.iterdir())) == 3
 

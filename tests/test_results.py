@@ -171,6 +171,14 @@ def test_last_run_is_never_that_of_another_install(bench, cann):
     assert "last run" not in bench(*words, STANDIN_EXTRA_TICKS=306).stderr
 
 
+def test_last_run_is_never_that_of_another_kernel_of_the_same_name(bench):
+    (bench.folder / "mine").mkdir()
+    slow = "__device__ float slow(float x) { for (volatile int i = 0; i < 999; i = i + 1); return fabsf(x); }"
+    (bench.folder / "mine/abs.cu").write_text(f'#include "harness.cuh"\n{slow}\nUNARY(abs, slow(x))\n')
+    built_in, own = bench.record("abs")["cuda"], bench("run", "abs", "--ops-dir", "mine")
+    assert built_in["kernel"].endswith("/ops/abs.cu") and "last run" not in own.stderr
+
+
 def test_a_run_with_a_baseline_exits_as_compare_would(bench, cann):
     bench("run", "abs", "neg", "--cuda", "off", "--results", "old.jsonl")
     words = ("--cuda", "off", "--baseline", "old.jsonl")

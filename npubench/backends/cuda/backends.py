@@ -75,10 +75,14 @@ class CudaBackend:
             built = self._builder.get(path, filter(None, others), watch)
         own = built.digest if built else _binary_digest(path)
         result = SideResult(
-            self._name, Status.RAN, title=self.title, device=self.device, install=self._compiler.version
-        )
-        result = replace(
-            result, kernel=os.path.basename(path), kernel_digest=own, fingerprint=digest(self._compiler, own)
+            self._name,
+            Status.RAN,
+            title=self.title,
+            device=self.device,
+            kernel=path,
+            kernel_digest=own,
+            install=self._compiler.version,
+            fingerprint=digest(self._compiler, own),
         )
         if built and built.has(PROGRAM) and job.results:
             measurement = self._run_on_tensors(job, built, result, watch)

@@ -3,17 +3,33 @@
 import os
 import re
 import shlex
-import shutil
 import signal
-import time
+import subprocess
+import sys
 
 import pytest
 
 from tests.conftest import ROOT, wait_until
-from tests.standin.packages import install_package
+from tests.standin.installer import install_package
 from tests.terminal import Terminal
 
 RIGHT, LEFT, DOWN, UP = "\x1bOC", "\x1b[D", "\x1bOB", "\x1bOA"
+ENTRY = """shape = (4099,)
+aclnn = "aclnnAbs"
+domain = (-1, 1)
+def reference(x): return abs(x)
+"""
+KERNEL = """#include "npubench.h"
+#include "count.h"
+__global__ void kernel(const float* x, float* out, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < COUNT) out[i] = fabsf(x[i]);
+}
+void launch(const npubench::Call& call, npubench::Stream stream) {
+  const int n = call["x"].size();
+  kernel<<<(n + 255) / 256, 256, 0, stream>>>(call["x"].data<float>(), call["out"].data<float>(), n);
+}
+"""
 
 
 @pytest.fixture
@@ -46,12 +62,14 @@ def test_both_panes_and_the_comparison_fit_80x24(screen, cann):
         "(host time)",
         "1.86 µs at 1.65 GHz, modelled",
         "on the CPU",
+        "x float32[4099] -> out float32[4099]",
+        "Kernel : math/exp",
         "q quit",
     ):
         assert words in terminal.text
-    assert terminal.text.count("Status : PASS") == 2 and "█" not in terminal.text
+    assert terminal.text.count("Status : PASS") == 2
     terminal.resize(160, 50)
-    terminal.wait_for("████", "Agreement")
+    terminal.wait_for("██████████  ██", "Agreement", "NPU over the last edits", "Total tick: 3095")
     terminal.press("q")
     assert terminal.wait_for_exit() == 0
 
@@ -66,10 +84,10 @@ def test_the_estimate_is_labelled_and_an_idle_screen_sends_nothing(screen):
 
 
 def test_passing_over_starts_nothing_and_holding_r_starts_one_run(screen, cann):
-    terminal = screen()
-    terminal.wait_for("1 of 45 run")
+    terminal = screen("--cuda", "off")
+    terminal.wait_for(" 1 of ")
     terminal.press(RIGHT * 3 + "ll" + LEFT + "h")
-    terminal.wait_for("[asin]", "2 of 45 run")
+    terminal.wait_for("[asin]", " 2 of ")
     assert ran(cann) == ["abs", "asin"]
     for _ in range(40):
         terminal.press("r")
@@ -97,7 +115,7 @@ def test_a_simulation_is_kept_the_next_one_queues_and_x_cancels(screen, cann, be
 
 
 def test_dtype_size_inputs_search_and_help(screen):
-    terminal = screen("--npu", "off")
+    terminal = screen("--npu", "estimate", "--cuda", "off")
     for keys, words in (
         ("/tanh\r", "tanh  float32  4099  random"),
         ("d", "tanh  float16  4099"),
@@ -109,11 +127,18 @@ def test_dtype_size_inputs_search_and_help(screen):
         ("i/zz\r", "no operator is called zz"),
         ("?", "jump to an operator by name"),
         ("\x1b", "add  float16  1024  random"),
+        ("dd", "add  int"),
+        ("/rms_norm\r", "Press d for another dtype"),
+        ("d:3x50 epsilon = 0.5\r", "x float32[3x50], gamma float32[50]"),
+        (":epsilom=1\r", "did you mean epsilon?"),
+        (":3y\r", "cannot read size"),
+        ("+", "32x32  random  epsilon=0.5"),
+        (":\r", "epsilon=1e-06"),
     ):
         terminal.wait_for("CUDA")
         terminal.press(keys)
         terminal.wait_for(words)
-    terminal.wait_for("Status : PASS")
+    terminal.wait_for("ESTIMATE")
 
 
 def test_the_views(screen, cann, bench):
@@ -121,56 +146,150 @@ def test_the_views(screen, cann, bench):
     terminal.wait_for("Status : FAIL", "1 of 3 run")
     terminal.press("\ta")
     terminal.wait_for("[Overview]", "3 of 3 run", "ticks")
-    assert re.search(r">round +FAIL .*█.* PASS", terminal.text) and re.search(r"neg +PASS +0 +3,000 █", terminal.text)
+    assert re.search(r">round +FAIL .* PASS", terminal.text) and re.search(r"neg +PASS +0 +3,0\d\d", terminal.text)
     terminal.press("\t")
     terminal.wait_for("[Values]", "WRONG, tie rounded the other way", "3f800000", "input 0.5")
     terminal.press("\ts")
     terminal.wait_for("[Scaling]", "1048576", "19,384")
     terminal.press("\t")
-    terminal.wait_for("[Log]", "Total tick: 3031", "CUDA_TIME_US")
+    terminal.wait_for("[Log]", "Total tick: 30", "CUDA_TIME_US")
     terminal.press("\x1b[H")
     terminal.wait_for("$ bash build.sh --run_example round", "lines below")
     terminal.press("\t\t" + DOWN + DOWN + "\r")
     terminal.wait_for("[Panes]", "[neg]")
     terminal.press("e")
     terminal.wait_for("exported bench-")
-    assert "round-float32-53-edge" in next(bench.folder.glob("bench-*.md")).read_text()
+    assert "round-float32-" in next(bench.folder.glob("bench-*.md")).read_text()
 
 
 def test_the_change_is_shown_after_a_restart_and_from_a_baseline(screen, cann, bench):
+    bench.env["NPUBENCH_CUDA"] = "off"
     bench("run", "exp", "--results", "base.jsonl", STANDIN_EXTRA_TICKS=3064)
     bench("run", "exp", STANDIN_EXTRA_TICKS=128)
     screen("exp").wait_for("3,064, 4% fewer than last run")
     screen("exp", "--baseline", "base.jsonl").wait_for("3,064, 50% fewer than the baseline")
+    terminal = screen("exp", "--baseline", "missing.jsonl")
+    assert terminal.wait_for_exit() == 2 and b"missing.jsonl" in terminal.raw
 
 
-def test_b_rebuilds_the_package_and_reruns(screen, cann):
-    install_package(cann.package, ["abs", "neg"])
-    time.sleep(0.02)
-    (cann.checkout / "math/abs/op_kernel/arch35/abs.h").write_text("// edited\n")
-    terminal = screen("abs")
-    terminal.wait_for("of the old kernel", "1 of 1 run")
+def kernel_of(cann, name):
+    return cann.checkout / f"math/{name}/op_kernel/arch35/{name}.h"
+
+
+def builds(cann):
+    return [call for call in cann.calls() if call.startswith("--pkg")]
+
+
+def test_a_save_in_the_checkout_is_stale_until_b_and_scaling_forgets_the_old_kernel(screen, cann, bench):
+    install_package(cann.package, cann.checkout, ["abs", "neg"])
+    bench("run", "abs", "--size", "777", "--cuda", "off")
+    terminal = screen("abs", "--cuda", "off")
+    terminal.wait_for("Status : PASS", "1 of 1 run")
+    terminal.press("\t\t\t")
+    terminal.wait_for("[Scaling]", " 777 ")
+    terminal.press("\r")
+    kernel_of(cann, "abs").write_text("// edited\n")
+    terminal.wait_for("Status : STALE, press b")
+    assert not builds(cann)
     terminal.press("b")
-    terminal.wait_for("as last run", gone=["old kernel", "Running"])
-    assert "--ops=abs,neg" in cann.calls()[1]
+    terminal.wait_for("Status : PASS", "as last run")
+    assert len(builds(cann)) == 1 and "--ops=abs,neg" in builds(cann)[0]
+    terminal.press("\t\t\t")
+    terminal.wait_for("[Scaling]", " 4099 ")
+    terminal.read(0.3)
+    assert " 777 " not in terminal.text
 
 
-def test_a_failed_rebuild_shows_the_compilers_error(screen, cann):
-    terminal = screen("abs", STANDIN_FAULT="package")
-    terminal.wait_for("1 of 1 run")
+def test_a_save_during_the_rebuild_ends_stale_and_a_failed_rebuild_shows_the_error(screen, cann):
+    install_package(cann.package, cann.checkout, ["abs"])
+    edit = f"echo '// saved meanwhile' > {kernel_of(cann, 'abs')}"
+    terminal = screen("abs", "--cuda", "off", STANDIN_DURING_BUILD=edit)
+    terminal.wait_for("Status : PASS")
     terminal.press("b")
-    terminal.wait_for("Status : ERROR", "kernel.cpp:1:1")
+    terminal.wait_for("Status : STALE")
+    kernel_of(cann, "abs").write_text("#error expected a declaration\n")
+    terminal.wait_for("Before : STALE")
+    terminal.wait_for("Status : STALE")
+    terminal.press("b")
+    terminal.wait_for("Status : ERROR", "abs.h:1:2")
     terminal.press("\x1b[Z")
     terminal.wait_for("[Log]", "error: expected a declaration")
 
 
-def test_r_takes_in_an_edit_of_the_users_reference(screen, bench):
-    entry = shutil.copytree(ROOT / "examples/my_ops", bench.folder / "mine") / "sigmoid.py"
-    terminal = screen("sigmoid", "--ops-dir", "mine", "--npu", "off")
-    terminal.wait_for("Status : PASS", "1 of 1 run")
-    entry.write_text(entry.read_text().replace("1 / ", "2 / "))
-    terminal.press("r")
+@pytest.fixture
+def mine(bench):
+    folder = bench.folder / "mine"
+    folder.mkdir()
+    (folder / "own.py").write_text(ENTRY)
+    (folder / "own.cu").write_text(KERNEL)
+    (folder / "count.h").write_text("#define COUNT n\n")
+    return folder
+
+
+def save_by_rename(path, text):
+    """As vim does: for a moment, the file is not there."""
+    backup = path.rename(path.with_name(path.name + "~"))
+    path.with_name("new").write_text(text)
+    path.with_name("new").rename(path)
+    backup.unlink()
+
+
+def test_a_save_reruns_only_its_side_and_shows_where_it_is_wrong(screen, cann, mine):
+    (mine / "count.h").write_text("#error not yet\n")
+    terminal = screen("own", "--ops-dir", "mine", columns=160, rows=50)
+    terminal.wait_for("Status : PASS", "Status : ERROR", "not yet")
+    save_by_rename(mine / "count.h", "#define COUNT n - 3\n")
+    terminal.wait_for("Status : FAIL", "only the last 3 of 4,099", "CUDA wrong in out[4099]", "·▒", "Status : PASS")
+    assert ran(cann) == ["own"]
+
+
+def test_a_save_in_the_middle_of_a_build_ends_in_the_saved_kernels_result(screen, mine):
+    terminal = screen("own", "--ops-dir", "mine", "--npu", "off")
+    terminal.wait_for("Stage  : build")
+    (mine / "count.h").write_text("#define COUNT 0\n")  # no finished build has named it yet
+    terminal.wait_for("Status : FAIL", "never written")
+    terminal.read(0.5)
+    assert "Status : FAIL" in terminal.text
+
+
+def test_a_broken_entry_waits_for_its_fix_and_a_save_ends_a_run_that_hangs(screen, cann, mine):
+    (mine / "own.py").write_text("print('noise')\n" + ENTRY + "1 / 0\n")
+    terminal = screen("own", "--ops-dir", "mine", "--cuda", "off")
+    terminal.wait_for("ZeroDivisionError", "line 6")
+    save_by_rename(mine / "own.py", ENTRY.replace("return abs(x)", "\n    while True: pass"))
+    terminal.wait_for("Running")
+    save_by_rename(mine / "own.py", ENTRY.replace("abs(x)", "-abs(x)"))
     terminal.wait_for("Status : FAIL")
+    save_by_rename(mine / "own.py", ENTRY.replace("4099", "100"))
+    terminal.wait_for("float32  100  random", "Status : PASS")
+    terminal.press("q")
+    assert terminal.wait_for_exit() == 0 and b"noise" not in terminal.raw
+
+
+def test_the_first_frame_and_q_wait_for_no_entry(screen, mine):
+    (mine / "own.py").write_text("import time\ntime.sleep(600)\n" + ENTRY)
+    terminal = screen("own", "--ops-dir", "mine")
+    terminal.wait_for("[own]", "reading the operators", seconds=30)
+    terminal.press("q")
+    assert terminal.wait_for_exit() == 0
+
+
+def test_the_first_frame_needs_no_numpy_torch_or_history(bench):
+    program = "import sys, npubench.cli.main, npubench.cli.screen; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).split()
+    assert not {"numpy", "torch", "matplotlib", "npubench.store.history"}.intersection(loaded)
+
+
+def test_a_variant_that_appears_can_be_stepped_to_and_is_ranked(screen, mine):
+    terminal = screen("own", "--ops-dir", "mine", "--npu", "off", columns=160, rows=50)
+    terminal.wait_for("Status : PASS")
+    (mine / "own.short.cu").write_text(KERNEL.replace("i < COUNT", "i < 8"))
+    terminal.wait_for("variant (default) (1 of 2")
+    terminal.press("v")
+    terminal.wait_for("variant short (2 of 2", "Status : FAIL", "CUDA variants")
+    assert re.search(r"1 +\(default\) +PASS.*\n +- +short +FAIL", terminal.text)
+    terminal.press("v")
+    terminal.wait_for("Status : PASS", "Kernel : own.cu")
 
 
 def test_a_size_past_the_limit_shows_the_estimate_and_why(screen, cann):

@@ -1,56 +1,114 @@
 """Views as text: whatever they are given, they fill the screen exactly."""
 
+import re
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 from wcwidth import wcwidth
 
 from npubench.engine.progress import SideProgress
+from npubench.model.call import Attributes, Call, Tensor
 from npubench.model.case import Case
-from npubench.model.records import Element, Flag, Output, SideResult, Status
+from npubench.model.records import Estimate, Flag, SideResult, Status
+from npubench.model.verdict import Element, Output, WrongMap
 from npubench.tui import frame
 from npubench.tui.keyboard import key_names
 from npubench.tui.keys import BINDINGS
 from npubench.tui.session import Session
-from npubench.tui.snapshot import Pane, Row, Snapshot
+from npubench.tui.snapshot import Pane, Row, Snapshot, View
 
 CASE = Case("exp-float32-4099", "exp", "float32", (4099,))
+PASSED = SideResult("simulator", Status.PASS, kernel_ticks=3000, max_ulp=1, checked=9, ulp_histogram=(7, 2))
+ON_THE_CPU = SideResult("cpu", Status.PASS, time_us=7.77, latency_us=7.77, spread=0.01, max_ulp=0)
 texts = st.text("ab 中⏳\x00\x1b[2J\n\té\u0301", max_size=150)
 
 
 def shown(snapshot, width=80, height=24):
-    return ["".join(text for text, _ in line) for line in frame.draw(snapshot, width, height).lines]
+    return "\n".join("".join(text for text, _ in line) for line in frame.draw(snapshot, width, height).lines)
 
 
-@given(
-    texts,
-    st.sampled_from(list(frame.VIEWS)),
-    st.integers(1, 170),
-    st.integers(1, 55),
-    st.integers(0, 99),
-    st.booleans(),
-)
+def of_results(npu, cuda=None, **fields):
+    panes = {
+        "npu": Pane(npu.title or "NPU", result=npu),
+        "cuda": Pane("CUDA source on CPU (no GPU found)", result=cuda),
+    }
+    return Snapshot(("exp",), 0, CASE, panes, **fields)
+
+
+@given(texts, st.sampled_from(View), st.integers(1, 170), st.integers(1, 55), st.integers(0, 99), st.booleans())
 def test_every_view_fills_any_screen_exactly(text, view, width, height, scroll, is_busy):
-    result = SideResult("simulator", Status.FAIL, text, notes=(text,), kernel_ticks=3000, max_ulp=float("inf"))
-    pane = Pane(text, SideProgress(stage=text, detail=text) if is_busy else None, result, log=text.encode("gb18030"))
-    panes = {"npu": pane, "cuda": Pane(text)}
+    wrong = WrongMap(text, (78, 250), 16, 64, (0, 1, 100, 100) * 256)
+    result = replace(PASSED, status=Status.FAIL, reason=text, notes=(text,), prints=(text,), log=text, wrong_map=wrong)
+    busy = SideProgress(stage=text, detail=text) if is_busy else None
+    pane = Pane(text, busy, result, log=text.encode("gb18030"), edits=(PASSED, PASSED))
+    panes = {"npu": pane, "cuda": Pane(text, result=PASSED)}
     worst = (Element(0, (1.0,), float("nan"), "7fc00000", Output(0.0, "00000000", float("inf"), False, text)),)
-    snapshot = Snapshot(
-        (text, "exp"), 0, CASE, panes, worst=worst, rows=(Row(text, panes),), view=view, scroll=scroll, message=text
-    )
-    lines = shown(snapshot, width, height)
+    call = Call((Tensor(text, "bool", ()),), attributes=Attributes(name=text))
+    snapshot = Snapshot((text, "exp"), 0, CASE, panes, call, worst=worst, rows=(Row(text, panes),), message=text)
+    lines = shown(replace(snapshot, view=view, scroll=scroll), width, height).split("\n")
     assert len(lines) == height
     assert all(line.isprintable() and sum(map(wcwidth, line)) == width for line in lines)
 
 
-def test_a_title_that_does_not_fit_the_frame_is_not_lost():
+def test_at_80_columns_no_header_is_cut_and_a_logs_path_takes_one_line():
     title = "CANN SIM (Ascend950 dav_3510), stock examples, built-in kernels"
-    pane = Pane(title, result=SideResult("stock", Status.RAN, flags=(Flag.BUILT_IN,)))
-    text = "\n".join(shown(Snapshot(("exp",), 0, CASE, {"npu": pane, "cuda": Pane("CUDA")})))
+    log = "/a/very/long" * 9 + "/exp.npu.log"
+    snapshot = of_results(SideResult("stock", Status.ERROR, flags=(Flag.BUILT_IN,), title=title, log=log))
+    snapshot = replace(snapshot, case=replace(CASE, attributes=Attributes(epsilon=1e-5, transpose=True), seed=12345))
+    text = shown(snapshot)
     assert "CANN SIM (Ascend950 dav_3510) " in text and "stock examples, built-in kernels" in text
+    assert "transpose=true" in text and "seed 12345" in text and "ERROR, built-in kernels" in text
+    assert re.search(r"NPU log +: ….*/exp.npu.log", text) and text.count("very") <= 5
+    overview = shown(replace(snapshot, view=View.OVERVIEW, rows=(Row("exp", snapshot.panes),)))
+    assert "…" not in overview and "ERROR!" in overview and "! built-in kernels" in overview
+
+
+def test_one_wrong_element_shows_on_a_map_of_any_size():
+    shares = [0] * (16 * 64)
+    shares[-1] = 1
+    failed = replace(PASSED, status=Status.FAIL, wrong_map=WrongMap("y", (78, 250), 16, 64, tuple(shares)))
+    worst = (Element(0, (), 1.0, "3f800000", tensor="y", coordinates=(77, 249)),)
+    for size in ((60, 16), (80, 24), (160, 50)):
+        rows = [line.strip() for line in shown(of_results(failed, worst=worst, view=View.VALUES), *size).split("\n")]
+        (row,) = (row for row in rows if "·▒" in row)
+        assert row.endswith("▒") and rows[rows.index(row) + 1].endswith("249")
+    assert "y[77,249]" in shown(of_results(failed, worst=worst, view=View.VALUES))
+
+
+def test_a_large_terminal_shows_the_histogram_the_edits_and_the_log():
+    edits = tuple(replace(PASSED, kernel_ticks=ticks) for ticks in (3000, 6000))
+    pane = Pane("NPU", result=replace(PASSED, prints=("clock 50",)), edits=edits, log=b"first\nthe end\n")
+    text = shown(Snapshot(("exp",), 0, CASE, {"npu": pane, "cuda": Pane("CUDA")}), 160, 50)
+    now, before = (len(bar) for bar in re.findall(r"(?:now 3,000|-1 6,000) ticks (█+)", text))
+    assert abs(2 * now - before) <= 1 and re.search(r" 0 7 █+ .*\n.* 1 2 █+", text)
+    assert "the end" in text and "Prints : clock 50" in text
+
+
+def test_estimates_show_what_differs_and_no_cpu_time_stands_beside_them():
+    def estimated(size, bound):
+        return SideResult("estimate", Status.ESTIMATE, estimate=Estimate(1.1, bound, True, 2.4, size))
+
+    snapshots = [of_results(estimated(size, bound), ON_THE_CPU) for size, bound in ((32792, "launch"), (8e6, "memory"))]
+    rows = tuple(Row("op", snapshot.panes) for snapshot in snapshots)
+    for view in (View.OVERVIEW, View.SCALING):
+        text = shown(replace(snapshots[0], view=view, rows=rows), 160, 50)
+        assert (
+            re.search("32.8 kB +1.1-2.4 +launch", text) and re.search("8.00 MB .* memory", text) and "7.77" not in text
+        )
+    text = shown(snapshots[0])
+    assert "CUDA latency : none" in text and text.count("7.77") == text.count("7.77 µs on the CPU") == 1
+
+
+def test_the_time_of_a_wrong_kernel_gets_no_bar():
+    failed = replace(PASSED, status=Status.FAIL, kernel_ticks=1234, pattern="only the last 3")
+    rows = tuple(Row("op", of_results(result).panes) for result in (failed, PASSED))
+    text = shown(of_results(PASSED, view=View.OVERVIEW, rows=rows))
+    assert "1,234" not in text and re.search("FAIL +only the last 3", text) and "3,000" in text
 
 
 def test_the_help_shows_every_binding_at_80x24():
-    text = "\n".join(shown(Snapshot(("exp",), 0, CASE, {}, view="Help")))
+    text = shown(Snapshot(("exp",), view=View.HELP))
     assert all(binding.meaning in text and callable(getattr(Session, binding.action)) for binding in BINDINGS)
 
 

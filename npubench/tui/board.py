@@ -115,16 +115,14 @@ class Board:
 
     def with_comparisons(self, pane: Pane, case: Case, side: str) -> Pane:
         """With its own earlier results, and with the other variants."""
-        entry = self._entries.get((case, side))
-        if not entry:
-            return pane
-        now = entry.result
         if case.variant or any(other.variant for other in self.records):
             kin = (other for other, own in self._entries if own == side and variants.kin(other) == variants.kin(case))
             results = {other: result for other in kin if (result := self.current(other, side))}
             pane = replace(pane, ranking=variants.ranking(results))
-        if not now.status.is_timed:
+        entry = self._entries.get((case, side))
+        if not (entry and entry.result.status.is_timed):
             return pane
+        now = entry.result
         key = (case, side, now.backend, now.device, now.kernel, now.install, now.flags)
         found = self._ask(key, lambda history: history.earlier(case, side, now, _MOST_EARLIER))
         # The history is read in the background, so it may hold results of this session.

@@ -13,6 +13,7 @@ from npubench.tui.lines import (
     SIDE_STYLES,
     Drawing,
     Line,
+    Span,
     Style,
     bar,
     beside,
@@ -23,10 +24,9 @@ from npubench.tui.lines import (
     table_lines,
     wrapped,
 )
-from npubench.tui.log_view import last_rows
 from npubench.tui.snapshot import Pane, Snapshot
 
-_MOST_EDITS, _MOST_MAP_ROWS = 6, 8
+_MOST_EDITS, _MOST_MAP_ROWS, _MOST_LOG_ROWS = 6, 8, 10
 _NARROWEST_CHART = 36
 _FEWEST_ROWS_OF_A_LIST = 3
 
@@ -86,9 +86,9 @@ def _column(pane: Pane, side: str, width: int, height: int) -> List[Line]:
     lines: List[Line] = []
     for block in blocks:
         lines += (block if pane.current else dimmed(block)) if len(lines) + len(block) <= height else []
-    rows = height - len(lines) - 1
+    rows = min(height - len(lines) - 1, _MOST_LOG_ROWS)
     if pane.log and rows >= _FEWEST_ROWS_OF_A_LIST:
-        end = last_rows(pane.log[-4 * rows * width :].splitlines(), width, rows)
+        end = [row[: 4 * width].decode(errors="replace") for row in pane.log.rstrip().rsplit(b"\n", rows)[-rows:]]
         lines += [_title(f"{side.upper()} log", SIDE_STYLES[side]), *(plain(row, Style.DIM) for row in end)]
     return lines
 
@@ -103,7 +103,7 @@ def _map(found: WrongMap, side: str, width: int, height: int) -> List[Line]:
     def part(place: int, shown: int, stored: int) -> range:
         return range(place * stored // shown, (place + 1) * stored // shown)
 
-    def cell(row: int, column: int) -> "tuple[str, Style]":
+    def cell(row: int, column: int) -> Span:
         across = part(column, columns, found.columns)
         shares = [found.shares[y * found.columns + x] for y in part(row, rows, found.rows) for x in across]
         symbol = "█" if min(shares) == 100 else "▒" if any(shares) else "·"

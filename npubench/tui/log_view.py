@@ -1,6 +1,6 @@
 """The end of each side's raw output. Here the scroll position counts back from the last line."""
 
-from typing import List, Sequence
+from typing import List
 
 from npubench.model.records import SIDES
 from npubench.system import text_width
@@ -22,7 +22,7 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
         furthest = max(len(log) - 1, 0) if any(len(line) > width for line in log[:rows]) else max(len(log) - rows, 0)
         limit = max(limit, furthest)
         end = len(log) - min(snapshot.scroll, furthest)
-        shown = last_rows(log[:end], width - 1, rows)
+        shown = [part for line in log[max(end - rows, 0) : end] for part in _rows_of(line, width - 1)][-rows:]
         place = (
             f" {len(log) - end:,} lines below" if end < len(log) else " live" if pane.busy and pane.busy.stage else ""
         )
@@ -31,10 +31,6 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
         lines.append([("── ", Style.DIM), (pane.title, SIDE_STYLES[side]), (place or path, Style.DIM)])
         lines += [plain(f" {part}") for part in (shown or ["(no output)"]) + [""] * rows][:rows]
     return Drawing(lines, limit)
-
-
-def last_rows(log: Sequence[bytes], width: int, rows: int) -> List[str]:
-    return [part for line in log[-rows:] for part in _rows_of(line, width)][-rows:] if rows > 0 else []
 
 
 def _rows_of(line: bytes, width: int) -> List[str]:

@@ -18,7 +18,7 @@ from npubench.tui.strip import Strip
 from npubench.tui.terminal import Terminal
 
 _REPAINT_S = 0.2
-_BUSY_WAIT_S = 0.03  # between looks for news, while something is under way
+_BUSY_WAIT_S = 0.05  # between looks for news, while something is under way
 
 
 def run(screen: Terminal, first: Snapshot, request: Request, registry: Registry) -> Optional[str]:

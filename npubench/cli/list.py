@@ -37,10 +37,10 @@ def main(arguments: Namespace) -> int:
         from npubench.cases.atk_survey import survey  # late: few listings need it
 
         files = survey(arguments.settings, lambda name: console.status_line(f"reading {name}, this time only"))
-        for file in files:
+        for name, file in files.items():
             check = "not checked" if file.problem else "PyTorch"
             cases = "" if file.problem else f"{file.runnable} of {file.cases} cases"
-            rows.append([file.name, "case file", check, file.aclnn, cases, file.problem])
+            rows.append([name, "case file", check, file.aclnn, cases, file.problem])
         if not files:
             console.notice("no checkout with case files was found: pass --ops-math DIR or --ops-nn DIR")
     console.emit_table(Table(_HEADER, rows), (dict(zip(_HEADER, row)) for row in rows), arguments)

@@ -95,8 +95,9 @@ class _Evaluation:
 
 def reference(*case: Any) -> Tuple[Dict[str, Any], Dict[str, str]]:
     # An attribute may ask for a result of any size. That must end in an error, and not fill the machine's memory.
+    half_of_memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2
     with contextlib.suppress(ValueError):  # the user's own limit is lower
-        resource.setrlimit(resource.RLIMIT_DATA, [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2] * 2)
+        resource.setrlimit(resource.RLIMIT_DATA, (half_of_memory, half_of_memory))
     evaluation = _Evaluation(*case)
     is_case_file = bool(evaluation.function.schema)
     try:

@@ -2,7 +2,7 @@
 
 import contextlib
 from dataclasses import replace
-from typing import Dict, Optional
+from typing import Dict, Optional, Set
 
 from npubench.backends import table
 from npubench.backends.cuda import toolkit
@@ -26,6 +26,7 @@ _worker = Worker()
 class PytorchBackend:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._not_capturable: Set[str] = set()
         may_use_gpu = not table.kind_of(settings.cuda).is_cpu
         self._version, gpu = _worker.call(_IN_WORKER + "describe", (may_use_gpu,), _TIMEOUT_S, Watch())
         self._gpu = toolkit.find_gpu() if gpu else None
@@ -43,20 +44,22 @@ class PytorchBackend:
         operator = job.operator
         if not operator.has_pytorch:
             raise SideSkipped(f"{operator.name} has no entry with a `pytorch` function")
-        notes = []
+        kernel = f"aten::{operator.pytorch_binding}" if operator.pytorch_binding else f"{operator.name}: pytorch"
         with contextlib.ExitStack() as stack:
             if self._gpu:
                 stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), watch, "another run on this GPU"))
             watch.enter("run")
+            uses_graph = operator.pytorch_binding not in self._not_capturable
             try:
-                launched = self._launch(job, True, watch)
-            except NotCapturable:
-                notes.append("it cannot run in a CUDA graph, so its time includes PyTorch's launch overhead")
-                launched = self._launch(job, False, watch)
+                launched = self._launch(job, uses_graph, watch)
+            except NotCapturable:  # which costs the worker, so PyTorch's own operators are tried only once
+                self._not_capturable.update(filter(None, [operator.pytorch_binding]))
+                launched, uses_graph = self._launch(job, False, watch), False
+        notes = [] if uses_graph else ["it cannot run in a CUDA graph, so its time includes PyTorch's launch overhead"]
         if launched.trespasses:
             _worker.retire()  # the damage may reach past the guards
         elif not launched.figures:
-            notes.append("PyTorch gives a view of the input and runs no kernel, so there is no time")
+            notes = ["PyTorch gives a view of the input and runs no kernel, so there is no time"]
         result = SideResult(
             table.TORCH.name,
             Status.RAN,
@@ -64,7 +67,7 @@ class PytorchBackend:
             flags=() if self._gpu else (Flag.ON_CPU,),
             title=self.title,
             device=self.device,
-            kernel=f"aten::{operator.pytorch_binding}" if operator.pytorch_binding else f"{operator.name}: pytorch",
+            kernel=kernel,
             kernel_digest=digest(self._version, launched.source_digest),
             install=f"PyTorch {self._version}",
             program_s=round(launched.calls_s, 4),

@@ -14,11 +14,6 @@ _UNWRITTEN = (torch.empty, torch.empty_like, torch.Tensor.new_empty)
 _ZEROED = (torch.zeros, torch.zeros_like, torch.Tensor.new_zeros)
 
 
-def as_bytes(tensor: torch.Tensor) -> torch.Tensor:
-    """Dense and row-major."""
-    return torch.empty_like(tensor, memory_format=torch.contiguous_format).copy_(tensor).view(-1).view(torch.uint8)
-
-
 def _filled(bits: int, width: int, size_bytes: int, device: torch.device) -> torch.Tensor:
     signed = int.from_bytes(bits.to_bytes(width, "little"), "little", signed=True)
     kind = getattr(torch, f"int{8 * width}")
@@ -61,13 +56,16 @@ class Guarded:
 class GuardingNewTensors(TorchFunctionMode):
     """Guards the tensors that an entry's function makes for a kernel of its own, such as Triton's, to fill."""
 
-    def __init__(self, guarded: List[Guarded]) -> None:
+    def __init__(self, guarded: List[Guarded], call_elements: int) -> None:
         super().__init__()
         self._guarded = guarded
+        # Triton's autotuner makes 256 MB for each trial, and a guarded tensor is kept until it is checked.
+        self._most_elements = max(4 * call_elements, 1 << 20)
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         made = func(*args, **(kwargs or {}))
-        if not (func in (*_UNWRITTEN, *_ZEROED) and made.is_contiguous() and dtype_name(made.dtype) in DTYPES):
+        is_new = func in (*_UNWRITTEN, *_ZEROED) and made.is_contiguous() and dtype_name(made.dtype) in DTYPES
+        if not is_new or made.numel() > self._most_elements:
             return made
         self._guarded.append(Guarded("workspace", made, len(self._guarded), made.device))
         return self._guarded[-1].tensor.zero_() if func in _ZEROED else self._guarded[-1].tensor

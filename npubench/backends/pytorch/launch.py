@@ -11,7 +11,7 @@ import torch
 
 from npubench.backends.job import Job
 from npubench.backends.pytorch import timing
-from npubench.backends.pytorch.guards import Guarded, GuardingNewTensors, as_bytes
+from npubench.backends.pytorch.guards import Guarded, GuardingNewTensors
 from npubench.backends.pytorch.launched import Launched
 from npubench.model.call import Tensor
 from npubench.model.errors import SideError
@@ -25,7 +25,6 @@ def describe(may_use_gpu: bool) -> Tuple[str, Optional[str]]:
 
 @lru_cache(maxsize=None)
 def _device(on_gpu: bool) -> torch.device:
-    torch.set_grad_enabled(False)
     if on_gpu:
         torch.backends.cudnn.allow_tf32 = False  # which would round float32 inputs to 10 bits
         torch.cuda.set_stream(torch.cuda.Stream())
@@ -54,7 +53,7 @@ def run(job: Job, ops_dir: Optional[str], on_gpu: bool, uses_graph: bool) -> Lau
     guarded, figures = list(inputs.values()), {}
     with function.explained():
         work, started = function.prepared(arguments, call.attributes, device), time.perf_counter()
-        with contextlib.nullcontext() if function.schema else GuardingNewTensors(guarded):
+        with contextlib.nullcontext() if function.schema else GuardingNewTensors(guarded, call.elements):
             results = function.named(work(), names)
         if on_gpu:
             torch.cuda.synchronize()
@@ -83,4 +82,5 @@ def _save(job: Job, results: Tensors) -> None:
                 f"PyTorch's {tensor.name} is {dtype_name(result.dtype)} {list(result.shape)}, and must be "
                 f"{tensor.dtype} {list(tensor.shape)}: convert it, or set `output_dtypes` in the entry"
             )
-        as_bytes(result.cpu()).numpy().tofile(job.results[tensor.name])
+        dense = torch.empty(tensor.shape, dtype=result.dtype, device="cpu").copy_(result.detach())
+        dense.view(-1).view(torch.uint8).numpy().tofile(job.results[tensor.name])

@@ -27,13 +27,9 @@ def _host_us(work: Work, repeats: int) -> float:
 
 def on_cpu(work: Work) -> Figures:
     first_us = _host_us(work, 1)
-    if first_us > _CPU_BUDGET_US:
-        return {"CUDA_TIME_US": first_us, "CUDA_LAUNCHES": 1}
     launches = launches_to_fill(_CPU_BUDGET_US, first_us)
-    latency_us = _host_us(work, launches) / launches
-    batch = launches_to_fill(100, latency_us)
-    kernel = sampling.sample_until_stable(_CPU_BUDGET_US, lambda: ((spent := _host_us(work, batch)) / batch, spent))
-    return {"CUDA_TIME_US": latency_us, "CUDA_LAUNCHES": launches, **kernel}
+    latency_us = _host_us(work, launches) / launches if launches > 1 else first_us
+    return {"CUDA_TIME_US": latency_us, "CUDA_LAUNCHES": launches}
 
 
 def _between_events_us(work: Work, repeats: int) -> float:

@@ -59,9 +59,6 @@ class AscBackend:
         options = Options(mode or _RUN_MODES[self._kind], architecture, operator.simt, operator.libraries)
         return AscBuild(self._cann, self._compiler, self._source(operator, variant), options)
 
-    def build(self, operator: OperatorSpec, variant: str, watch: Watch) -> None:
-        self._build(operator, variant).get(watch)
-
     def run(self, job: Job, watch: Watch) -> Measurement:
         source = self._source(job.operator, job.variant)
         if not job.call.outputs:

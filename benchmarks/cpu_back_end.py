@@ -22,7 +22,8 @@ def _latencies_us(world: World, *words: object) -> Dict[str, float]:
     best: Dict[str, float] = {}
     for _ in range(REPEATS):
         command = world.command("run", *words, *ON_THE_CPU, "--format", "jsonl")
-        for line in subprocess.check_output(command, cwd=world.folder, env=world.env).splitlines():
+        printed = subprocess.check_output(command, cwd=world.folder, env=world.env, stderr=subprocess.DEVNULL)
+        for line in printed.splitlines():
             record = json.loads(line)
             variant, latency_us = record["case"]["variant"], record["cuda"]["latency_us"]
             best[variant] = min(best.get(variant, latency_us), latency_us)

@@ -12,7 +12,7 @@ _UNSUPPORTED = {
     "CUB": r"\bcub(?:/|::|')",
     "Thrust": r"\bthrust(?:/|::|')",
     "CUTLASS": r"\b(?:cutlass|cute)(?:/|::|')",
-    "a CUDA library": r"\b(?:cublas|cudnn|cufft|curand|cusparse|cusolver|nccl)",
+    "a CUDA library": r"\b(?:cublas|CUBLAS|cudnn|cufft|curand|cusparse|cusolver|nccl)",
     "libcu++": r"\bcuda/[\w/]+(?::|' file)|\bcuda::|'cuda' ",
     "8-bit and 4-bit floats": r"\bcuda_fp[468]\.h|__nv_fp[468]",
     "asynchronous copies": r"\bcuda_pipeline|memcpy_async|__pipeline_",

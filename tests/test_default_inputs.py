@@ -114,7 +114,7 @@ def test_edge_inputs_repeat_to_fill_a_size_and_leave_most_rows_of_a_softmax_fini
     assert Trial("abs", shape=(30, 50), inputs="edge").inputs[0].shape == (30, 50)
     assert Trial("abs", shape=(3,), inputs="edge").inputs[0].size > 40
     (x,) = Trial("softmax", shape=(2, 2), inputs="edge").inputs
-    assert x.shape == (78, 250) and 3 <= (~np.isfinite(x)).any(1).sum() <= 5 and (abs(x) > 3e38).sum() == 4
+    assert x.shape == (78, 250) and 3 <= (~np.isfinite(x)).any(1).sum() <= 5 and abs(x[np.isfinite(x)]).max() == 2**60
     _, index = Trial("gather", "int64", inputs="edge").inputs
     assert (index.min(), index.max()) == (0, 77)
 

@@ -94,13 +94,22 @@ class Scheduler:
             entry.run.skip_side(side)
             self._end_side(entry, side)
 
-    def poll(self, wait_s: float = 0.0) -> Tuple[List[CaseProgress], Dict[Case, CaseProgress]]:
-        """The cases that have ended since the last call, and those that are under way or next in line."""
+    def take_ended(self, wait_s: float = 0.0) -> List[CaseProgress]:
+        """The cases that have ended since the last call."""
         with self._changed:
             self._changed.wait_for(lambda: self._ended, wait_s)
             ended, self._ended = self._ended, []
+        return ended
+
+    def poll(self) -> Tuple[List[CaseProgress], Dict[Case, CaseProgress]]:
+        """Those, and at the same moment the cases that are under way or next in line."""
+        with self._changed:
+            return self.take_ended(), self.live()
+
+    def live(self) -> Dict[Case, CaseProgress]:
+        with self._changed:
             started = [entry.run.progress() for entry in self._open if entry.run]
-            queued = [entry.case for entry in islice(self._entries.values(), _MOST_REPORTED if not wait_s else 0)]
+            queued = [entry.case for entry in islice(self._entries.values(), _MOST_REPORTED)]
             queued += [waiting[0].case for waiting in self._waiting.values() if waiting]  # an urgent one
         states = {**{case: CaseProgress(case) for case in queued}, **{state.case: state for state in started}}
         for side in SIDES:
@@ -109,7 +118,7 @@ class Scheduler:
             for case, state in states.items():
                 if busy and not (state.side(side).stage or state.side(side).result):
                     states[case] = replace(state, **behind)
-        return ended, states
+        return states
 
     def close(self) -> None:
         with self._changed:

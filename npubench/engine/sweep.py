@@ -66,7 +66,7 @@ class Sweep:
         except KeyboardInterrupt:
             self.scheduler.close()
             # A failure on one side counts, also if the interruption cut the other side short.
-            cut_short = (state.record for state in self.scheduler.poll()[0])
+            cut_short = (state.record for state in self.scheduler.take_ended())
             self._keep([record for record in cut_short if record and record.status.is_bad], observer)
             raise
 
@@ -78,14 +78,14 @@ class Sweep:
         observer.kept(records)
 
     def _take_in(self, observer: Observer) -> None:
-        ended, live = self.scheduler.poll(wait_s=0.2)
+        ended = self.scheduler.take_ended(wait_s=0.2)
         for state in ended:
             if state.trouble or not state.record:
                 raise SideError(f"{state.trouble}; then use --resume")
             self.done[state.case] = state.record
             observer.ended(state.record)
         if not ended:
-            observer.waiting(live)
+            observer.waiting(self.scheduler.live())
 
 
 @contextlib.contextmanager

@@ -44,6 +44,9 @@ class Case:
     source: str = ""  # a digest of what a case file says about it
     skipped: Optional[str] = None  # why a case file's case cannot run
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # it tells nearly all cases apart, and is much quicker than all fields
+
     @property
     def elements(self) -> int:
         return self.largest_input or math.prod(self.shape)

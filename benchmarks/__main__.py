@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, plain_way, screen, simulator
+from benchmarks import asc, case_files, check_cost, commands, cpu_back_end, plain_way, screen, simulator, wrong_kernels
 from benchmarks.world import World
 
 SECTIONS = (
@@ -12,9 +12,13 @@ SECTIONS = (
     screen.screen,
     commands.sweeps,
     plain_way.verified_answers,
-    plain_way.checking,
+    check_cost.checking,
+    wrong_kernels.wrong_kernels,
+    cpu_back_end.cpu_back_end,
     plain_way.builds,
     simulator.simulator,
+    asc.asc,
+    case_files.case_files,
     commands.inspecting,
     commands.saved_records,
 )

@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(kThreads, 4)
       float left[Type::lanes], right[Type::lanes];
       unpack<Type>(xs[v], left);
       unpack<Type>(ys[v], right);
-      NPUBENCH_UNROLL
+#pragma unroll  // g++ is left to vectorise this one
       for (int lane = 0; lane < Type::lanes; ++lane) left[lane] = Op::apply(left[lane], right[lane]);
       store<Type>(output + at, left);
     }

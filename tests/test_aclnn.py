@@ -133,6 +133,11 @@ def test_a_mat_mul_table_reaches_each_function_with_its_views_and_layout(bench, 
     )
 
 
+def test_a_refusal_gives_canns_own_reason(bench, cann):
+    result = bench.record("mat_mul", "--set", "format=(ND,NZ)", "--cuda", "off", code=1)["npu"]
+    assert "161002" in result["reason"] and "CANN says: Float32 weight NZ is unsupported" in result["reason"]
+
+
 def test_a_function_that_is_nowhere_is_skipped_if_it_was_guessed_and_an_error_if_it_was_named(bench, cann):
     short = "domain = (1, 2)\ndef reference(x): return 1 / (1 + np.exp(-x))\n"
     entry(bench, "unported", short)

@@ -9,7 +9,7 @@ import pytest
 
 from tests.conftest import script, tree
 from tests.standin.cann import stock_example
-from tests.standin.installer import add_operator
+from tests.standin.installer import KERNELS, add_operator
 
 
 def npu(bench, *words, **options):
@@ -55,30 +55,48 @@ def test_the_documented_command_gives_ticks_and_a_kept_log(bench, cann):
     assert record["agreement"]["identical"] == np.count_nonzero(outputs[0].view("u4") == outputs[1].view("u4"))
 
 
+def with_faults(bench, cann, faults, *words, **options):
+    """One run, in which each operator's installed kernel has its own fault."""
+    for name, fault in faults.items():
+        (cann.package / KERNELS / f"kernel/ascend950/{name}_apt/kernel.o").write_text(f"fault: {fault}")
+    return npu_results(bench, *faults, *words, **options)
+
+
+FAULTY_KERNELS = {
+    "abs": ("writes_nothing", "FAIL", "4,099 of 4,099 wrong"),
+    "neg": ("missing_tail", "FAIL", "3 of 4,099 wrong"),
+    "sin": ("silent_copy", "FAIL", "never written"),
+    "cos": ("overrun", "FAIL", "wrote 20 bytes past the end of out"),
+    "exp": ("rounds_up", "FAIL", "wrote 20 bytes past the end of out"),
+    "log": ("underrun", "FAIL", "wrote 8 bytes before the start of out"),
+    "tan": ("changes_input", "FAIL", "changed its input x, in element 2"),
+    "erf": ("workspace_overrun", "FAIL", "wrote 32 bytes past the end of workspace"),
+    "ceil": ("failed_copy", "ERROR", "copy between host and device failed"),
+    "sign": ("crash", "ERROR", "SIGSEGV"),
+    "sqrt": ("no_launch", "ERROR", "no kernel ran"),
+    "tanh": ("kernel_fault", "ERROR", "fault inside the kernel"),
+    "sinh": ("161001", "ERROR", "wrong SoC"),
+}
+
+
+def test_a_faulty_kernel_never_passes(bench, cann):
+    results = with_faults(bench, cann, {name: row[0] for name, row in FAULTY_KERNELS.items()}, code=1)
+    assert [result["status"] for result in results] == [status for _, status, _ in FAULTY_KERNELS.values()]
+    for result, (_, _, words) in zip(results, FAULTY_KERNELS.values()):
+        assert words in result["reason"]
+
+
 @pytest.mark.parametrize(
-    "fault, status, words",
+    "fault, words",
     [
-        ("writes_nothing", "FAIL", "4,099 of 4,099 wrong"),
-        ("missing_tail", "FAIL", "3 of 4,099 wrong"),
-        ("silent_copy", "FAIL", "never written"),
-        ("overrun", "FAIL", "wrote 20 bytes past the end of out"),
-        ("rounds_up", "FAIL", "wrote 20 bytes past the end of out"),
-        ("underrun", "FAIL", "wrote 8 bytes before the start of out"),
-        ("changes_input", "FAIL", "changed its input x, in element 2"),
-        ("workspace_overrun", "FAIL", "wrote 32 bytes past the end of workspace"),
-        ("failed_copy", "ERROR", "copy between host and device failed"),
-        ("crash", "ERROR", "SIGSEGV"),
-        ("early_crash", "ERROR", "ASCEND_WORK_PATH"),
-        ("no_launch", "ERROR", "no kernel ran"),
-        ("kernel_fault", "ERROR", "fault inside the kernel"),
-        ("561103", "ERROR", "bash build.sh --pkg --soc=ascend950 --ops=exp,"),
-        ("161001", "ERROR", "wrong SoC"),
-        ("500000", "ERROR", "libraries were not loaded"),
+        ("early_crash", "ASCEND_WORK_PATH"),
+        ("561103", "bash build.sh --pkg --soc=ascend950 --ops=exp,"),
+        ("500000", "libraries were not loaded"),
     ],
 )
-def test_a_faulty_run_never_passes(bench, cann, fault, status, words):
+def test_a_failure_before_the_launch_names_its_fix(bench, cann, fault, words):
     result = npu(bench, "exp", code=1, STANDIN_FAULT=fault)
-    assert result["status"] == status and words in result["reason"]
+    assert result["status"] == "ERROR" and words in result["reason"]
 
 
 @pytest.mark.parametrize("fault", ["hang", "flood"])
@@ -88,12 +106,12 @@ def test_a_timeout_leaves_no_grandchild(bench, cann, fault):
     bench.assert_nothing_left()
 
 
-@pytest.mark.parametrize(
-    "fault, note", [("teardown_crash", "crashed"), ("teardown_hang", "hung"), ("no_blocks", "no block lines")]
-)
-def test_a_complete_output_is_kept_with_a_note(bench, cann, fault, note):
-    result = npu(bench, "exp", "--timeout", "3000", STANDIN_FAULT=fault)
-    assert result["status"] == "PASS" and note in result["notes"][0]
+def test_a_complete_output_is_kept_with_a_note(bench, cann):
+    faults = {"abs": "teardown_crash", "neg": "teardown_hang", "exp": "no_blocks"}
+    results = with_faults(bench, cann, faults, "--timeout", 3000)
+    assert [result["status"] for result in results] == ["PASS"] * 3
+    crashed, hung, untimed = (result["notes"][0] for result in results)
+    assert "crashed" in crashed and "hung" in hung and "no block lines" in untimed
     bench.assert_nothing_left()
 
 
@@ -102,18 +120,14 @@ def test_what_the_kernel_prints_is_kept(bench, cann):
     assert lines == ["[AIV 0] tile 3", "dump 4, float16 in UB, shape 2: 1.5 -"]
 
 
-@pytest.mark.parametrize(
-    "op, fault, status, kind",
-    [
-        ("round", "ties_away", "FAIL", "tie rounded the other way"),
-        ("maximum", "drops_nan", "FAIL", "NaN dropped"),
-        ("mul", "flush", "PASS", "subnormal flushed to zero"),
-    ],
-)
-def test_edge_inputs_group_the_differences_by_kind(bench, cann, op, fault, status, kind):
-    result = npu(bench, op, "--inputs", "edge", code=None, STANDIN_FAULT=fault)
-    assert (result["status"], list(result["differences"])) == (status, [kind])
-    assert bool(result["flushed"]) == (status == "PASS")
+def test_edge_inputs_group_the_differences_by_kind(bench, cann):
+    faults = {"round": "ties_away", "maximum": "drops_nan", "mul": "flush"}
+    results = with_faults(bench, cann, faults, "--inputs", "edge", code=1)
+    assert [(result["status"], list(result["differences"]), bool(result["flushed"])) for result in results] == [
+        ("FAIL", ["tie rounded the other way"], False),
+        ("FAIL", ["NaN dropped"], False),
+        ("PASS", ["subnormal flushed to zero"], True),
+    ]
 
 
 def test_a_read_only_install_in_an_odd_place_is_left_alone(bench, cann):

@@ -28,7 +28,7 @@ inline void check(int status, const char* function, const char* suffix = "") {
   if (status == 0) return;
   printf("\n%s%s failed. ERROR: %d\n", function, suffix, status);
 #ifndef ASCENDC_CPU_DEBUG
-  if (const char* detail = aclGetRecentErrMsg()) puts(detail);
+  if (const char* detail = aclGetRecentErrMsg()) printf("CANN says: %s\n", detail);
 #endif
   exit(1);
 }

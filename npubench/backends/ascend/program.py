@@ -73,7 +73,8 @@ class Run:
     def fail(self, program: Program, context: diagnoses.Context) -> NoReturn:
         outcome, is_simulated = self.outcome, self.target.kind.is_simulated
         if program.signs:
-            raise SideError(self.log.diagnose(program, context))
+            said = re.search(r"CANN says: \S.{0,300}", outcome.text)
+            raise SideError(f"{self.log.diagnose(program, context)}{'. ' + said[0] if said else ''}")
         manifest.raise_if_stopped(outcome.text)
         if outcome.timed_out:
             raise SideTimeout(
@@ -142,17 +143,15 @@ def execute(target: Target, command: Command, listener: Listener, expected_s: fl
     return Run(target, outcome, listener.parser.finish(), timeout_s)
 
 
-def run_program(
-    job: Job, target: Target, command: Command, context: diagnoses.Context, watch: Watch, waits_for_exit: bool = False
-) -> Measurement:
-    """For a program on ops/ascend/host.h. `waits_for_exit` is for a command that has more to do after it."""
+def run_program(job: Job, target: Target, command: Command, context: diagnoses.Context, watch: Watch) -> Measurement:
+    """For a program on ops/ascend/host.h."""
     with scratch_folder() as folder:
 
         def is_complete(listener: Listener) -> bool:
             is_timed = not target.card or "KERNEL_SAMPLES" in listener.figures
             return manifest.has_report(folder) and (is_timed or bool(manifest.read_report(folder)))
 
-        listener = Listener(watch, (lambda _: False) if waits_for_exit else is_complete)
+        listener = Listener(watch, is_complete)
         command = replace(command, environment={**command.environment, **manifest.write_manifest(job, folder)})
         elements = job.call.elements
         timeout_s = simulator_time.default_timeout_s(elements) if target.kind.is_simulated else _UNSIMULATED_TIMEOUT_S

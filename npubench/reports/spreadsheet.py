@@ -33,7 +33,7 @@ def _row(record: Record) -> Dict[str, Cell]:
         "message": "; ".join([*reasons, *npu.notes, *record.cuda.notes]),
         "op": case.op,
         "shape": format_shape(case.shape),
-        **{name: getattr(case, name) for name in ("dtype", "inputs", "seed", "rtol", "atol", "variant")},
+        **{name: getattr(case, name) for name in ("dtype", "inputs", "seed", "rtol", "atol", "max_ulp", "variant")},
         "attrs": json.dumps(case.attributes) if case.attributes else "",
         "range": json.dumps(case.range) if case.range else "",
         "call": figures.call(record.call) if record.call else "",

@@ -17,7 +17,6 @@ from npubench.tui.lines import (
     Style,
     bar,
     beside,
-    fit,
     indented,
     plain,
     scrolled,
@@ -75,7 +74,7 @@ def _table(snapshot: Snapshot, width: int, chosen: Optional[int]) -> Tuple[List[
     for side, title in zip(SIDES, titles):
         blank = [plain("")] * (len(labels) - len(rows) - 1 - len(title))
         half = [*title, *blank, *_half(columns[side], side, cells[side] - 1, is_scaling=chosen is None)]
-        lines = [line + fit(part, cells[side]) for line, part in zip(lines, half)]
+        lines = [line + beside([[part]], cells[side])[0] for line, part in zip(lines, half)]
     flags = {flag for panes in columns.values() for pane in panes if pane.current for flag in pane.current.flags}
     marks = "   ".join(f"{mark} {flag.value}" for flag, mark in _MARKS.items() if flag in flags)
     heads = len(lines) - len(rows)

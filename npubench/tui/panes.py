@@ -151,6 +151,7 @@ def _npu_figure(pane: Pane) -> Tuple[str, Optional[str]]:
     if not result or not (result.kernel_ticks or result.ticks):
         return "NPU ticks", "none, because it ran on the CPU" if result and ran_on_cpu(result) else None
     ticks = f"{result.kernel_ticks:,}" if result.kernel_ticks else f"{result.ticks:,} in all"
+    ticks += ", of the installed kernel" if result.status is Status.STALE else ""
     modelled = figures.modelled_time(result)
     return "NPU ticks", ", ".join(filter(None, (ticks, pane.change))) + (f" ({modelled})" if modelled else "")
 

@@ -156,6 +156,7 @@ class Runner:
             return f"the package is rebuilt with {operator.name}, and installed"
 
         if not self.build:
+            self._sees_a_save(operator.name, case, is_urgent=True)  # one just before the key is part of this build
             side, self._built = self._sweep.bench.sides["npu"], case
             log = KeptLog(self._sweep.bench.name, f"build-{operator.name}-{time.strftime('%H%M%S')}")
             self.build = BackgroundTask("build", work, log)

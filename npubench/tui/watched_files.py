@@ -8,32 +8,34 @@ import os
 import time
 from collections import defaultdict
 from itertools import islice
-from typing import DefaultDict, Dict, Iterable, Iterator, Optional, Set, Tuple
+from pathlib import Path
+from stat import S_ISDIR
+from typing import DefaultDict, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 
+from npubench.backends.ascend import sources as package_sources
 from npubench.model.case import Case
 from npubench.model.operator import Operator
 from npubench.model.records import SIDES
 from npubench.operators.kernel_files import KERNEL_ENDINGS, file_name, operator_folders
 
-Stamp = Optional[Tuple[int, int, int]]
-_OTHERS_A_LOOK = 8  # files of the operators that are not on screen
+_OTHERS_A_LOOK = 4  # files of the operators that are not on screen
 _MOST_GUESSED = 200
 _HEADERS = ("*.h", "*.hpp", "*.cuh", "*.inc", "*.inl")
-_SHARE_OF_A_CORE, _LONGEST_PAUSE_S = 0.003, 2.0
+_SHARE_OF_A_CORE, _LONGEST_PAUSE_S = 0.005, 2.0
 
 
 class WatchedFiles:
     def __init__(self, ops_dir: Optional[str]) -> None:
         self._folders = operator_folders(ops_dir)
-        self._own_folder = self._folders[:-1]  # its stamp changes when a variant appears
+        self._own_folder = self._folders[:-1]
+        self._listed = self._listing()
         self._entries: DefaultDict[str, Set[str]] = defaultdict(set)
         self._kernels: Dict[Tuple[str, str, str], Set[str]] = {}
-        self._stamps: Dict[str, Stamp] = {}
+        self._stamps: Dict[str, object] = {}
         self._saved_at: Dict[str, float] = {}  # time.monotonic(), and only for saves during this session
         self._others: Iterator[str] = iter(())
         self._opened_at = time.monotonic()
         self._next_look_at = 0.0
-        self._watch(self._own_folder)
 
     def add_entry(self, operator: Operator) -> None:
         places = (os.path.join(folder, operator.name + ".py") for folder in self._folders)
@@ -61,13 +63,18 @@ class WatchedFiles:
         others = list(islice(self._others, _OTHERS_A_LOOK))
         if not others:
             self._others = iter(list(self._stamps))
-        paths = {*self._own_folder, *self._entries[op], *others}
+        listed, self._listed = self._listed, self._listing()
+        paths = {*self._entries[op], *others}
         paths.update(*(self._paths(case, side) for side in SIDES if case))
         saved = {path: stamp for path in paths if (stamp := _stamp(path)) != self._stamps[path]}
         self._stamps.update(saved)
         self._saved_at.update(dict.fromkeys(saved, time.monotonic()))
         self._next_look_at = time.monotonic() + min((time.thread_time() - began) / _SHARE_OF_A_CORE, _LONGEST_PAUSE_S)
-        return bool(saved)
+        return bool(saved) or listed != self._listed
+
+    def _listing(self) -> List[float]:
+        """It changes when a file, such as a variant, appears in --ops-dir."""
+        return [os.path.getmtime(folder) for folder in self._own_folder if os.path.isdir(folder)]
 
     def _paths(self, case: Case, side: str) -> Set[str]:
         return self._entries[case.op] | self._of_kernel(case, side) | self._watch(case.input_files)
@@ -90,16 +97,21 @@ class WatchedFiles:
         return watched
 
 
-def _stamp(path: str) -> Stamp:
+def _stamp(path: str) -> object:
+    """A checkout's sources are whole folders."""
     try:
         status = os.stat(path)
+        is_folder = S_ISDIR(status.st_mode)
+        return (
+            package_sources.contents(Path(path)) if is_folder else (status.st_ino, status.st_size, status.st_mtime_ns)
+        )
     except OSError:
         return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _age_s(path: str) -> float:
     try:
-        return max(time.time() - os.stat(path).st_ctime, 0.0)
+        saved = package_sources.newest_ns(Path(path)) / 1e9 if os.path.isdir(path) else os.stat(path).st_ctime
     except OSError:
-        return float("inf")
+        saved = 0
+    return max(time.time() - saved, 0.0)

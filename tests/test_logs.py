@@ -66,6 +66,16 @@ def test_a_log_reads_the_same_however_it_was_saved(bench):
     assert ",4830,4800," in bench("inspect", "plain", "--format", "csv").stdout
 
 
+def test_a_long_log_keeps_its_encoding_although_its_sample_ends_inside_a_character(bench):
+    for encoding in ("utf-8", "gbk"):
+        (bench.folder / encoding).write_bytes(
+            ("\n" + "第一个测试用例已经开始运行了。\n" * 40_000 + "求和 cycle: 7\n").encode(encoding)
+        )
+    assert [facts["clocks"] for facts in bench.jsonl("inspect", "utf-8", "gbk")] == [
+        [{"label": "求和", "cycles": 7}]
+    ] * 2
+
+
 def span(*events):
     return "".join(f"[info] [{tick:010}] [block_{word}] : AIV, task_id=0\n" for word, tick in events)
 

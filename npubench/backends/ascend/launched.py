@@ -22,6 +22,7 @@ def launched_folders(checkout: Checkout, operator: OperatorSpec, soc: str) -> Li
         return [own]
     called = _called_wrappers(folder, operator.api)
     names = {path.name for category in checkout.categories for path in category.iterdir()}
+    names = {name for name in names if not name.startswith("complex")}  # no case has such a dtype
     others = [name for name in names - {own, *_PREPARATION} if _plain(name) in called]
     others = [name for name in others if any(_has_kernel_for(path, soc) for path in checkout.folders_named(name))]
     others.sort(key=lambda name: (not _is_related(name, own), len(name), name))

@@ -121,8 +121,9 @@ class Inputs:
             if axis is not None or takes_every_pair(operator):
                 one, other = np.divmod(pair, len(edges))
                 return round_to(edges[np.where(member, other + (member - 1) * one, one) % len(edges)], dtype)
-            if dtype.is_float and not operator.accuracy.exact:  # no usual formula survives a square that overflows
-                edges = np.where(np.isinf(edges), edges, np.clip(edges, -(2.0**60), 2.0**60))
+            if dtype.is_float and not operator.accuracy.exact:
+                most = 2.0 if number else 2.0**60  # usual formulas square the first input, and scale it by the others
+                edges = np.where(np.isinf(edges), edges, np.clip(edges, -most, most))
             count = len(edges) * (elements >= 2 * len(edges))  # far apart, or one NaN would hide all the others
             planted = np.arange(count) * elements // len(edges), np.roll(edges, 7 * number)[:count]
         elif planted and not self._entry.is_trusted:

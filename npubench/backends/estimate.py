@@ -105,7 +105,7 @@ class EstimateBackend:
             raise SideSkipped(f"nothing is known about {name}, so there is no estimate: add {name}.py")
         time_us, details = model(job.operator, job.call)
         result = SideResult(table.ESTIMATE.name, Status.ESTIMATE, title=self.title, device=self.device)
-        return Measurement(replace(result, time_us=round(time_us, 3), estimate=details))
+        return Measurement(replace(result, time_us=round(time_us, 3), estimate=details, fingerprint=digest(FITTED)))
 
 
 def open_backend(settings: Settings, plan: Plan) -> EstimateBackend:

@@ -61,7 +61,7 @@ class Backend(Protocol):
     """One way to run a side. Its module has `open_backend(settings, plan)`. All may raise SideError.
 
     It is opened at its first job, and is shared by threads. It fills in its results' `Origin`, but for
-    `host`. It sets `fingerprint` only where a run knows it better than the method of that name did before.
+    `host`. Their `fingerprint` is that of the kernel which ran, whatever was edited meanwhile.
     """
 
     title: str
@@ -70,7 +70,7 @@ class Backend(Protocol):
     def environment(self) -> Dict[str, Optional[str]]: ...
 
     def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
-        """Changes whenever the kernel that would run does. It is taken before each run, so it is cheap."""
+        """What a run would give now. It changes whenever the kernel does."""
 
     def run(self, job: Job, watch: Watch) -> Measurement: ...
 

@@ -118,8 +118,6 @@ class LocalSide:
             return measurement
         kernel, fingerprint = Kernel(job.operator, job.variant), None
         try:
-            # Taken before the run: an edit during it must not pass for the version that ran.
-            fingerprint = self._fingerprint(kernel, plan)
             module, routed = self._route(kernel, plan)
             backend = self._open(module, routed)
             unrun = SideResult(routed.backend, Status.ERROR, title=backend.title, device=backend.device)
@@ -127,10 +125,10 @@ class LocalSide:
             ran = backend.run(job, watch)
             measurement = replace(ran, environment={**measurement.environment, **ran.environment})
             result = measurement.result
-            if result.fingerprint:
-                fingerprint = self._with_settings(routed, backend, result.fingerprint)
+            fingerprint = result.fingerprint and self._with_settings(routed, backend, result.fingerprint)
         except FAILURES as error:
             result = measurement.result.ended_by(error, watch.stage)
+            fingerprint = self.fingerprints([kernel], watch)[0] if isinstance(error, SideSkipped) else None
         wall_s = round(time.monotonic() - started, 4)
         return replace(
             measurement, result=replace(result, fingerprint=fingerprint, host=os.uname().nodename, wall_s=wall_s)

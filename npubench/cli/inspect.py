@@ -48,7 +48,7 @@ def main(arguments: Namespace) -> int:
         if form == "jsonl":
             console.emit_json_lines([facts])
         elif form == "table":
-            lines = map(printable, facts_lines(facts, arguments.settings.npu_clock_ghz))
+            lines = map(printable, facts_lines(facts, arguments.settings.clock_ghz))
             console.emit("\n".join(lines) + "\n", form, arguments.ascii)
     if form in ("csv", "markdown"):
         console.emit(render(facts_table(found), form), form)

@@ -21,7 +21,7 @@ class Settings:
     cann_env: Optional[str] = None
     vendor: Optional[str] = None
     soc: str = "ascend950"
-    npu_clock_ghz: float = 1.65
+    npu_clock_ghz: Optional[float] = None
     installed: bool = False  # accept the installed package, also where the sources differ from it
     device: int = 0  # the Ascend card
     trace: bool = False  # run .asc kernels under npusim
@@ -32,6 +32,10 @@ class Settings:
     npu_via: Optional[str] = None
     cuda_via: Optional[str] = None
     worker_command: str = "npu-cuda-bench"
+
+    @property
+    def clock_ghz(self) -> float:
+        return self.npu_clock_ghz or 1.65  # that of most 950 parts
 
     def choice(self, side: str) -> str:
         return self.npu if side == "npu" else self.cuda

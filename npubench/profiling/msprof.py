@@ -30,8 +30,7 @@ class Duration:
 def clock_ghz(settings: Settings, part: Optional[str] = None) -> float:
     """A clock that the user chose comes first, and then the part that --soc or a log names."""
     known = (ghz for name, ghz in _CLOCKS_GHZ.items() if re.search(name, f"{settings.soc} {part}", re.I))
-    is_chosen = settings.npu_clock_ghz != Settings.npu_clock_ghz
-    return settings.npu_clock_ghz if is_chosen else next(known, settings.npu_clock_ghz)
+    return settings.npu_clock_ghz or next(known, settings.clock_ghz)
 
 
 class DurationParser:

@@ -101,7 +101,7 @@ class Run:
         result = SideResult(target.kind.name, Status.RAN, title=target.title, device=target.device)
         result = replace(result, program_s=self.outcome.wall_s, prints=_device_lines(self.log))
         if target.kind.is_simulated:
-            cycles, clock_ghz = program.kernel_ticks, target.settings.npu_clock_ghz
+            cycles, clock_ghz = program.kernel_ticks, target.settings.clock_ghz
             time_us = round(cycles / clock_ghz / 1e3, 4) if cycles else None
             result = replace(result, ticks=program.ticks, kernel_ticks=cycles, time_us=time_us)
             result = replace(result, sim_time_ms=program.sim_time_ms, clock_ghz=clock_ghz)

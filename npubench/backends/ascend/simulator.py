@@ -22,7 +22,7 @@ from npubench.backends.ascend.checkout import (
     present_checkouts,
 )
 from npubench.backends.ascend.example_project import Setup, run_example
-from npubench.backends.ascend.provenance import provenance
+from npubench.backends.ascend.provenance import Provenance, provenance
 from npubench.backends.ascend.rebuild import diagnosis_context
 from npubench.backends.ascend.stock import run_stock
 from npubench.backends.ascend.target import find_target
@@ -59,10 +59,12 @@ class AclnnBackend:
             checkout = self._checkout(find_repository(self._cann, self._settings, operator) or OPS_MATH)
         except MissingCheckout as error:  # `run` says what that means for its job
             return digest(str(error))
+        return self._fingerprint_of(provenance(self._cann, checkout, self._settings, operator), checkout, operator)
+
+    def _fingerprint_of(self, origin: Provenance, checkout: Checkout, operator: OperatorSpec) -> str:
         folders = checkout.folders_named(checkout.folder_of(operator) or operator.name)
         examples = [sources.contents(folder / "examples") for folder in folders]
-        own = provenance(self._cann, checkout, self._settings, operator).fingerprint
-        return digest(own, examples, self._settings.npu_clock_ghz)
+        return digest(origin.fingerprint, examples, self._settings.clock_ghz)
 
     def run(self, job: Job, watch: Watch) -> Measurement:
         cann, settings, operator = self._cann, self._settings, job.operator
@@ -80,7 +82,7 @@ class AclnnBackend:
                 stack.enter_context(checkout.in_use(watch))
             stack.enter_context(package_held(cann, watch, to_install=False))
             origin = provenance(cann, checkout, settings, operator)
-            package = origin.package
+            package, fingerprint = origin.package, self._fingerprint_of(origin, checkout, operator)
             environment = stack.enter_context(run_environment(cann, package, settings, scratch, checkout.repository))
             context = diagnosis_context(checkout, package, operator, settings.soc)
             setup = Setup(cann, self._target, checkout, package, environment, context)
@@ -90,7 +92,8 @@ class AclnnBackend:
         title += f", {Flag.BUILT_IN.value}" if origin.is_built_in else ""
         used = {checkout.repository.name.replace("-", "_"): self._release(checkout)}
         used["vendor"] = package.vendor if package else None
-        return origin.applied_to(replace(ran, result=replace(ran.result, title=title), environment=used))
+        result = replace(ran.result, title=title, fingerprint=fingerprint)
+        return origin.applied_to(replace(ran, result=result, environment=used))
 
     def _checkout(self, repository: Repository) -> Checkout:
         try:

@@ -1,6 +1,7 @@
 """The `torch` back end: on the GPU if PyTorch can use one, and otherwise on the CPU, labelled so."""
 
 import contextlib
+import os
 from dataclasses import replace
 from typing import Dict, Optional, Set
 
@@ -14,6 +15,7 @@ from npubench.model.errors import SideSkipped
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import Flag, SideResult, Status
 from npubench.model.settings import Settings
+from npubench.operators.kernel_files import operator_folders
 from npubench.operators.pytorch_process import Worker
 from npubench.system import locks
 from npubench.system.watch import Watch
@@ -45,6 +47,8 @@ class PytorchBackend:
         if not operator.has_pytorch:
             raise SideSkipped(f"{operator.name} has no entry with a `pytorch` function")
         kernel = f"aten::{operator.pytorch_binding}" if operator.pytorch_binding else f"{operator.name}: pytorch"
+        if operator.is_users_own:
+            kernel = os.path.join(operator_folders(self._settings.ops_dir)[0], f"{operator.name}.py")
         with contextlib.ExitStack() as stack:
             if self._gpu:
                 stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), watch, "another run on this GPU"))
@@ -70,6 +74,7 @@ class PytorchBackend:
             kernel=kernel,
             kernel_digest=digest(self._version, launched.source_digest),
             install=f"PyTorch {self._version}",
+            fingerprint=self._version,
             program_s=round(launched.calls_s, 4),
         )
         parser = OutputParser()

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import select
+import shutil
 import statistics
 import sys
 import time
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any, Iterator, List
 
 from benchmarks.simulator import use_stand_in
-from benchmarks.world import Stopwatch, World, show, show_ratio
+from benchmarks.world import ROOT, Stopwatch, World, show, show_ratio
+from npubench.operators.built_in import ENTRIES
 from tests.terminal import Terminal
 
 _VIEWS = ("Overview", "Values", "Scaling", "Log", "Panes")
@@ -50,6 +52,13 @@ def _processor_s(pid: int) -> float:
     return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
 
 
+def _idle(terminal: Any) -> str:
+    terminal.read(2)
+    before, sent = _processor_s(terminal.process.pid), len(terminal.raw)
+    terminal.read(10)
+    return f"{(_processor_s(terminal.process.pid) - before) / 10:.2%} of a core, {len(terminal.raw) - sent} bytes sent"
+
+
 def screen(world: World) -> None:
     world.cost("build", "--cuda", "cpu")
     built_in = ("--npu", "estimate", "--cuda", "cpu")
@@ -62,17 +71,10 @@ def screen(world: World) -> None:
     show_ratio("first frame / importing curses and wcwidth", statistics.median(times), floor)
 
     with _screen(world, *built_in) as terminal:
-        terminal.wait_for("1 of 45 run")
+        terminal.wait_for(f" 1 of {len(ENTRIES)} run")
         terminal.press("a")
-        terminal.wait_for("45 of 45 run")
-        terminal.read(1)
-        before, sent = _processor_s(terminal.process.pid), len(terminal.raw)
-        terminal.read(10)
-        show(
-            "idle",
-            f"{(_processor_s(terminal.process.pid) - before) / 10:.2%} of a core, "
-            f"{len(terminal.raw) - sent} bytes sent",
-        )
+        terminal.wait_for(f"{len(ENTRIES)} of {len(ENTRIES)} run", seconds=300)
+        show("idle, after every operator has run", _idle(terminal))
         show("key to repaint, every view", _key_times(terminal, 2))
     with _screen(world, "erf", "pow", "--size", "16M", *built_in) as terminal:
         terminal.wait_for("Running")
@@ -81,3 +83,26 @@ def screen(world: World) -> None:
     with _screen(world, "abs", *use_stand_in(world), STANDIN_FAULT="flood") as terminal:
         terminal.wait_for("simulate")
         show("the same while a log floods", _key_times(terminal, 4))
+
+
+def edit_loop(world: World) -> None:
+    kernel = shutil.copytree(ROOT / "examples/my_ops", world.folder / "edited", dirs_exist_ok=True) / "row_sum.cu"
+    right = kernel.read_text()
+    with _screen(world, "row_sum", "--ops-dir", "edited", "--cuda", "cpu", *use_stand_in(world)) as terminal:
+        terminal.wait_for(" 1 of 1 run", seconds=300)
+        show("idle, watching an entry, a .asc, a .cu and a header", _idle(terminal))
+        noticed, judged = [], []
+        for number in range(1, 8):
+            with Stopwatch() as whole:
+                with Stopwatch() as first:
+                    kernel.write_text(right.replace("float sum = 0;", f"float sum = {number};"))
+                    terminal.wait_for("Running")
+                terminal.wait_for("Status : FAIL")
+            noticed.append(first.seconds)
+            judged.append(whole.seconds)
+            time.sleep(0.3 + number / 37)  # so that the saves fall between two looks at different times
+        show("from saving a .cu to its run", f"{statistics.median(noticed):.2f} s")
+        show("from saving a .cu to its verdict", f"{statistics.median(judged):.2f} s")
+    with _screen(world, "abs", "--cuda", "off", *use_stand_in(world)) as terminal:
+        terminal.wait_for(" 1 of 1 run", seconds=300)
+        show("idle, watching a checkout's folders", _idle(terminal))

@@ -57,6 +57,7 @@ def record(name="exp", op="exp", npu=(), cuda=(), worst=(), **case):
 def command(tmp_path, capfd, monkeypatch):
     """The command line, in this process. A list of records among its words becomes a file."""
     monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("gc.disable", lambda: None)
 
     def saved(place, records):
         path = tmp_path / f"{place}.jsonl"
@@ -267,3 +268,11 @@ def test_the_csv_report_reads_back_as_a_case_table(bench):
     (bench.folder / "again.csv").write_text(first.stdout, encoding="utf-8")
     case = bench.record("--cases", "again.csv", *words)["case"]
     assert (case["attributes"], case["range"]) == ({"epsilon": 0.5}, [1, 2])
+
+
+def test_a_long_history_keeps_its_failures_values_and_says_what_it_leaves_out(command):
+    records = [record(f"case{seed}", npu={"log": "x" * 1500}, seed=seed) for seed in range(5001)]
+    failed = record("last", npu=WRONG_TAIL, worst=[WORST], seed=9999)
+    assert "y[1,3]" in command("report", [*records, failed]).out
+    out = command("compare", records[:2500], [*records[:2500], failed], code=1).out.splitlines()
+    assert out[1].startswith("last") and out[-1] == "The first 5,000 of 5,001 rows are shown: --format csv has all."

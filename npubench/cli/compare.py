@@ -5,8 +5,9 @@ from argparse import Namespace
 from npubench.cli import console
 from npubench.cli.report import read_records
 from npubench.model.errors import UsageError
-from npubench.reports import comparison_formats, document
+from npubench.reports import comparison_formats, document, tables
 from npubench.reports.comparison import compare
+from npubench.reports.document import Section
 from npubench.store.results import VALUES, saved_runs
 from npubench.store.time_change import DEFAULT_THRESHOLD
 
@@ -24,10 +25,16 @@ def main(arguments: Namespace) -> int:
     old, new = (read_records(path, without=VALUES) for path in paths)
     comparison = compare(old, new, threshold, arguments.common)
     console.notice(f"OLD: {paths[0]}\nNEW: {paths[1]}")
-    if write := _DOCUMENTS.get(arguments.format):
-        console.emit(write(comparison_formats.sections(comparison, list(zip(paths, (old, new))))), arguments.format)
+    form = arguments.format or "table"
+    if form in _DOCUMENTS:
+        console.emit(_DOCUMENTS[form](comparison_formats.sections(comparison, list(zip(paths, (old, new))))), form)
+    elif form == "jsonl":
+        console.emit_json_lines(comparison_formats.json_lines(comparison))
+    elif form == "csv":
+        console.emit(tables.as_csv(comparison_formats.comparison_table(comparison, most=None)), form)
     else:
-        table = comparison_formats.comparison_table(comparison)
-        console.emit_table(table, comparison_formats.json_lines(comparison), arguments)
+        left_out = Section(items=tables.rows_left_out(len(comparison.worst_first)))
+        table = Section(table=comparison_formats.comparison_table(comparison).without_empty_columns())
+        console.emit(document.as_text([table, left_out]), form, arguments.ascii)
     console.notice("\n".join(comparison_formats.verdict_lines(comparison)))
     return int(comparison.has_regression)

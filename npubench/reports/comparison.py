@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import Dict, Iterator, List, Optional, Sequence, Tuple
+from functools import cached_property
+from typing import Dict, Iterator, List, Optional, Sequence, Tuple, Union
 
 from npubench.backends.table import is_off
 from npubench.model.records import SIDES, Record, SideResult, Status
@@ -50,10 +51,13 @@ class Comparison:
     lone: Tuple[Lone, ...]
     threshold: float
 
+    @cached_property
+    def worst_first(self) -> List[Union[Row, Lone]]:
+        return sorted((*self.rows, *self.lone), key=lambda one: _ORDER[one.regression])
+
     @property
     def regressions(self) -> List[Regression]:
-        found = [row.regression for row in self.rows] + [lone.regression for lone in self.lone]
-        return list(filter(None, found))
+        return [one.regression for one in self.worst_first if one.regression]
 
     @property
     def has_regression(self) -> bool:
@@ -78,8 +82,7 @@ def compare(old: Sequence[Record], new: Sequence[Record], threshold: float, comm
     for record in (record for by_names in unpaired.values() for record in by_names.values()):
         had_pass = Status.PASS in (record.npu.status, record.cuda.status)
         lone.append(Lone(record, "old", Regression.MISSING if had_pass else None))
-    rows.sort(key=lambda row: (_ORDER[row.regression], _SPEED_ORDER[row.change.speed], -abs(row.change.share)))
-    lone.sort(key=lambda one: _ORDER[one.regression])
+    rows.sort(key=lambda row: (_SPEED_ORDER[row.change.speed], -abs(row.change.share)))
     return Comparison(tuple(rows), () if common_only else tuple(lone), threshold)
 
 

@@ -1,7 +1,7 @@
 """A comparison of two runs as a table, a document, JSON lines and a verdict."""
 
 from collections import Counter
-from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
+from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence, Tuple, Union
 
 from npubench.backends.table import is_off, kind_of
 from npubench.model.json_codec import json_float
@@ -9,18 +9,15 @@ from npubench.model.records import SIDES, Record, SideResult
 from npubench.reports import figures, summary
 from npubench.reports.comparison import Comparison, Lone, Regression, Row
 from npubench.reports.document import Section
-from npubench.reports.tables import Bad, Cell, Table, status_cell
+from npubench.reports.tables import MOST_ROWS, Bad, Cell, Table, rows_left_out, status_cell
 
 _HEADER = ("Case", "Side", "On", "Time", "Old", "New", "Change %", "Status", "ULP", "Verdict", "Kernel")
 _MOST_NAMED = 10
 
 
-def comparison_table(comparison: Comparison) -> Table:
-    """Regressions come first."""
-    rows = [(row.regression, _row(row)) for row in comparison.rows]
-    rows += [(lone.regression, _lone(lone)) for lone in comparison.lone]
-    rows.sort(key=lambda pair: not pair[0])
-    return Table(_HEADER, [cells for _, cells in rows], right=("Old", "New", "Change %", "ULP"))
+def comparison_table(comparison: Comparison, most: Optional[int] = MOST_ROWS) -> Table:
+    rows = [_row(one) if isinstance(one, Row) else _lone(one) for one in comparison.worst_first[:most]]
+    return Table(_HEADER, rows, right=("Old", "New", "Change %", "ULP"))
 
 
 def _moved(before: str, after: str) -> str:
@@ -93,22 +90,18 @@ def summary_line(comparison: Comparison) -> str:
 
 def verdict_lines(comparison: Comparison) -> List[str]:
     """The worst regressions by name, and the count of all."""
-    found = [
-        f"REGRESSION: {row.case} ({row.side.upper()}): {_regression_words(row, row.regression)}"
-        for row in comparison.rows
-        if row.regression
-    ]
-    for lone in comparison.lone:
-        found += [f"REGRESSION: {lone.record.case.name}: {lone.regression.value}"] if lone.regression else []
+    found = [f"REGRESSION: {_words(one)}" for one in comparison.worst_first[:_MOST_NAMED] if one.regression]
     is_missing = Regression.MISSING in comparison.regressions
     advice = ["Pass --common to judge only the cases that both runs have."] if is_missing else []
-    return [*found[:_MOST_NAMED], *advice, summary_line(comparison)]
+    return [*found, *advice, summary_line(comparison)]
 
 
-def _regression_words(row: Row, regression: Regression) -> str:
-    if regression is Regression.SLOWER:
-        return f"{figures.percent(row.change.share)} slower"
-    return _moved(row.old.status.value, row.new.status.value)
+def _words(one: Union[Row, Lone]) -> str:
+    if isinstance(one, Lone):
+        return f"{one.record.case.name}: only in {one.run.upper()}"
+    is_slower = one.regression is Regression.SLOWER
+    what = f"{figures.percent(one.change.share)} slower" if is_slower else f"{one.old.status} -> {one.new.status}"
+    return f"{one.case} ({one.side.upper()}): {what}"
 
 
 def sections(comparison: Comparison, runs: Sequence[Tuple[str, Sequence[Record]]]) -> List[Section]:
@@ -116,7 +109,9 @@ def sections(comparison: Comparison, runs: Sequence[Tuple[str, Sequence[Record]]
     old, new = (_facts(path, records) for path, records in runs)
     facts = [[label, old.get(label, ""), new.get(label, "")] for label in {**old, **new}]
     failed = [row for row in comparison.rows if row.regression and row.new.reason]
-    reasons = [f"{row.case} ({row.side.upper()}): {row.new.reason}" for row in failed]
+    reasons = rows_left_out(len(comparison.worst_first)) + [
+        f"{row.case} ({row.side.upper()}): {row.new.reason}" for row in failed
+    ]
     for record in (lone.record for lone in comparison.lone if lone.regression is Regression.NEW_FAILURE):
         reasons += summary.messages([record])
     return [
@@ -130,7 +125,8 @@ def _facts(path: str, records: Sequence[Record]) -> Mapping[str, str]:
     facts = {"File": path, "Results": summary.statuses(records), **dict(summary.provenance(records))}
     for side in SIDES:
         results = [record.side(side) for record in records]
-        facts[f"{side.upper()} kernels"] = summary.listed(map(figures.kernel_identity, results))
+        kernels = {(result.kernel, result.kernel_digest): result for result in results}
+        facts[f"{side.upper()} kernels"] = summary.listed(map(figures.kernel_identity, kernels.values()))
         facts[f"{side.upper()} install"] = summary.listed(result.install or "" for result in results)
     return {label: text for label, text in facts.items() if text}
 

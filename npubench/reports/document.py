@@ -10,7 +10,7 @@ from npubench.reports.tables import Bad, Cell, Good, Table, markdown_text, text_
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1b1f24; background: #fff;
-  max-width: 1400px; margin: 2em auto; padding: 0 1em }
+  max-width: 1600px; margin: 2em auto; padding: 0 1em }
 h2 { margin-top: 1.8em; font-size: 1.2em } li, dd { overflow-wrap: anywhere }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 2px 1.5em }
 dt { color: #59636e }

@@ -45,11 +45,13 @@ def _table(records: Sequence[Record]) -> str:
     return document.as_text([*map(one_case.section, records), *variants.rankings(records), totals])
 
 
-def _sections(records: Sequence[Record], charts: Iterable[Section] = ()) -> List[Section]:
+def _sections(records: Sequence[Record], charts: Iterable[Section] = (), is_page: bool = False) -> List[Section]:
     ordered = summary.worst_first(records)
+    table = summary.summary_table(ordered[: tables.MOST_ROWS] if is_page else ordered)
+    left_out = tables.rows_left_out(len(ordered)) if is_page else []
     return [
         Section(text=summary.totals(records)),
-        Section("Cases, worst first", table=summary.summary_table(ordered), items=summary.messages(ordered)),
+        Section("Cases, worst first", table=table, items=[*left_out, *summary.messages(ordered)]),
         *variants.rankings(records),
         *_failures(ordered),
         *charts,
@@ -64,7 +66,7 @@ def _html(records: Sequence[Record]) -> str:
         raise UsageError(
             "the HTML report needs matplotlib: pip install matplotlib, or use --format markdown"
         ) from error
-    return document.as_page("npu-cuda-bench report", _sections(records, charts.of_run(records)))
+    return document.as_page("npu-cuda-bench report", _sections(records, charts.of_run(records), is_page=True))
 
 
 FORMATS: Dict[str, Callable[[Sequence[Record]], str]] = {

@@ -64,7 +64,7 @@ def _map(name: str, found: WrongMap) -> str:
     parts = []
     for place, share in enumerate(found.shares):
         row, column = divmod(place, max(found.columns, 1))
-        look = f'fill="{_WRONG}" opacity="{0.35 + 0.65 * share / 100:.2f}"'
+        look = f'fill="{_WRONG}" opacity="{0.55 + 0.45 * share / 100:.2f}" shape-rendering="crispEdges"'
         parts += [_box(column * width, row * height, width, height, look)] if share else []
     rows, columns = math.prod(found.shape[:-1]), (found.shape or (1,))[-1]
     parts += [_text(_LEFT + x, _TOP + _HEIGHT + 14, f"{n:,}") for x, n in ((0, 0), (_WIDTH, columns - 1))]

@@ -36,7 +36,6 @@ def _row(record: Record) -> Dict[str, Cell]:
         **{name: getattr(case, name) for name in ("dtype", "inputs", "seed", "rtol", "atol", "max_ulp", "variant")},
         "attrs": json.dumps(case.attributes) if case.attributes else "",
         "range": json.dumps(case.range) if case.range else "",
-        "call": figures.call(record.call) if record.call else "",
     }
     for side, names in _OF_A_SIDE.items():
         result = record.side(side)

@@ -108,16 +108,17 @@ def dates(records: Sequence[Record]) -> str:
 
 def provenance(records: Sequence[Record]) -> List[Tuple[str, str]]:
     """Dates, back ends, hosts, versions, devices and commands."""
-    found: Dict[str, Iterable[str]] = {"Date": [dates(records)]}
+    found: Dict[str, List[str]] = {"Date": [dates(records)]}
     for side in SIDES:
         results = [record.side(side) for record in records]
         found[f"{side.upper()} side"] = [result.title or result.backend for result in results]
         found[f"{side.upper()} host"] = [result.host or "" for result in results]
-    for key in dict.fromkeys(key for record in records for key in record.environment):
-        found[ENVIRONMENT.get(key, key)] = [record.environment.get(key) or "" for record in records]
+    for key, value in dict.fromkeys(fact for record in records for fact in record.environment.items()):
+        found.setdefault(ENVIRONMENT.get(key, key), []).append(value or "")
     rules = {(r.case.dtype, one.tolerance): None for r in records for one in (r.npu, r.cuda) if one.tolerance}
     found["Tolerances"] = [f"{dtype}: {rule}" for dtype, rule in rules]
-    found["Own tolerances"] = [figures.own_tolerances(record.case) for record in records]
+    with_own = {(record.case.rtol, record.case.atol, record.case.max_ulp): record.case for record in records}
+    found["Own tolerances"] = [figures.own_tolerances(case) for case in with_own.values()]
     return [(label, text) for label, values in found.items() if (text := listed(values))]
 
 

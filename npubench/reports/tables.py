@@ -11,6 +11,7 @@ from npubench.model.records import Status
 from npubench.system import text_width
 
 Cell = Union[str, int, float, None]
+MOST_ROWS = 5000  # of a page or a comparison, which only a person reads
 _MARKUP = re.compile(r"[\\`*|\[\]~$]|(?<![^\W_])_|_(?![^\W_])")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
@@ -39,6 +40,10 @@ class Table:
             i for i in range(len(self.header)) if not self.rows or any(row[i] not in ("", None) for row in self.rows)
         ]
         return Table([self.header[i] for i in kept], [[row[i] for i in kept] for row in self.rows], self.right)
+
+
+def rows_left_out(total: int) -> List[str]:
+    return [f"The first {MOST_ROWS:,} of {total:,} rows are shown: --format csv has all."] if total > MOST_ROWS else []
 
 
 def _string(cell: Cell) -> str:

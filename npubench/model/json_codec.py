@@ -5,7 +5,20 @@ import math
 import sys
 from enum import Enum
 from functools import lru_cache, partial
-from typing import Any, Callable, FrozenSet, List, Type, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import (
+    Any,
+    Callable,
+    FrozenSet,
+    List,
+    Tuple,
+    Type,
+    TypeVar,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from npubench.model.call import Attributes
 
@@ -87,7 +100,7 @@ def _dataclass_decoder(kind: Any, without: FrozenSet[str]) -> Convert:
     hints = {
         name: get_args(hint)[0] if get_origin(hint) is Union else hint for name, hint in get_type_hints(kind).items()
     }
-    fields = [
+    fields: List[Tuple[str, Convert, Any]] = [
         (name, _decoder(hint, without), [] if getattr(kind, name, None) == () else None)
         for name, hint in hints.items()
         if name not in without
@@ -131,7 +144,7 @@ def _decode_float(data: Any) -> float:
     return _NOT_FINITE[data] if data in _NOT_FINITE else _expect(float, data)
 
 
-def _expect(kind: type, data: Any) -> Any:
+def _expect(kind: Any, data: Any) -> Any:
     if type(data) is not kind or (kind is int and abs(data) > 1 << 100):
         raise ValueError(f"expected {kind.__name__}, found {str(data)[:40]!r}")
     return data

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from npubench.model.errors import UsageError
 from npubench.reports.formats import FORMATS
 from npubench.store.results import from_json, read_results, to_line
-from tests.standin.packages import install_package
 
 FORMAT_1 = Path(__file__).with_name("format1.jsonl")
 
@@ -125,8 +124,12 @@ def test_resume_runs_only_what_is_missing_failed_to_run_or_changed(bench, cann):
     with open(bench.root / "ops/neg.cu", "a") as source:
         source.write("// edited\n")
     assert rerun() == ["neg"]
-    install_package(cann.package)
-    assert rerun() == rerun("--max-ulp", 9) == ["abs", "exp", "neg"]
+    with open(next((cann.checkout / "math/abs/op_kernel").rglob("*.h")), "a") as source:
+        source.write("// edited\n")
+    assert rerun(code=1) == rerun(code=1) == ["abs"]  # STALE is no result
+    bench("build", "--npu", "simulator", "abs")
+    assert "abs" in rerun() and rerun() == []
+    assert rerun("--max-ulp", 9) == ["abs", "exp", "neg"]
 
 
 def test_resume_notices_an_edit_of_a_module_that_an_entry_imports(bench):

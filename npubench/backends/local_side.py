@@ -4,12 +4,12 @@ import importlib
 import os
 import threading
 import time
-from dataclasses import replace
 from typing import Any, Dict, List, Optional, Sequence, Tuple, Union
 
 from npubench.backends import table
 from npubench.backends.checkup import Checkup
 from npubench.backends.job import Backend, Job, Kernel, Measurement, Plan
+from npubench.model.copying import replace
 from npubench.model.digest import digest
 from npubench.model.errors import FAILURES, SideError, SideSkipped, reason_of
 from npubench.model.operator import OperatorSpec

@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-from dataclasses import replace
 from functools import partial
 from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Set, Tuple, TypeVar
 
@@ -14,6 +13,7 @@ from npubench.cases.sheet import COLUMNS, Sheet, cells_of, column_of, read_sheet
 from npubench.cases.wishes import wishes
 from npubench.model.call import Attributes
 from npubench.model.case import MAX_CASES, Case, InputChoice, Range
+from npubench.model.copying import replace
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
 from npubench.model.request import Request

@@ -5,7 +5,7 @@ import os
 import platform
 import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Dict, Mapping, Optional, Tuple
 
 from npubench import VERSION
@@ -18,6 +18,7 @@ from npubench.engine.progress import CaseProgress, SideProgress
 from npubench.engine.resume import case_digest
 from npubench.model.call import Call
 from npubench.model.case import Case
+from npubench.model.copying import replace
 from npubench.model.digest import digest
 from npubench.model.errors import Cancelled, SideError, SideSkipped
 from npubench.model.operator import Operator

@@ -1,7 +1,6 @@
 """Decides which saved results are still valid."""
 
 import os
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Dict, List, Mapping, Optional, Sequence, Tuple
 
@@ -9,6 +8,7 @@ from npubench import VERSION
 from npubench.backends import table
 from npubench.backends.job import Kernel, Side
 from npubench.model.case import Case
+from npubench.model.copying import replace
 from npubench.model.digest import digest, file_digest
 from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import Operator

@@ -35,6 +35,8 @@ def _checked_size(shape: Shape) -> Shape:
 
 def parse_shape(text: str) -> Shape:
     """Reads 1024, 1,024, 1M, 78x250 or [78, 250]."""
+    if text.isascii() and text.isdigit() and text[0] != "0" and len(text) < 10:  # most cells of a long table
+        return (int(text),)
     plain = " ".join(text.lower().split())
     if len(plain) > 100:
         raise UsageError("this size is too long to be within the limit of 1G (2^30) elements")

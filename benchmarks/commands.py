@@ -5,6 +5,7 @@ import os
 import random
 import sys
 from pathlib import Path
+from typing import Any, Dict
 
 from benchmarks.world import World, show, show_ratio
 
@@ -23,6 +24,8 @@ def sweeps(world: World) -> None:
     world.cost("build", "--cuda", "cpu")
     one = world.cost("run", "abs", *BUILT_IN, repeats=5)
     show("run, one case", one)
+    in_python = "import npubench; npubench.run('abs', npu='estimate', cuda='cpu')"
+    show("npubench.run, one case, with Python's start", world.cost_of([sys.executable, "-c", in_python], 5))
     results = world.folder / "sweep.jsonl"
     sweep = world.cost(
         "run", "--dtype", "float32,float16,bfloat16", "--size", "3001,5003", *BUILT_IN, "--results", results
@@ -37,24 +40,37 @@ def sweeps(world: World) -> None:
     for op in ("add", "erf", "reduce_sum_ra"):
         for size in ("4M", "64M"):
             show(f"run {op} --size {size}", world.cost("run", op, "--size", size, *BUILT_IN))
+    for op, sizes in (("softmax", "1000x1001 5000x3001"), ("gather", "1000x1001 5000x3001"), ("mat_mul", "64K 1M")):
+        for size in sizes.split():
+            show(f"run {op} --size {size}", world.cost("run", op, "--size", size, *BUILT_IN))
 
 
 def saved_records(world: World) -> None:
+    """30,000 real CUDA runs would take a quarter of an hour, so each estimate gets a copy of one real result."""
     chance = random.Random(3)
-    for count in (1_000, 10_000):
+    world.cost("run", "exp", *BUILT_IN, "--results", world.folder / "one.jsonl")
+    real = json.loads((world.folder / "one.jsonl").read_text())
+    for count in (1_000, 30_000):
         table, results = world.folder / "cases.csv", world.folder / f"{count}.jsonl"
         rows = (
             f"{chance.choice(['abs', 'exp', 'mul', 'tanh'])},{chance.randrange(100, 9000)},fp16,{row}"
             for row in range(count)
         )
         table.write_text("\n".join(["op,shape,dtype,seed", *rows]))
-        words = ("run", "--cases", table, *BUILT_IN, "--results", results)
-        show(f"{count:,} records: run --cases", world.cost(*words))
+        words = ("run", "--cases", table, "--npu", "estimate", "--cuda", "off", "--results", results)
+        show(f"{count:,} records: run --cases, estimates only", world.cost(*words))
+        records = map(json.loads, results.read_text().splitlines())
+        results.write_text("".join(json.dumps(_with_cuda(real, record)) + "\n" for record in records))
         show(f"{count:,} records: --resume", world.cost(*words, "--resume"))
         show(f"{count:,} records: compare", world.cost("compare", results, results))
-        for form in ("table", "csv", "markdown", "html"):
+        for form in ("table", "csv", "markdown", "junit", "html"):
             show(f"{count:,} records: report --format {form}", world.cost("report", results, "--format", form))
     show("run, one case, with those in the history", world.cost("run", "abs", *BUILT_IN, repeats=3))
+
+
+def _with_cuda(real: Dict[str, Any], record: Dict[str, Any]) -> Dict[str, Any]:
+    own = {name: real["cuda"][name] + str(record["case"]["seed"]) for name in ("fingerprint", "inputs_digest", "log")}
+    return {**record, "cuda": {**real["cuda"], **own}, "worst": real["worst"]}
 
 
 def _fill(path: Path, head: str, piece: str, tail: str, megabytes: int) -> None:

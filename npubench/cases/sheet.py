@@ -71,7 +71,8 @@ def _require_closed_quotes(path: str, text: str, rows: List[List[str]]) -> None:
 
 def _holds_a_case(header: List[str], row: List[str]) -> bool:
     is_comment = bool(row) and row[0].startswith("#") and not any(row[1:])
-    return any(cell.strip() for cell in row) and not is_comment and [column_of(c) for c in row] != header
+    is_header = len(row) == len(header) and all(map(str.__eq__, map(column_of, row), header))
+    return any(cell.strip() for cell in row) and not is_comment and not is_header
 
 
 def cells_of(header: List[str], row: List[str]) -> Dict[str, str]:

@@ -1,6 +1,7 @@
 """The types of a tensor's elements, and the names that people call them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Tuple
 
 from npubench.model.errors import UsageError
@@ -70,6 +71,7 @@ DTYPES = {dtype.name: dtype for dtype in (FLOAT32, FLOAT16, BFLOAT16, FLOAT64, B
 USUAL_DTYPES = (FLOAT32.name, FLOAT16.name, BFLOAT16.name)  # those of an entry that names none
 
 
+@lru_cache(maxsize=256)
 def parse_dtype(text: str) -> DType:
     """Accepts the usual spellings, also as torch.float16 or DT_BF16."""
     name = text.strip().lower()

@@ -69,7 +69,7 @@ def test_both_panes_and_the_comparison_fit_80x24(screen, cann):
         assert words in terminal.text
     assert terminal.text.count("Status : PASS") == 2
     terminal.resize(160, 50)
-    terminal.wait_for("██████████  ██", "Agreement", "NPU over the last edits", "Total tick: 3095")
+    terminal.wait_for("██████████  ██", "Agreement", "Total tick: 3095")
     terminal.press("q")
     assert terminal.wait_for_exit() == 0
 
@@ -196,6 +196,8 @@ def test_a_save_in_the_checkout_is_stale_until_b_and_scaling_forgets_the_old_ker
     assert not builds(cann)
     terminal.press("b")
     terminal.wait_for("Status : PASS", "as last run")
+    terminal.resize(160, 50)
+    terminal.wait_for("NPU over the last edits", "now 3,064 ticks", "-1 3,064 ticks")
     assert len(builds(cann)) == 1 and "--ops=abs,neg" in builds(cann)[0]
     terminal.press("\t\t\t")
     terminal.wait_for("[Scaling]", " 4099 ")
@@ -285,9 +287,9 @@ def test_a_variant_that_appears_can_be_stepped_to_and_is_ranked(screen, mine):
     terminal = screen("own", "--ops-dir", "mine", "--npu", "off", columns=160, rows=50)
     terminal.wait_for("Status : PASS")
     (mine / "own.short.cu").write_text(KERNEL.replace("i < COUNT", "i < 8"))
-    terminal.wait_for("variant (default) (1 of 2")
+    terminal.wait_for("variant 1/2")
     terminal.press("v")
-    terminal.wait_for("variant short (2 of 2", "Status : FAIL", "CUDA variants")
+    terminal.wait_for("own.short", "variant 2/2", "Status : FAIL", "CUDA variants")
     assert re.search(r"1 +\(default\) +PASS.*\n +- +short +FAIL", terminal.text)
     terminal.press("v")
     terminal.wait_for("Status : PASS", "Kernel : own.cu")

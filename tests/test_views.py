@@ -67,7 +67,7 @@ def test_at_80_columns_no_header_is_cut_and_a_logs_path_takes_one_line():
 def test_one_wrong_element_shows_on_a_map_of_any_size():
     shares = [0] * (16 * 64)
     shares[-1] = 1
-    failed = replace(PASSED, status=Status.FAIL, wrong_map=WrongMap("y", (78, 250), 16, 64, tuple(shares)))
+    failed = replace(PASSED, status=Status.FAIL, failed=1, wrong_map=WrongMap("y", (78, 250), 16, 64, tuple(shares)))
     worst = (Element(0, (), 1.0, "3f800000", tensor="y", coordinates=(77, 249)),)
     for size in ((60, 16), (80, 24), (160, 50)):
         rows = [line.strip() for line in shown(of_results(failed, worst=worst, view=View.VALUES), *size).split("\n")]

@@ -1,6 +1,8 @@
 """`compare`: what changed between two runs."""
 
 from argparse import Namespace
+from functools import partial
+from typing import Callable, Dict, List
 
 from npubench.cli import console
 from npubench.cli.report import read_records
@@ -11,9 +13,9 @@ from npubench.reports.document import Section
 from npubench.store.results import VALUES, saved_runs
 from npubench.store.time_change import DEFAULT_THRESHOLD
 
-_DOCUMENTS = {
+_DOCUMENTS: Dict[str, Callable[[List[Section]], str]] = {
     "markdown": document.as_markdown,
-    "html": lambda sections: document.as_page("npu-cuda-bench comparison", sections),
+    "html": partial(document.as_page, "npu-cuda-bench comparison"),
 }
 
 

@@ -82,13 +82,9 @@ def _label(text: str) -> str:
     return text_of(text).replace("$", r"\$")
 
 
-def _kernel(case: Case) -> str:
-    return f"{case.op}.{case.variant}" if case.variant else case.op
-
-
 def _axes(title: str, height: float) -> Any:
     axes = Figure(figsize=(6.6, height)).add_axes((0.2, 0.5 / height, 0.76, 1 - 1.2 / height))
-    axes.set_title(title, loc="left", pad=16)
+    axes.set_title(title, loc="left", pad=20)
     axes.grid(color="#e3e6ea")
     axes.set_axisbelow(True)
     return axes
@@ -103,7 +99,8 @@ def _svg(axes: Any) -> str:
 def _by_operator(title: str, points: List[Point]) -> Any:
     """The largest value of each kernel and dtype. An estimate shows its range, or ≥ for "at least"."""
     largest = {
-        (_kernel(case), case.dtype): (result, value) for case, result, value in sorted(points, key=lambda p: p[2])
+        (figures.kernel_name(case), case.dtype): (result, value)
+        for case, result, value in sorted(points, key=lambda p: p[2])
     }
     if len(largest) < 2:
         return None
@@ -120,7 +117,7 @@ def _by_operator(title: str, points: List[Point]) -> Any:
             if result.estimate and result.estimate.high_us:
                 axes.plot([result.estimate.low_us, result.estimate.high_us], [row, row], color=colour, linewidth=0.8)
             elif result.estimate or value == math.inf:
-                axes.text(min(value, top), row, " ≥" if result.estimate else " ∞", va="center", color=colour)
+                axes.text(min(value, top), row, "  ≥" if result.estimate else "  ∞", va="center", color=colour)
     if top > 1000 and any(value < top / 1000 for _, value in largest.values()):
         axes.set_xscale("symlog", linthresh=1)
     elif all(isinstance(value, int) for _, value in largest.values()):
@@ -145,7 +142,7 @@ def _by_size(title: str, points: List[Point]) -> Any:
         sizes = sorted(line)[:: math.ceil(len(line) / _MOST_POINTS_A_LINE)]
         case, result, _ = line[sizes[0]]
         at_least = " (at least)" if result.estimate and not result.estimate.high_us else ""
-        name = f"{_kernel(case)} {case.dtype}{at_least}" if are_few else f"{case.dtype}, a line an operator"
+        name = f"{figures.kernel_name(case)} {case.dtype}{at_least}" if are_few else f"{case.dtype}, a line an operator"
         look = {"marker": _MARKERS[order]} if are_few else {"color": _LOOKS[case.dtype][1], "alpha": 0.5}
         (legend[name],) = axes.plot(sizes, [line[size][2] for size in sizes], markersize=4, linewidth=1, **look)
     axes.set(xscale="log", yscale="log", xlabel="elements")

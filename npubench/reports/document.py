@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
-from typing import Iterable, Iterator, List, Optional, Sequence, Tuple
+from typing import Dict, Iterable, Iterator, List, Optional, Sequence, Tuple
 
 from npubench.reports import tables
 from npubench.reports.tables import Bad, Cell, Good, Table, markdown_text, text_of
@@ -22,7 +22,7 @@ th, td { padding: 3px 8px; text-align: left; white-space: nowrap; border-bottom:
 th { position: sticky; top: 0; background: #f3f5f7 } .figure { text-align: right }
 .bad { color: #b3261e; font-weight: 700 } .good { color: #17692f } svg { max-width: 100%; height: auto }
 """
-_CLASSES = {Good: " class=good", Bad: " class=bad"}
+_CLASSES: Dict[type, str] = {Good: " class=good", Bad: " class=bad"}
 
 
 @dataclass(frozen=True)

@@ -45,8 +45,8 @@ def kernel_identity(result: SideResult) -> str:
     return "@".join(filter(None, (kernel(result), (result.kernel_digest or "")[:8])))
 
 
-def variant(case: Case) -> str:
-    return case.variant or "(default)"
+def kernel_name(case: Case) -> str:
+    return f"{case.op}.{case.variant}" if case.variant else case.op
 
 
 def tensor(found: Tensor) -> str:

@@ -41,7 +41,9 @@ def rankings(records: Sequence[Record]) -> Iterator[Section]:
 
 def ranking(results: Mapping[Case, SideResult]) -> Optional[Ranking]:
     """Only a PASS gets a rank. None if the side has fewer than two variants."""
-    ran = {figures.variant(case): result for case, result in results.items() if result.status is not Status.SKIPPED}
+    ran = {
+        case.variant or "(default)": result for case, result in results.items() if result.status is not Status.SKIPPED
+    }
     if len(ran) < 2 or all(result.estimate for result in ran.values()):
         return None
     passed = {name: result for name, result in ran.items() if result.status is Status.PASS}

@@ -53,13 +53,10 @@ class Choices:
     def with_next_variant(self, case: Case, operator: Operator) -> "Choices":
         return replace(self, variant=_after(case.variant, operator.variants))
 
-    def with_next_inputs(self, case: Case, operator: Operator) -> "Choices":
-        """After the generated ones come the inputs that were given, where those are files."""
+    def with_next_inputs(self, case: Case, operator: Operator, given: str) -> "Choices":
         has_few_values = DTYPES[_dtype(case, operator)].size_bytes <= 2
-        kinds = [kind for kind in GENERATED_INPUTS if kind != "all" or has_few_values or kind == case.inputs]
-        following = _after(case.inputs, kinds)
-        is_round = self.inputs and following == kinds[0] and case.inputs != kinds[0]
-        return replace(self, inputs=None if is_round and self.inputs == kinds[-1] else following)
+        kinds = [kind for kind in GENERATED_INPUTS if kind != "all" or has_few_values]
+        return replace(self, inputs=_after(case.inputs, list(dict.fromkeys((*kinds, given)))))
 
     def resized(self, case: Case, operator: Operator, step: int) -> "Choices":
         """The next of the usual and the given sizes."""

@@ -43,14 +43,13 @@ def below_panes(snapshot: Snapshot, width: int, height: int) -> List[Line]:
 
 
 def draw_values(snapshot: Snapshot, width: int, height: int) -> Drawing:
-    """The map and the histogram of each side, and the worst elements with their bits beside the reference."""
+    """The map and the histogram, of the wrong side if there is one, and the worst elements with their bits."""
     if not snapshot.worst:
         return Drawing([plain(""), plain(" No output of this case has been checked yet.", Style.DIM)])
     lines = []
-    for side, pane in snapshot.panes.items():
-        result = pane.result
-        if not (result and result.status.is_checked):
-            continue
+    checked = {side: pane.result for side, pane in snapshot.panes.items() if pane.result and pane.result.checked}
+    for side, result in ({side: one for side, one in checked.items() if one.failed} or checked).items():
+        pane = snapshot.panes[side]
         said = [f"{figures.backend_label(result)}:", "(previous run)" if not pane.current else ""]
         said += [f"{result.pattern}." if result.pattern else "", figures.differences(result) or result.status.value]
         own = wrapped(" ".join(filter(None, said)), width - 2, Style.NOTICE)
@@ -81,7 +80,7 @@ def _column(pane: Pane, side: str, width: int, height: int) -> List[Line]:
         blocks.append([title, *table_lines(ranking.table)])
     is_wide = width >= 2 * _NARROWEST_CHART
     cells = width // 2 - 2 if is_wide else width
-    charts = list(filter(None, (_edits(pane, side, cells), result and _histogram(result, side, cells))))
+    charts = list(filter(None, (_edits(pane, side, cells), _histogram(result, side, cells) if result else [])))
     blocks += [beside(charts, width // 2)] if is_wide else charts
     lines: List[Line] = []
     for block in blocks:
@@ -135,7 +134,7 @@ def _histogram(result: SideResult, side: str, width: int) -> List[Line]:
 def _edits(pane: Pane, side: str, width: int) -> List[Line]:
     """A time on the CPU moves too much between runs to show an edit."""
     edits = [(one, value) for one in pane.edits[:_MOST_EDITS] if (value := figures.side_magnitude(one))]
-    if not edits or ran_on_cpu(edits[0][0]):
+    if len(edits) < 2 or ran_on_cpu(edits[0][0]):
         return []
     texts = [figures.side_time(result) for result, _ in edits]
     longest, cells = max(value for _, value in edits), max(map(len, texts))

@@ -21,7 +21,7 @@ _LETTERS = {
     "/": ("    #", "   # ", "  #  ", " #   ", "#    "),
 }
 _VIEWS = {
-    View.PANES: (panes.draw, "←/→ h/l op  r rerun  Tab view  d dtype  +/- size  : type  ? help  q quit"),
+    View.PANES: (panes.draw, "←/→ h/l op  r rerun  Tab view  d dtype  +/-/: size  v variant  ? help  q quit"),
     View.OVERVIEW: (overview.draw, "↑/↓ choose   Enter open   a run all   x cancel   Tab view   ? help   q quit"),
     View.VALUES: (details.draw_values, "↑/↓ scroll   ←/→ op   i inputs   r rerun   Tab view   ? help   q quit"),
     View.SCALING: (overview.draw_scaling, "s run sizes   +/- size   : type   ←/→ op   Tab view   ? help   q quit"),
@@ -70,9 +70,10 @@ def _heading(snapshot: Snapshot, width: int) -> List[Line]:
     case, variants = snapshot.case, snapshot.variants
     words = [snapshot.labels[snapshot.selected]]
     if case:
-        words = [case.op, case.dtype, format_shape(case.shape), case.inputs, figures.attributes(case.attributes)]
+        words = [figures.kernel_name(case), case.dtype, format_shape(case.shape), case.inputs]
+        words.append("" if case.source else figures.attributes(case.attributes))
         if len(variants) > 1 and case.variant in variants:
-            words.append(f"variant {figures.variant(case)} ({variants.index(case.variant) + 1} of {len(variants)}, v)")
+            words.append(f"variant {variants.index(case.variant) + 1}/{len(variants)}")
         words.append("range {:g},{:g}".format(*case.range) if case.range else "")
         words += [f"seed {case.seed}" if case.seed else "", figures.own_tolerances(case)]
     name = [(" CANN", Style.NPU), (" | ", Style.DIM), ("CUDA", Style.CUDA), ("   ", Style.PLAIN)]

@@ -18,7 +18,7 @@ from npubench.tui.strip import Strip
 from npubench.tui.terminal import Terminal
 
 _REPAINT_S = 0.2
-_BUSY_WAIT_S = 0.05  # between looks for news, while something is under way
+_BUSY_WAIT_S, _IDLE_WAIT_S = 0.05, 0.125  # between two looks for results and saved files
 
 
 def run(screen: Terminal, first: Snapshot, request: Request, registry: Registry) -> Optional[str]:
@@ -44,5 +44,5 @@ def run(screen: Terminal, first: Snapshot, request: Request, registry: Registry)
                 session.scroll_limit = drawing.scroll_limit
                 has_clock = session.is_busy or any(pane.age_s is not None for pane in snapshot.panes.values())
             if not session.is_over:
-                keys += screen.keys(_BUSY_WAIT_S if session.is_busy else _REPAINT_S)
+                keys += screen.keys(_BUSY_WAIT_S if session.is_busy else _IDLE_WAIT_S)
     return sweep.results.path if session.board.records else None

@@ -57,7 +57,7 @@ class Runner:
         While the user is browsing, only a save or `r` starts a run.
         """
         has_news = self._take_in()
-        case = shown and shown.case
+        case = shown.case if shown else None
         if shown:
             self._watch_entry(shown.operator)
         if self._sees_a_save(op, case):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Callable, Dict, Iterable, List, Optional, Sequence, Tuple
 
 from npubench.engine.sweep import Sweep
-from npubench.model.case import Case
+from npubench.model.case import GENERATED_INPUTS, Case
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
 from npubench.model.records import SIDES, Record
@@ -71,7 +71,7 @@ class Session:
 
     def _case(self, item: Optional[Item] = None) -> Optional[Case]:
         settled = self._known(item or self._item)
-        return settled and settled.case
+        return settled.case if settled else None
 
     def advance(self) -> bool:
         """Returns whether there is news for the screen."""
@@ -128,8 +128,8 @@ class Session:
 
     def _count_finished(self) -> int:
         records = self.board.records
-        if self._strip.items[0].row and self._strip.items[-1].row and not self._choices.changes_items:
-            return len(self._strip.rows.intersection(records))
+        if len(self._labels) > 2 * _ROWS_AROUND:  # too many to look at for each repaint
+            return min(len(records), len(self._labels))
         names = {case.op for case in records}
         return sum(self._case(item) in records for item in self._strip.items if item.op in names)
 
@@ -187,7 +187,9 @@ class Session:
         self._change(Choices.with_next_dtype)
 
     def next_inputs(self) -> None:
-        self._change(Choices.with_next_inputs)
+        given = self._strip.settled(self._item, Choices(), is_shown=True)
+        own = given.wish.inputs if given and given.wish else GENERATED_INPUTS[0]
+        self._change(lambda choices, case, operator: choices.with_next_inputs(case, operator, own))
 
     def next_variant(self) -> None:
         if len(self._strip.operators[self._item.op].variants) > 1:

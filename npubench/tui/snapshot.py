@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Mapping, Optional, Tuple
+from typing import TYPE_CHECKING, List, Mapping, Optional, Tuple
 
 from npubench.engine.progress import SideProgress
 from npubench.model.call import Call
 from npubench.model.case import Case
 from npubench.model.records import SIDES, SideResult
 from npubench.model.verdict import Agreement, Element
-from npubench.reports.variants import Ranking
+
+if TYPE_CHECKING:  # it would slow the first frame
+    from npubench.reports.variants import Ranking
 
 
 class View(Enum):
@@ -21,7 +23,7 @@ class View(Enum):
     HELP = "Help"
 
 
-TABS = [view for view in View if view is not View.HELP]
+TABS: List[View] = [view for view in View if view is not View.HELP]
 
 
 class Question(Enum):
@@ -44,7 +46,7 @@ class Pane:
     log: bytes = b""
     change: str = ""  # from the last run or the baseline, in words
     edits: Tuple[SideResult, ...] = ()  # a timed result of each of the kernel's last versions, newest first
-    ranking: Optional[Ranking] = None
+    ranking: Optional["Ranking"] = None
 
     @property
     def current(self) -> Optional[SideResult]:

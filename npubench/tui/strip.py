@@ -8,7 +8,7 @@ from npubench.cases.making import make_case
 from npubench.cases.wishes import wishes
 from npubench.model.call import Call
 from npubench.model.case import Case
-from npubench.model.errors import SideError, UsageError
+from npubench.model.errors import reason_of
 from npubench.model.operator import Operator
 from npubench.model.request import Request
 from npubench.operators.calls import arguments_of, make_call
@@ -45,7 +45,6 @@ class Strip:
         self._request, self._registry = request, registry
         self.answers: Answers[Settled] = Answers()
         self.items = self._items()
-        self.rows = {item.row for item in self.items}
         self.operators = {item.op: registry[item.op] for item in self.items}
 
     def _items(self) -> List[Item]:
@@ -83,9 +82,9 @@ class Strip:
                 case = item.row
             own = self._registry.of_case(case)
             return Settled(operator, wish, case, make_call(own, case, arguments_of(own, case), ()))
-        except (UsageError, SideError) as error:
+        except Exception as error:  # whatever an entry gives, the screen stays
             advice = "Press d for another dtype, i for other inputs, or : for another size."
-            return Settled(operator, wish, problem=f"{error}. {advice}")
+            return Settled(operator, wish, problem=f"{reason_of(error)}. {advice}")
 
     def take_in_edits(self) -> None:
         self._registry.refresh()

@@ -21,7 +21,7 @@ from npubench.operators.kernel_files import KERNEL_ENDINGS, file_name, operator_
 _OTHERS_A_LOOK = 4  # files of the operators that are not on screen
 _MOST_GUESSED = 200
 _HEADERS = ("*.h", "*.hpp", "*.cuh", "*.inc", "*.inl")
-_SHARE_OF_A_CORE, _LONGEST_PAUSE_S = 0.005, 2.0
+_SHARE_OF_A_CORE, _LONGEST_PAUSE_S = 0.004, 2.0
 
 
 class WatchedFiles:

@@ -40,7 +40,7 @@ class Trial:
                 np.save(self.folder / f"{number}.npy", values)
             shape = shape or np.shape(given[0])
             fields["inputs"] = ",".join(str(self.folder / f"{number}.npy") for number in range(len(given)))
-        elif fields.get("inputs"):
+        elif fields.get("inputs") in ("edge", "all"):
             shape = shape_for(operator, dtype, shape, fields["inputs"])
         case = Case("case", op, dtype, shape or operator.shape, **fields)
         self.case = replace(case, attributes=Attributes(case.attributes))

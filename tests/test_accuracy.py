@@ -251,6 +251,11 @@ def test_within_rtol_of_overflow_finite_and_infinite_results_both_pass():
     assert not passes("axpy", "float16", [32752, 0], -math.inf) and not passes("add", "float16", [65504, 0], math.inf)
 
 
+def test_the_overflow_threshold_is_half_a_step_past_the_largest_value():
+    for atol, is_borderline in ((16.0, True), (15.9, False)):
+        assert passes("axpy", "float16", [32752, 0], math.inf, rtol=0.0, atol=atol) == is_borderline
+
+
 def test_only_the_npu_may_flush_and_only_subnormals():
     assert passes("abs", "float32", [1e-40], 0.0, "npu") and not passes("abs", "float32", [1e-40], 0.0, "cuda")
     assert not passes("abs", "float32", [2**-126], 0.0, "npu") and not passes("abs", "float32", [1e-40], -0.0, "npu")

@@ -1,7 +1,10 @@
 """What generated inputs hold, and what happens to a user's."""
 
 import math
+import zlib
+from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -128,6 +131,45 @@ def test_all_inputs_are_every_value_but_the_marker():
             Trial(op, dtype, inputs="all")
 
 
+WIDE = GENERAL % "%s" + "\ndtypes = ['float32', 'float64', 'int32']"
+
+
+@pytest.mark.parametrize(
+    "op, dtype, shape, fields, checksum",
+    [
+        ("neg", "float32", None, {}, 0x9CC3457A),
+        ("neg", "float16", (60,), {"seed": 7}, 0x74F81143),
+        ("neg", "float32", None, {"inputs": "edge"}, 0x646941F6),
+        ("mul", "bfloat16", None, {}, 0x12414766),
+        ("mul", "int32", None, {}, 0x24F38FB3),
+        ("mul", "float16", None, {"inputs": "edge"}, 0xB9FCEB43),
+        ("mat_mul", "float32", (12, 3000, 11), {}, 0x7AD33695),
+        ("mat_mul", "float32", (11, 20, 20), {"inputs": "edge"}, 0xDF55F514),
+        ("reduce_sum_ra", "float16", None, {}, 0x8AA53083),
+        (
+            "mine",
+            "float32",
+            None,
+            {"entry": "domain = [(0, 1)] * 3\nreference = lambda x, y, z: x * y * z"},
+            0x808655A3,
+        ),
+        ("mine", "float32", (13, 20), {"entry": WIDE % "(0, 3)"}, 0x27BE40D1),
+        ("mine", "float32", (13, 20), {"entry": WIDE % "(-3, 0)"}, 0xFB3ADDEC),
+        ("mine", "float64", (300,), {"entry": WIDE % "None"}, 0xD86A7C58),
+        ("mine", "int32", (13, 20), {"entry": WIDE % "None"}, 0x0B09BD65),
+        ("mine", "int32", (99,), {"entry": WIDE % "(0, 2**16)"}, 0x6A2D895F),
+        ("mine", "float32", (19,), {"entry": WIDE % "None", "range": (-math.inf, 9)}, 0x622B29B9),
+        ("mine", "float32", (19,), {"entry": WIDE % "None", "range": (-math.inf, math.inf)}, 0x59165842),
+        ("mine", "float32", (19,), {"entry": WIDE % "None", "range": (0, math.nan)}, 0xDED290F3),
+    ],
+)
+def test_generated_inputs_are_the_same_on_every_machine(op, dtype, shape, fields, checksum):
+    """Changing them is allowed, but `compare` then has no times to compare with earlier runs."""
+    trial = Trial(op, dtype, shape, **fields)
+    sources = trial.tensors.sources(Watch())
+    assert zlib.crc32(b"".join(Path(sources[tensor.name]).read_bytes() for tensor in trial.call.inputs)) == checksum
+
+
 def chosen(dtype="float32", **choice):
     return Trial("maximum", dtype, (2000,), tensors=(InputChoice(**choice),)).inputs[0]
 
@@ -207,3 +249,20 @@ def test_a_file_may_have_any_byte_or_memory_order_but_must_keep_its_size():
     assert (Trial("abs", given=[np.asfortranarray(values).astype(">f4")]).inputs[0] == values).all()
     with pytest.raises(UsageError, match="changed its size"):
         Trial("abs", shape=(3,), given=[[1.0, 2]]).inputs  # noqa: B018
+
+
+def test_raw_files_and_bfloat16_files_are_read(tmp_path):
+    assert Trial("abs", given=[np.array([1.5, -3], ml_dtypes.bfloat16)]).inputs[0].tolist() == [1.5, -3]
+    np.array([1.5, -3], np.float16).tofile(tmp_path / "x.bin")
+    assert Trial("abs", "float16", (2,), inputs=str(tmp_path / "x.bin")).inputs[0].tolist() == [1.5, -3]
+
+
+def test_hard_values_at_which_a_users_formula_loses_accuracy_or_is_near_overflow_are_left_out():
+    def hard(formula):
+        (x,) = Trial("mine", entry=f"domain = (1, 2)\nreference = lambda x: {formula}").inputs
+        return abs(x[np.isfinite(x) & (x != 0)])
+
+    assert 2.0**119 < hard("x").max() <= 2.0**120 and hard("x").min() < 1e-40
+    assert 2**-15 < hard("np.where(abs(x) < 2**-20, np.nan, (1 + x) - 1)").min() < 2**-8
+    assert np.isnan(Trial("mine", entry="domain = (1, 2)\nreference = lambda x: x > 0").inputs[0]).any()
+    assert not np.isnan(Trial("mine", entry="domain = (1, 2)\nreference = np.nan_to_num").inputs[0]).any()

@@ -160,6 +160,15 @@ def test_two_nans_agree_but_two_unwritten_elements_and_two_zeros_do_not():
     trial.run(Bits([0x7FC00000, 0x7FA5C3D2, 0, 0xBF800000]), "npu")
     trial.run(Bits([0xFFC00001, 0x7FA5C3D2, 0x80000000, 0xBF800000]), "cuda")
     assert trial.tensors.agreement() == Agreement(2, math.inf, 4)
+    for npu, cuda, agreement in (
+        (0x7FA5C3D2, 0x7FC00000, (0, math.inf)),
+        (0x7FC00000, 0, (0, math.inf)),
+        (0x7FC00000, 0x7FC00001, (1, 0)),
+        (5, 5, (1, 0)),
+    ):
+        trial = Trial("neg", given=[[math.nan]])
+        trial.run(Bits([npu]), "npu"), trial.run(Bits([cuda]), "cuda")
+        assert trial.tensors.agreement() == Agreement(*agreement, 1)
 
 
 @pytest.mark.parametrize(
@@ -170,6 +179,7 @@ def test_two_nans_agree_but_two_unwritten_elements_and_two_zeros_do_not():
         (Trespass("x", "before", 1, 4), "wrote 4 bytes before the start of x"),
         (Trespass("out", "past", 33, 48), "wrote from 32 to 48 bytes past the end of out"),
         (Trespass("workspace", "past", 1, 1), "wrote 1 byte past the end of workspace"),
+        (Trespass("workspace", "past", 1, 2), "wrote 2 bytes past the end of workspace"),
         (Trespass("x", "inside", 8, 11), "changed its input x, in element 2"),
         (Trespass("x", "inside", 1, 16395), "changed its input x, in elements 0 to 4,098"),
     ],

@@ -1,6 +1,7 @@
 """A user's reference: what it gets, how often, and what it may return."""
 
 import threading
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -61,7 +62,7 @@ def test_a_reference_that_is_not_elementwise_is_never_cut_up(start, formula):
 def test_only_a_large_short_entry_that_proves_elementwise_gets_pieces():
     def largest_call(start, shape):
         trial = Trial("mine", shape=shape, entry=start + LOGGED % "{'y': 2 * x, 'z': x > 0}")
-        assert trial.passes(lambda x: (2 * x, x > 0)) and not trial.passes(lambda x: (2.001 * x, x > 0))
+        assert trial.passes(lambda x: (2 * x, x > 0)) and not trial.passes(lambda x: (2 * x, x > 1e-4))
         return max(np.prod(shape) for shape, _ in calls_of(trial))
 
     assert largest_call("domain = (-1, 1)\n", LARGE) == 32768
@@ -206,3 +207,41 @@ def test_a_golden_file_is_held_to_the_rule_of_a_users_operator(tmp_path):
     )
     assert reason(np.where(np.arange(70000) < 69998, right, 0 * right)).endswith("only the last 2 of 70,000")
     assert "its output has 8 bytes, and the golden file 70,000 values" in reason(right[:2])
+
+
+def test_a_golden_file_lets_the_npu_flush(tmp_path):
+    np.full(3, 1e-40, np.float32).tofile(tmp_path / "golden.bin")
+    np.zeros(3, np.float32).tofile(tmp_path / "out.bin")
+    golden = TensorFile(str(tmp_path / "golden.bin"), FLOAT32)
+    assert check_against_golden(str(tmp_path / "out.bin"), golden, None, None, None) is None
+
+
+@pytest.mark.parametrize(
+    "formula, is_elementwise",
+    [("np.sqrt(x)", True), ("x + 1e-6 * x.mean()", False), ("x.ravel()", False), ("x[0, 0] * x", False)],
+)
+def test_only_an_elementwise_reference_gets_a_nan_among_its_inputs(formula, is_elementwise):
+    (x,) = Trial("mine", shape=(5, 12), entry="domain = (-1, 1)\nreference = lambda x: " + formula).inputs
+    assert np.isnan(x).any() == is_elementwise
+
+
+def test_a_float_result_of_integers_is_float32_and_a_list_has_one_dtype():
+    entry = "output_dtypes = {'parts': 'int8'}\nreference = lambda x: {'mean': x.mean(), 'parts': [x, x]}"
+    outputs = Trial("mine", "int32", (3,), ONE_INPUT + entry).call.outputs
+    assert [tensor.dtype for tensor in outputs] == ["float32", "int8", "int8"]
+
+
+@pytest.mark.parametrize("value, calls", [(0.0, 1), (2**-149, 2), (2**-126 - 2**-149, 2), (2**-126, 1)])
+def test_a_failure_runs_the_reference_again_only_for_subnormal_inputs(value, calls):
+    trial = Trial("mine", entry=ONE_INPUT + LOGGED % "x + 1", given=[[1, value]])
+    assert not trial.passes([5, 5]) and len(calls_of(trial)) == calls
+
+
+def test_a_reduction_never_holds_its_whole_matrix():
+    trial = Trial("reduce_max_ar", shape=(2, 1 << 20), range=(1, 1))
+    trial.tensors.sources(Watch())
+    tracemalloc.start()
+    assert trial.tensors.expected(Watch()) == (1, 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 << 20

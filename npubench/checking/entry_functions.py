@@ -75,7 +75,7 @@ class EntryFunctions:
 
     def _proves(self, watch: Watch) -> bool:
         """A tensor of the case's rank must give the same values when it is flattened, shuffled and cut up."""
-        shape = list(self.case.shape)
+        shape = list(max((given.shape for given in self.inputs.values()), key=math.prod))
         while math.prod(shape) > _PROBED:
             shape[shape.index(max(shape))] //= 2
         index, noise = np.arange(math.prod(shape)), Noise(0)
@@ -84,9 +84,9 @@ class EntryFunctions:
             for number, (name, given) in enumerate(self.inputs.items())
         }
         entire = self._attempt({name: values.reshape(shape).copy() for name, values in flat.items()}, watch)
-        if not entire or any(values.shape != tuple(shape) for values in entire.values()) or len(index) < 64:
+        if not entire or any(values.shape != tuple(shape) for values in entire.values()):
             return False
-        for piece in np.split(np.argsort(noise.bits(index)), [1, 8]):
+        for piece in filter(len, np.split(np.argsort(noise.bits(index)), [1, 8])):
             results = self._attempt({name: values[piece] for name, values in flat.items()}, watch)
             for name, values in entire.items():
                 part = results.get(name, index[:0])

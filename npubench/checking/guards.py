@@ -13,7 +13,7 @@ def describe_trespass(trespass: Trespass, call: Call) -> str:
     if trespass.place == "inside":
         first, last = trespass.first // size, trespass.last // size
         elements = f"element {first:,}" if first == last else f"elements {first:,} to {last:,}"
-        return f"changed its input {name}, in {elements}" if name in sizes else f"changed {name}"
+        return f"changed its input {name}, in {elements}"
     gap, reach = (trespass.first - 1) // size * size, -(-trespass.last // size) * size
     edge = f"{'before the start' if trespass.place == 'before' else 'past the end'} of {name}"
     return f"wrote from {gap:,} to {reach:,} bytes {edge}" if gap else f"wrote {reach:,} byte{'s'[: reach - 1]} {edge}"

@@ -20,7 +20,7 @@ from npubench.system.watch import Watch
 FLOOR = 2.0**-16
 MOST_WHOLE = 1 << 28  # elements in all inputs, and in all outputs
 _ALWAYS_WHOLE = 1 << 20  # up to here, a user's entry gets its real shapes even if it is elementwise
-_INPUT_ULPS = 4
+_INPUT_ULPS = 4.0
 _SAMPLED = 4096
 
 
@@ -135,8 +135,8 @@ class Reference:
     def _dtype_of(self, name: str, values: Array) -> str:
         given = {**(self._pytorch.dtypes if self._pytorch else {}), **self._operator.output_dtypes}
         usual = self._entry.case.dtype if DTYPES[self._entry.case.dtype].is_float else FLOAT32.name
-        dtype = given.get(name) or given.get(name.partition(".")[0])
-        dtype = dtype or (usual if values.dtype.kind == "f" else values.dtype.name)
+        own = usual if values.dtype.kind == "f" else values.dtype.name
+        dtype = given.get(name) or given.get(name.partition(".")[0], own)
         if dtype not in DTYPES:
             raise self._entry.error(f"the reference returned {dtype} for {name}: give another in output_dtypes")
         return dtype
@@ -244,7 +244,7 @@ class Reference:
         centre = self._on(tensor, operands)
         for name, x in operands.items():
             if x.dtype.kind == "f":
-                step = np.ldexp(_INPUT_ULPS * (x != 0) * 1.0, np.maximum(np.frexp(x)[1] - 24, -149))
+                step = np.ldexp(_INPUT_ULPS * (x != 0), np.maximum(np.frexp(x)[1] - 24, -149))
                 moves = (abs(self._on(tensor, {**operands, name: x + side * step}) - centre) for side in (1, -1))
                 total += np.fmax(np.fmax(*moves), 0)
         return np.minimum(total, FLOOR)

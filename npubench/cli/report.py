@@ -4,6 +4,7 @@ import contextlib
 import gc
 import json
 import os
+import re
 from argparse import Namespace
 from typing import FrozenSet, List, Sequence
 
@@ -15,6 +16,7 @@ from npubench.reports.summary import worst_first
 from npubench.store.results import VALUES, from_json, newest_of_each, read_lines, read_results, saved_runs
 
 _MOST_BYTES_READ_WHOLE = 8 << 20
+_HEAD_BYTES = 1024  # of a record's line, where its name is
 
 
 def read_records(path: str, without: FrozenSet[str] = frozenset()) -> Sequence[Record]:
@@ -33,14 +35,14 @@ def _with_values_where_shown(path: str) -> List[Record]:
     """Values are most of a large file, and a report shows those of a few failures only."""
     records = read_records(path, without=VALUES)
     shown = worst_first(record for record in records if record.status is Status.FAIL)[:MOST_FAILS_SHOWN]
-    names = [json.dumps(record.case.name).encode() for record in shown]
+    names = re.compile(b"|".join(re.escape(json.dumps(record.case.name).encode()) for record in shown))
     found = []
-    for line in read_lines(path) if names else ():
-        if any(map(line.__contains__, names)):
+    for line in read_lines(path) if shown else ():
+        if names.search(line, 0, _HEAD_BYTES):
             with contextlib.suppress(ValueError):  # a cut line
                 found.append(from_json(json.loads(line), path))
-    whole = {(record.case.name, record.case.work): record for record in newest_of_each(found)}
-    return [whole.get((record.case.name, record.case.work), record) for record in records]
+    whole = {record.case: record for record in newest_of_each(found)}
+    return [whole.get(record.case, record) if record.status is Status.FAIL else record for record in records]
 
 
 def main(arguments: Namespace) -> int:

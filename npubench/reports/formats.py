@@ -15,7 +15,7 @@ MOST_FAILS_SHOWN = 10
 
 
 def _failures(records: Sequence[Record]) -> List[Section]:
-    failed = [record for record in records if record.status is Status.FAIL and record.worst]
+    failed = [record for record in records if record.status is Status.FAIL]
     return [
         Section(
             f"Worst elements of {record.case.name}",
@@ -25,7 +25,7 @@ def _failures(records: Sequence[Record]) -> List[Section]:
             table=table,
         )
         for record in failed[:MOST_FAILS_SHOWN]
-        if (table := wrong_elements(record))
+        if (table := wrong_elements(record)) or record.npu.wrong_map or record.cuda.wrong_map
     ]
 
 

@@ -19,12 +19,18 @@ def reference(x): return x
 """
 COPY_KERNEL = """#include "npubench.h"
 __global__ void nothing() {}
+#include <algorithm>
+__global__ void as_in_pytorch(int* at) { *at = std::max(*at, 1); }
 void launch(const npubench::Call& call, npubench::Stream stream) {
   const auto is = [&](const char* mode) { return !strcmp(call.attribute<const char*>("mode"), mode); };
   static cudaStream_t other;
   if (!other) cudaStreamCreate(&other);
   if (is("other")) stream = other;
   if (is("default")) stream = 0;
+  static int calls;
+  if (is("once") && calls++) return;
+  const int table[] = {1, 2};
+  if (is("table")) cudaMemcpyAsync(call.workspace(8), table, 8, cudaMemcpyHostToDevice, stream);
   const size_t bytes = call["x"].bytes(), copied = is("past") ? bytes + 20 : bytes;
   if (is("three")) for (int i = 0; i < 2; ++i) nothing<<<1, 32, 0, stream>>>();
   else cudaMemcpyAsync(call["out"].data(), call["x"].data(), copied, cudaMemcpyDeviceToDevice, stream);
@@ -107,9 +113,11 @@ def test_a_users_launch_is_checked_guarded_and_timed(bench, gpu):
     def summary(result):
         return result["status"], result["time_us"], " ".join(result["notes"]).partition(":")[0]
 
-    found = run("right", "default", "waits", "other", "past", "far", "wide", "three", STANDIN_KERNEL_US=1)
+    modes = "right", "default", "waits", "other", "past", "far", "wide", "three", "once", "table"
+    found = run(*modes, STANDIN_KERNEL_US=1)
     assert summary(found["right"]) == ("PASS", 19, "")
     assert summary(found["default"]) == summary(found["waits"]) == ("PASS", 20.5, "timed by events, not in a graph")
+    assert summary(found["table"]) == ("PASS", 38.5, "timed by events, not in a graph")
     assert summary(found["other"]) == ("PASS", None, "not timed")
     assert found["three"]["time_us"] == 3 and "launch-bound" in found["three"]["flags"]  # against three empty kernels
     untimed = run("right", STANDIN_CUDA_FAIL="cudaEventRecord:999")["right"]
@@ -117,6 +125,7 @@ def test_a_users_launch_is_checked_guarded_and_timed(bench, gpu):
     for result, status, words in [
         (found["past"], "FAIL", "20 bytes past the end of out"),
         (found["far"], "FAIL", "1,000,000 bytes past the end of out"),
+        (found["once"], "FAIL", "at index 0 of out, and the second gave"),
         (found["wide"], "ERROR", "a block has 1 to 1024 threads"),
         (run("right", STANDIN_CUDA_FAIL="cudaGraphLaunch:700")["right"], "FAIL", "a later launch failed"),
     ]:

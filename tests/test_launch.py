@@ -48,6 +48,7 @@ void launch(const npubench::Call& call, npubench::Stream stream) {
   if (mode == "input") poke<<<1, 1>>>(values + reach);
   if (mode == "workspace") poke<<<1, 5>>>((float*)call.workspace(16));
   if (mode == "later" && ++launches == 3) abort();
+  if (mode == "stateful" && ++launches > 1) poke<<<1, 1>>>(scaled + 9);
   if (mode == "name") call["value"];
   if (mode == "width") call["counts"].data<float>();
   if (mode == "axis") call["counts"].shape(1);
@@ -92,6 +93,7 @@ def test_a_write_outside_the_outputs_fails_and_says_where(probe):
         "input": "values",
         "workspace": "4 bytes past the end of",
         "later": "a later launch failed",
+        "stateful": "at index 9 of scaled, and the second gave 7",
     }
     for result, words in zip(probe(*({"mode": mode} for mode in expected)), expected.values()):
         assert result["status"] == "FAIL" and words in result["reason"], result["reason"]

@@ -24,6 +24,8 @@ Sample time_loop(Work work, int launches) {
 
 class Timer {
  public:
+  static constexpr bool kRepeatsExactly = true;
+
   explicit Timer(Stream) { puts("CUDA_BACKEND=cpu"); }
 
   template <class Work>

@@ -7,8 +7,6 @@
 
 namespace harness {
 
-constexpr int kKernelFaultExitCode = 70;
-
 struct Advice {
   int error;  // by number, since not every toolkit has every name
   bool is_kernel_fault;

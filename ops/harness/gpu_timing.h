@@ -28,8 +28,35 @@ struct EventClock {
   }
 };
 
+inline bool is_on_device(const void* address) {
+  cudaPointerAttributes attributes;
+  return cudaPointerGetAttributes(&attributes, address) == cudaSuccess && attributes.type == cudaMemoryTypeDevice;
+}
+
+// A graph keeps the address of host memory, not its bytes. A local array of `launch` is gone before a replay copies it.
+inline bool uses_host_memory(cudaGraph_t graph) {
+  size_t count = 0;
+  NPUBENCH_CHECK(cudaGraphGetNodes(graph, nullptr, &count));
+  cudaGraphNode_t* nodes = new_array<cudaGraphNode_t>(count);
+  if (count) NPUBENCH_CHECK(cudaGraphGetNodes(graph, nodes, &count));
+  bool found = false;
+  for (size_t i = 0; i < count && !found; ++i) {
+    cudaGraphNodeType type;
+    NPUBENCH_CHECK(cudaGraphNodeGetType(nodes[i], &type));
+    cudaMemcpy3DParms copy = {};
+    if (type == cudaGraphNodeTypeMemcpy)
+      found = cudaGraphMemcpyNodeGetParams(nodes[i], &copy) != cudaSuccess || !is_on_device(copy.srcPtr.ptr) ||
+              !is_on_device(copy.dstPtr.ptr);
+  }
+  free(nodes);
+  cudaGetLastError();
+  return found;
+}
+
 class Timer {
  public:
+  static constexpr bool kRepeatsExactly = false;
+
   explicit Timer(Stream stream) : stream_(stream), clock_{stream, nullptr, nullptr} {
     int l2_bytes = 0;
     NPUBENCH_CHECK(cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, 0));
@@ -50,10 +77,11 @@ class Timer {
     const int launches = launches_to_fill(kSampleUs, latency_us, kTimedLaunches);
     puts("CAPTURED=0");  // said first, because a `launch` that checks its calls may end the program in the capture
     const cudaGraph_t graph = capture(work, launches);
-    if (!graph) return print_kernel_timing(time_loops(work, latency_us, kKernelBudgetUs, clock_));
+    if (!graph || uses_host_memory(graph))
+      return print_kernel_timing(time_loops(work, latency_us, kKernelBudgetUs, clock_));
     size_t nodes = 0;
     NPUBENCH_CHECK(cudaGraphGetNodes(graph, nullptr, &nodes));
-    printf("CAPTURED=1\nGRAPH_NODES=%zu\n", (nodes + launches - 1) / launches);
+    printf("\nCAPTURED=1\nGRAPH_NODES=%zu\n", (nodes + launches - 1) / launches);
     if (nodes) print_kernel_timing(time_replays(graph, launches, kKernelBudgetUs));
   }
 

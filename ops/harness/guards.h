@@ -5,6 +5,8 @@
 
 namespace harness {
 
+constexpr int kKernelFaultExitCode = 70;
+
 // What a device must offer. Each function ends the program on an error, and a copy is finished when it returns.
 struct Memory {
   void* (*allocate)(size_t bytes);

@@ -1,7 +1,7 @@
 // The program around a CUDA source's `launch`, on a GPU or on the CPU. It is compiled once, into an archive,
 // so the linker leaves it out for a source with a main of its own.
 #include "command_line.h"
-#include "tensors.h"
+#include "second_call.h"
 
 #ifdef NPUBENCH_CPU
 #include "cpu_timing.h"
@@ -14,33 +14,6 @@ __attribute__((weak)) void launch(const npubench::Call& call, npubench::Stream s
 
 namespace harness {
 
-inline double value_of(DType dtype, const void* element) {
-  union {
-    uint64_t bits;
-    float f32;
-    double f64;
-    int8_t i8;
-    int16_t i16;
-    int32_t i32;
-    int64_t i64;
-  } as = {};
-  memcpy(&as, element, size_of(dtype));
-  const int exponent = as.bits >> 10 & 31, fraction = as.bits & 1023;
-  switch (dtype) {
-    case DType::float16:
-      return (as.bits >> 15 ? -1 : 1) * (exponent == 31
-                                             ? (fraction ? NAN : INFINITY)
-                                             : ldexp(exponent ? fraction + 1024 : 2 * fraction, exponent - 25));
-    case DType::bfloat16: return as.bits <<= 16, as.f32;
-    case DType::float32: return as.f32;
-    case DType::float64: return as.f64;
-    case DType::int8: return as.i8;
-    case DType::int16: return as.i16;
-    case DType::int32: return as.i32;
-    default: return (double)as.i64;
-  }
-}
-
 inline void print_first_results(const Tensor& output) {
   char first[8 * sizeof(int64_t)];
   const size_t width = size_of(output.dtype()), count = output.size() < 8 ? output.size() : 8;
@@ -48,7 +21,7 @@ inline void print_first_results(const Tensor& output) {
   for (size_t i = 0; i < count; ++i) printf("result[%zu] = %f\n", i, value_of(output.dtype(), first + i * width));
 }
 
-// The output that gets checked is that of the first launch alone.
+// The output that meets the reference is that of the first launch.
 inline int run(const Manifest& manifest, Launch launch_it, bool is_timed) {
   Stream stream;
   NPUBENCH_CHECK(cudaSetDevice(0));
@@ -66,6 +39,8 @@ inline int run(const Manifest& manifest, Launch launch_it, bool is_timed) {
   for (int i = 0; i < call.input_count() + call.output_count(); ++i) traffic_bytes += call.tensors_[i].bytes();
   printf("TRAFFIC_BYTES=%zu\n", traffic_bytes);
   if (!is_timed || findings) return 0;
+  if (launch_it == launch)  // a macro's kernel keeps nothing between calls
+    check_second_call(tensors, device_memory(), Timer::kRepeatsExactly, [&] { work(), wait_for_kernels(); });
   timer.time_kernel(work);
   tensors.release();
   timer.time_yardsticks(traffic_bytes);

@@ -69,13 +69,13 @@ inline int launches_to_fill(double target_us, double launch_us, int most) {
   return launch_us * most <= target_us ? most : (int)ceil(target_us / launch_us);
 }
 
-// `side` is CUDA or NPU.
+// `side` is CUDA or NPU. Each figure starts a line, since a kernel's own printf may not have ended one.
 inline void print_latency(const char* side, double latency_us, int launches) {
-  printf("%s_TIME_US=%.3f\n%s_LAUNCHES=%d\n", side, latency_us, side, launches);
+  printf("\n%s_TIME_US=%.3f\n%s_LAUNCHES=%d\n", side, latency_us, side, launches);
 }
 
 inline void print_kernel_timing(Timing timing) {
-  printf("KERNEL_TIME_US=%.6g\nKERNEL_SPREAD=%.4f\nKERNEL_SAMPLES=%d\n", timing.median_us, timing.spread,
+  printf("\nKERNEL_TIME_US=%.6g\nKERNEL_SPREAD=%.4f\nKERNEL_SAMPLES=%d\n", timing.median_us, timing.spread,
          timing.samples);
 }
 

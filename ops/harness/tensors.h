@@ -77,8 +77,8 @@ class Tensors {
     return call();
   }
 
-  // A spoiled workspace starts as NaN in every float type, so that a kernel cannot rely on zeros.
-  void* workspace(size_t bytes, bool spoiled = true) {
+  // A workspace starts as NaN in every float type, so that a kernel cannot rely on zeros.
+  void* workspace(size_t bytes) {
     if (next_workspace_ == kMostWorkspaces)
       fail("launch asks for more than %d workspaces: ask for fewer, larger ones", kMostWorkspaces);
     const int number = count_ + next_workspace_++;
@@ -88,7 +88,7 @@ class Tensors {
     if (buffer.data) return buffer.data;
     buffer = Buffer::allocate(memory_, bytes, DType::uint8, number);
     memset(expected_piece(), 0xff, piece_at(0, bytes));
-    for (size_t at = 0; spoiled && at < bytes; at += kPieceBytes)
+    for (size_t at = 0; at < bytes; at += kPieceBytes)
       memory_.upload(buffer.data + at, expected_piece(), piece_at(at, bytes));
     announce(buffer, "workspace", false);
     return buffer.data;
@@ -108,6 +108,11 @@ class Tensors {
     if (report_) fputs("checked\n", report_);
     close_file(report_, manifest_.report);
     return findings_;
+  }
+
+  // Gives dense outputs their first values again.
+  void reset_outputs() const {
+    for (int i = call().input_count_; i < count_; ++i) fill_dense(first_named(i));
   }
 
   void release() {
@@ -164,8 +169,13 @@ class Tensors {
       char* stored = arranged(i);
       if (buffer.bytes) memory_.upload(buffer.data, stored, buffer.bytes);
       free(stored);
-      return;
+    } else {
+      fill_dense(i);
     }
+  }
+
+  void fill_dense(int i) const {
+    const Buffer& buffer = buffers_[i];
     Source source(manifest_.storage[i]);
     for (size_t at = 0; at < buffer.bytes; at += kPieceBytes) {
       source.read(expected_piece(), piece_at(at, buffer.bytes));

@@ -6,6 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <map>
+#include <vector>
+
 static double setting(const char* name, double otherwise) { return getenv(name) ? atof(getenv(name)) : otherwise; }
 
 static int status(const char* function) {
@@ -14,9 +17,14 @@ static int status(const char* function) {
   return fail && !strncmp(fail, function, length) && fail[length] == ':' ? atoi(fail + length + 1) : 0;
 }
 
+struct Node {
+  int type;  // 0 for a kernel, 1 for a copy, 2 for a memset
+  void *to, *from;
+};
+
 struct Graph {
   double time_us;
-  size_t nodes;
+  std::vector<Node> nodes;
 };
 
 struct Dim3 {
@@ -28,6 +36,7 @@ static Graph captured;
 static void* capturing;  // the stream
 static bool capture_is_invalid, operator_done;
 static int last_error, launches;
+static std::map<char*, size_t> allocations;
 
 // The rules of stream capture, from the CUDA Programming Guide's "Prohibited and Unhandled Operations".
 static int forbid_in_capture(int error) {
@@ -36,9 +45,9 @@ static int forbid_in_capture(int error) {
   return last_error = error;
 }
 
-static int submit(void* stream, double time_us) {
+static int submit(void* stream, double time_us, Node node = {}) {
   if (capturing && !stream) return forbid_in_capture(906);
-  if (capturing && stream == capturing) captured = {captured.time_us + time_us, captured.nodes + 1};
+  if (capturing && stream == capturing) captured.time_us += time_us, captured.nodes.push_back(node);
   else clock_us += time_us;
   return 0;
 }
@@ -85,13 +94,19 @@ int cudaSetDevice(int) {
 int cudaDeviceGetAttribute(int* value, int, int) { *value = 1 << 20; RETURN; }
 int cudaStreamCreate(void** stream) { *stream = new char; RETURN; }
 int cudaDeviceSynchronize() { return capturing ? forbid_in_capture(900) : launches ? status(__func__) : 0; }
-int cudaMalloc(void** memory, size_t bytes) { *memory = malloc(bytes); RETURN; }
+int cudaMalloc(void** memory, size_t bytes) { *memory = malloc(bytes); allocations[(char*)*memory] = bytes; RETURN; }
+int cudaPointerGetAttributes(int* type, char* address) {
+  *type = 0;  // unregistered
+  for (auto [start, bytes] : allocations)
+    if (start <= address && address < start + bytes) *type = 2;
+  RETURN;
+}
 int cudaFree(void* memory) { free(memory); operator_done = true; RETURN; }
-int cudaMemsetAsync(void* memory, int value, size_t bytes, void* stream) { memset(memory, value, bytes); return submit(stream, 0); }
+int cudaMemsetAsync(void* memory, int value, size_t bytes, void* stream) { memset(memory, value, bytes); return submit(stream, 0, {2}); }
 int cudaMemcpy(void* to, const void* from, size_t bytes, int) { memcpy(to, from, bytes); RETURN; }
 int cudaMemcpyAsync(void* to, const void* from, size_t bytes, int, void* stream) {
   if (!operator_done) memcpy(to, from, bytes);
-  return submit(stream, 18);
+  return submit(stream, 18, {1, to, (void*)from});
 }
 int cudaEventCreate(double** event) { *event = new double(0); RETURN; }
 int cudaEventRecord(double* event, void*) { *event = clock_us; RETURN; }
@@ -104,7 +119,14 @@ int cudaStreamEndCapture(void*, Graph** graph) {
   *graph = capture_is_invalid ? nullptr : new Graph(captured);
   return capture_is_invalid ? last_error = 901 : 0;
 }
-int cudaGraphGetNodes(Graph* graph, void*, size_t* count) { *count = graph->nodes; RETURN; }
+int cudaGraphGetNodes(Graph* graph, Node** nodes, size_t* count) {
+  *count = graph->nodes.size();
+  for (size_t i = 0; nodes && i < *count; ++i) nodes[i] = &graph->nodes[i];
+  RETURN;
+}
+int cudaGraphNodeGetType(Node* node, int* type) { *type = node->type; RETURN; }
+// cudaMemcpy3DParms has an array, three offsets and a pitched pointer of four words, for the source and then the target.
+int cudaGraphMemcpyNodeGetParams(Node* node, void** words) { words[4] = node->from, words[12] = node->to; RETURN; }
 int cudaGraphInstantiateWithFlags(Graph** replay, Graph* graph, long) { *replay = graph; RETURN; }
 int cudaGraphLaunch(Graph* replay, void*) { clock_us += replay->time_us * (1 + setting("STANDIN_NOISE", 0) * drand48()); RETURN; }
 int cudaGraphExecDestroy(void*) { RETURN; }

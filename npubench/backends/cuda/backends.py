@@ -25,7 +25,7 @@ from npubench.system.watch import Watch
 __all__ = ["build", "checkups", "choose", "open_backend"]
 
 _MOST_FOR_THE_CHECKER = 1 << 24  # elements in a tensor
-_KERNEL_FAULT = 70  # the exit code, from ops/harness/cuda_device.h
+_KERNEL_FAULT = 70  # the exit code, from ops/harness/guards.h
 
 
 def choose(settings: Settings) -> Plan:
@@ -122,7 +122,8 @@ class CudaBackend:
         name = file_name(job.operator.name, job.variant, "_cuda")
         if outcome.timed_out:
             return SideTimeout(
-                f"{name} did not end within {self._timeout_s(job):g} s: raise --timeout, or pass a smaller --size"
+                f"{name} did not end within {self._timeout_s(job):g} s: look for an endless loop, "
+                "raise --timeout, or pass a smaller --size"
             )
         if not self._gpu and outcome.code != manifest.SKIP_CODE and (fault := cpu_faults.explain(binary, outcome)):
             return SideError(fault)
@@ -173,7 +174,8 @@ class CudaBackend:
             error = self._error(program, job, outcome)
             if outcome.code == _KERNEL_FAULT or not (self._gpu or outcome.timed_out):
                 fault = fault or f"a later launch failed: {error}"
-            notes.append(f"the timing did not finish: {error}")
+            else:
+                notes.append(f"the timing did not finish: {error}")
         result = parser.fill(replace(result, program_s=outcome.wall_s, notes=tuple(notes)))
         return Measurement(result, True, trespasses, fault)
 

@@ -15,7 +15,7 @@ _LAUNCH_BOUND = 1.5  # times an empty kernel's time, for each kernel of a launch
 _IN_CACHE = 4  # times the L2's size: repeated launches on more than it holds still find a part there
 _KEPT_BYTES = 1 << 16
 _MOST_NOTES = 3
-_NOT_CAPTURED = "timed by events, not in a graph: `launch` uses the default stream, waits or allocates"
+_NOT_CAPTURED = "timed by events, not in a graph: `launch` uses the default stream or host memory, waits or allocates"
 _OTHER_STREAM = "not timed: `launch` put no work on the stream that it was given"
 
 

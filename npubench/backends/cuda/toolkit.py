@@ -18,6 +18,8 @@ from npubench.system import processes
 
 INSTALL_CXX = "sudo apt install g++"
 INSTALL_NVCC = 'pip install ".[cuda]" in the checkout, or install the CUDA toolkit and pass --nvcc FILE'
+# Kernels from PyTorch extensions call std::max and take __device__ lambdas, which need the last two.
+_NVCC_FLAGS = ("-O2", "-std=c++17", "--expt-relaxed-constexpr", "--expt-extended-lambda")
 _NO_DEVICE = (100, 101)  # CUDA_ERROR_NO_DEVICE, CUDA_ERROR_INVALID_DEVICE
 _STUB_LIBRARY = 34
 
@@ -107,7 +109,7 @@ def _nvcc_at(path: str, gpu: Optional[Gpu]) -> Compiler:
         raise SideError(
             f"nvcc {release[0][1:]} does not know this GPU's architecture, {gpu.architecture}: pass {age} --nvcc"
         )
-    flags = ["-O2", "-std=c++17", *([f"-arch={gpu.architecture}"] if gpu else [])]
+    flags = [*_NVCC_FLAGS, *([f"-arch={gpu.architecture}"] if gpu else [])]
     homes = tuple(os.path.dirname(os.path.dirname(file)) for file in (path, os.path.realpath(path)))
     libraries = os.path.join(homes[0], "lib")
     if os.path.exists(os.path.join(libraries, "libcudart_static.a")):  # the pip layout, which has no lib64

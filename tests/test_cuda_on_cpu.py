@@ -54,6 +54,9 @@ CAUSES = {
     "fails_an_assert": ["block 2, thread 7: assert("],
     "ptx": [f"inline PTX {at('wrong.cuh', 'mov.f32')}", "--cuda-via"],
     "host_pointer": ["not device memory", "host pointer"],
+    "host_reads_the_device": [f"host code read out {at('wrong.cuh', 'out[1] += 1')}, which is device memory"],
+    "cast_to_a_narrow_integer": [f"cast 128 to int8 {at('wrong.cuh', '(signed char)')}, which cannot hold it"],
+    "traps": [f"called __trap() {at('wrong.cuh', '__trap')}"],
     "forgets_to_zero": ["nan"],
     "block_too_large": ["block of (64, 32, 1) threads is invalid"],
     "too_much_shared_memory": ["50000 bytes of dynamic shared memory", "cudaFuncSetAttribute"],
@@ -76,6 +79,7 @@ def results(build_once):
 @pytest.mark.parametrize("kernel", RIGHT)
 def test_a_right_kernel_passes(results, kernel):
     assert results[kernel]["status"] == "PASS", results[kernel]["reason"]
+    assert results[kernel]["time_us"] > 0 and results[kernel]["latency_us"] > 0
 
 
 @pytest.mark.parametrize("kernel", kernels_in("wrong.cuh"))
@@ -103,6 +107,7 @@ def error_for(bench, source):
     ("source", "feature"),
     [
         ("using namespace nvcuda;", "tensor cores"),
+        ("float f(float x) { return erfcxf(x); }", "this function of CUDA"),
         ("#include <cub/cub.cuh>", "CUB"),
         ("void f() { cudaLaunchHostFunc(0, 0, 0); }", "cudaLaunchHostFunc"),
     ],

@@ -189,3 +189,13 @@ KERNEL(code_for_a_gpu) {
   asm volatile("" ::: "memory");
 #endif
 }
+
+LAUNCHER(host_reads_managed_memory_and_prints_half_a_line) {
+  float* sums;
+  cudaMallocManaged(&sums, kRows * sizeof(float));
+  tree<<<kRows, kColumns>>>(x, sums);
+  cudaDeviceSynchronize();
+  printf("%d", sums[0] > 0);
+  cudaMemcpy(out, sums, kRows * sizeof(float), cudaMemcpyDeviceToDevice);
+  cudaFree(sums);
+}

@@ -123,3 +123,7 @@ LAUNCHER(forgets_to_zero) {
 
 LAUNCHER(block_too_large) { tree<<<1, dim3(64, 32)>>>(x, out); }
 LAUNCHER(too_much_shared_memory) { tree<<<kRows, kColumns, 50000>>>(x, out); }
+
+LAUNCHER(host_reads_the_device) { out[1] += 1; }
+KERNEL(cast_to_a_narrow_integer) { out[ROW] = (signed char)fminf(OWN * OWN + 200, 128); }
+KERNEL(traps) { __trap(); }

@@ -21,7 +21,9 @@ _HEADERS = os.path.join(paths.OPS, "cpu")
 _FLAGS = "-std=gnu++17 -w -pipe -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-pie -fno-threadsafe-statics"
 _PREPROCESS = ["-E", "-x", "c++", "-DNPUBENCH_SEPARATE_MAIN", "-U_FORTIFY_SOURCE", "-I", _HEADERS, "-I", paths.OPS]
 _PREPROCESS += ["-include", f"{_HEADERS}/cuda_runtime.h"]
-_CHECKED = ["-O1", "-g1", "-fsanitize=thread,alignment", *(f"-fno-builtin-mem{end}" for end in ("cpy", "move", "set"))]
+# With DWARF 5, addr2line gives a header's line under the source's name.
+_CHECKED = ["-O1", "-gdwarf-4", "-g1", "-fsanitize=thread,alignment,float-cast-overflow"]
+_CHECKED += [f"-fno-builtin-mem{end}" for end in ("cpy", "move", "set")]
 _LINK_CHECKED = ["-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"]
 
 

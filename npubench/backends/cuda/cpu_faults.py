@@ -20,6 +20,8 @@ _UNSUPPORTED = {
     "graphs": r"\bcudaGraph|\bcudaStreamBeginCapture",
     "cooperative launches and clusters": r"cudaLaunchCooperative|this_cluster|__cluster_dims__",
     "this part of cooperative groups": r"cooperative_groups|'cg'",
+    "this function of CUDA": r"'(?:erfc?inv|erfcx|normcdfinv|r?norm(?:[34]d)?|cyl_bessel_i[01]|(?:sin|cos)+pi"
+    r"|h2?tanh_approx)f?'(?: was not|$| that depend)",
     "this part of CUDA": r"'(?:cuda[A-Z]|cu[A-Z]|__[a-z])\w*' (?:was not|has not|does not name)|no arguments to '__"
     r"|(?:undeclared identifier|unknown type name) '(?:cuda[A-Z]|__[a-z])|\bcuda_\w+\.h(?::|' file)",
 }

@@ -46,7 +46,15 @@ void check_global(Allocation& allocation, uintptr_t address, size_t bytes, bool 
               offset + bytes, is_write, code);
 }
 
+void check_host(uintptr_t address, bool is_write, const void* code) {
+  const Allocation* near = allocation_near(address);
+  if (near && !near->is_for_host_too && address >= near->start && address < near->end)
+    fault("host code %s %s%s, which is device memory: use a kernel or cudaMemcpy", is_write ? "wrote" : "read",
+          near->name, place(code).text);
+}
+
 __attribute__((noinline)) void check_data(uintptr_t address, size_t bytes, bool is_write, const void* code) {
+  if (!running.launch) return check_host(address, is_write, code);
   if (!running.has_rank || is_on_a_stack(address) || !bytes) return;
   finish_access(is_write);
   if (const SharedVariable* variable = shared_variable_near(address))
@@ -91,6 +99,15 @@ struct TypeMismatch {
   uint32_t line, column;
   const void* type;
   unsigned char alignment_log2;
+};
+
+// What -fsanitize=float-cast-overflow knows of a cast.
+struct FloatCast {
+  const char* file;
+  uint32_t line, column;
+  const struct {
+    uint16_t kind, info;  // of an integer: twice the log2 of its bits, and 1 more if it is signed
+  } *from, *to;
 };
 
 }  // namespace
@@ -148,6 +165,15 @@ void __ubsan_handle_type_mismatch_v1(const TypeMismatch* mismatch, uintptr_t add
         place(CALLER).text, 1u << mismatch->alignment_log2,
         ptrdiff_t(address - (variable ? variable->start : allocation->tensor_start)),
         variable ? shared_name(*variable).text : allocation->name);
+}
+
+// A GPU clamps to 32 and 64 bits. A narrower result is undefined there too, and g++ may hide that by clamping.
+void __ubsan_handle_float_cast_overflow(const FloatCast* cast, uintptr_t bits) {
+  const double value = cast->from->info == 32 ? same_bits<float>(uint32_t(bits)) : same_bits<double>(bits);
+  const int width = 1 << cast->to->info / 2;
+  if (running.has_rank && !is_replay && width >= 8 && width < 32 && isfinite(value))
+    fault("cast %g to %sint%d%s, which cannot hold it: clamp it first, or go through int to wrap around", value,
+          cast->to->info & 1 ? "" : "u", width, place(CALLER).text);
 }
 
 }  // extern "C"

@@ -1,5 +1,5 @@
-// The checker sees every load and store of a kernel. The compiler's -fsanitize=thread and
-// -fsanitize=alignment put in the calls, and we answer them in place of the sanitizers' libraries.
+// The checker sees every load and store of a kernel. The compiler's sanitizers put in the calls,
+// and we answer them in place of their libraries.
 #pragma once
 
 #include "../engine/engine.h"

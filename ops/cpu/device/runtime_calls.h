@@ -98,14 +98,18 @@ cudaError_t cudaFree(void* memory);
 inline cudaError_t cudaFreeAsync(void* memory, cudaStream_t) { return cudaFree(memory); }
 inline cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
 
-#define NPUBENCH_ALLOCATE(name, ...) \
-  template <class T>                 \
-  cudaError_t name(T** memory, size_t bytes, ##__VA_ARGS__) { return cudaMalloc((void**)memory, bytes); }
-NPUBENCH_ALLOCATE(cudaMalloc)
-NPUBENCH_ALLOCATE(cudaMallocAsync, cudaStream_t)
-NPUBENCH_ALLOCATE(cudaMallocManaged, unsigned = 0)
-NPUBENCH_ALLOCATE(cudaMallocHost, unsigned = 0)
-NPUBENCH_ALLOCATE(cudaHostAlloc, unsigned)
+namespace npubench_cpu {
+cudaError_t allocate_for_host_too(void** memory, size_t bytes);
+}
+
+#define NPUBENCH_ALLOCATE(name, allocate, ...) \
+  template <class T>                           \
+  cudaError_t name(T** memory, size_t bytes, ##__VA_ARGS__) { return allocate((void**)memory, bytes); }
+NPUBENCH_ALLOCATE(cudaMalloc, cudaMalloc)
+NPUBENCH_ALLOCATE(cudaMallocAsync, cudaMalloc, cudaStream_t)
+NPUBENCH_ALLOCATE(cudaMallocManaged, npubench_cpu::allocate_for_host_too, unsigned = 0)
+NPUBENCH_ALLOCATE(cudaMallocHost, npubench_cpu::allocate_for_host_too, unsigned = 0)
+NPUBENCH_ALLOCATE(cudaHostAlloc, npubench_cpu::allocate_for_host_too, unsigned)
 #undef NPUBENCH_ALLOCATE
 
 cudaError_t cudaMemset(void* to, int byte, size_t bytes);

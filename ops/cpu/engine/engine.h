@@ -57,6 +57,7 @@ struct Allocation {
   bool is_input_only;
   void* history;  // the checker's
   Allocation* next;
+  bool is_for_host_too;  // managed or pinned
 };
 extern Allocation* allocations;
 Allocation* allocation_near(uintptr_t address);

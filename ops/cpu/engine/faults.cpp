@@ -30,7 +30,7 @@ void on_crash(int number, siginfo_t* signal, void* context) {
 #endif
   const uintptr_t address = uintptr_t(signal->si_addr);
   if (number == SIGFPE) fault("divided an integer by zero%s", place(code).text);
-  if (number == SIGABRT) fault("abort() was called, or an exception was not caught");
+  if (number == SIGABRT) fault("abort() was called, or an exception was not caught: the log has its text");
   if (number == SIGILL || number == SIGTRAP)
     fault("reached code with no defined behaviour%s, such as the end of a function that returns no value",
           place(code).text);

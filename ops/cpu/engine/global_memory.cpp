@@ -63,9 +63,15 @@ cudaError_t cudaMalloc(void** memory, size_t bytes) {
   // Fresh pages are zeros, which a GPU does not promise. These bytes are NaN in every float type.
   memset(*memory, 0xff, bytes < kSoiledBytes ? bytes : kSoiledBytes);
   const uintptr_t start = uintptr_t(*memory);
-  allocations = new Allocation{start, start + bytes, start, start + bytes, "", false, nullptr, allocations};
+  allocations = new Allocation{start, start + bytes, start, start + bytes, "", false, nullptr, allocations, false};
   snprintf(allocations->name, sizeof allocations->name, "a cudaMalloc of %zu bytes", bytes);
   return cudaSuccess;
+}
+
+cudaError_t npubench_cpu::allocate_for_host_too(void** memory, size_t bytes) {
+  const cudaError_t error = cudaMalloc(memory, bytes);
+  if (!error) allocations->is_for_host_too = true;
+  return error;
 }
 
 cudaError_t cudaFree(void* memory) {

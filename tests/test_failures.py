@@ -197,3 +197,14 @@ def test_a_fault_is_a_fail_even_with_no_output_and_a_short_output_alone_is_an_er
     for size in (4098, 4100):
         with pytest.raises(SideError, match="the output out has .* bytes, not 16,396"):
             trial.run(np.zeros(size))
+
+
+def test_a_forgotten_side_leaves_nothing_that_could_pass_for_its_next_result():
+    trial = Trial("exp")
+    trial.run(np.exp, "npu"), trial.run(np.sin, "cuda")
+    assert not trial.tensors.worst()[0].cuda.ok
+    trial.tensors.forget("cuda")
+    assert trial.tensors.worst()[0].cuda is None and trial.tensors.agreement() is None
+    with pytest.raises(SideError, match="has 0 bytes"):
+        trial.tensors.check("cuda", SideResult("test", Status.RAN), (), None, Watch())
+    assert trial.passes(np.exp) and trial.tensors.worst()[0].cuda.ok and trial.tensors.agreement().max_ulp == 0

@@ -5,6 +5,7 @@ import shutil
 import threading
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
 
 import numpy as np
@@ -183,6 +184,7 @@ class Tensors:
             result = self._described(result, wrong, watch)
         with self._lock:
             self._checked[side] = outputs
+            self._done.pop("worst", None)
         if reasons := [*faults, *filter(None, [result.reason] if wrong else [])]:
             return replace(result, status=Status.FAIL, reason="; ".join(reasons), stage="check")
         return result
@@ -233,8 +235,7 @@ class Tensors:
 
     def worst(self) -> Tuple[Element, ...]:
         """The elements that either side got most wrong, with both sides' values."""
-        with self._lock:
-            return self._once(f"worst of {len(self._checked)}", self._worst)
+        return self._once("worst", self._worst)
 
     def _worst(self) -> Tuple[Element, ...]:
         elements = []
@@ -267,6 +268,14 @@ class Tensors:
                 identical += len(one) - len(at) + int(np.count_nonzero(both_nan))
                 total, max_ulp = total + len(one), max(max_ulp, float(distance.max(initial=0)))
         return Agreement(identical, bits.whole(max_ulp), total)
+
+    def forget(self, side: str) -> None:
+        """So that the side can run again, and its old results cannot pass for new ones."""
+        with self._lock:
+            self._checked.pop(side, None)
+            self._done.pop("worst", None)
+            for path in Path(self._folder).glob(f"{side}.*.bin"):
+                path.unlink()
 
     def remove(self) -> None:
         self._done.clear()

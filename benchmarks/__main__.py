@@ -10,6 +10,7 @@ from benchmarks.world import World
 SECTIONS = (
     commands.start_up,
     screen.screen,
+    screen.edit_loop,
     commands.sweeps,
     plain_way.verified_answers,
     check_cost.checking,

@@ -237,6 +237,15 @@ def save_by_rename(path, text):
     backup.unlink()
 
 
+def test_a_saved_cuda_kernel_does_not_wait_for_the_simulator(screen, cann, mine):
+    terminal = screen("own", "--ops-dir", "mine", STANDIN_SLEEP_S=600)
+    terminal.wait_for("Running", "Status : PASS")
+    for count, status in (("n - 3", "FAIL"), ("n", "PASS")):
+        save_by_rename(mine / "count.h", f"#define COUNT {count}\n")
+        terminal.wait_for("Running", f"Status : {status}")
+    assert len(cann.calls()) == 1
+
+
 def test_a_save_reruns_only_its_side_and_shows_where_it_is_wrong(screen, cann, mine):
     (mine / "count.h").write_text("#error not yet\n")
     terminal = screen("own", "--ops-dir", "mine", columns=160, rows=50)

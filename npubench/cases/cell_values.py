@@ -9,7 +9,7 @@ from typing import Any, Optional, Tuple
 
 from npubench.model.case import GENERATED_INPUTS, Range
 from npubench.model.errors import UsageError
-from npubench.model.shapes import whole_number
+from npubench.model.shapes import is_plain_number, whole_number
 
 _WORDS = {"true": True, "false": False, "null": None, "none": None, "inf": math.inf, "nan": math.nan}
 _LONGEST = 10_000
@@ -80,6 +80,8 @@ def parse_inputs(text: str, folder: str) -> str:
 
 
 def parse_whole(text: str) -> int:
+    if is_plain_number(text):
+        return int(text)
     number = whole_number(text.replace(" ", "_") if " " in text else re.sub(r",(?=\d{3})", "_", text))
     if number is None or number < 0:
         raise UsageError(f"{text!r} is not a whole number from 0: give one")

@@ -22,10 +22,6 @@ def named_words(request: Request) -> List[str]:
     return list(dict.fromkeys(name.strip() for word in request.operators for name in word.split(",") if name))
 
 
-def chosen_operators(request: Request, registry: Registry) -> List[Operator]:
-    return list(dict.fromkeys(_find(word, registry)[0] for word in named_words(request)))
-
-
 def _find(word: str, registry: Registry) -> Chosen:
     name, dot, variant = word.partition(".")
     return registry.find(name), variant if dot else None

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any, Callable, Optional, Tuple
 
@@ -14,6 +15,7 @@ from npubench.model.operator import Operator
 from npubench.model.shapes import Shape, parse_shape
 from npubench.operators.calls import arguments_of
 
+_NESTED = re.compile(r"[\[(]\s*([\[(]|null|None)")
 FACTS = ("shape", "dtype", "range")
 
 
@@ -23,7 +25,7 @@ def _is_shape(value: Any) -> bool:
 
 def parse_shapes(text: str) -> Tuple[InputChoice, ...]:
     """One shape, or a list in which an item is a shape, a list of shapes, or null for an input that is left out."""
-    if not re.match(r"[\[(]\s*([\[(]|null|None)", text):
+    if not _NESTED.match(text):
         return (InputChoice(parse_shape(text)),)
     choices = []
     for item in literal(text):
@@ -36,6 +38,7 @@ def parse_shapes(text: str) -> Tuple[InputChoice, ...]:
     return tuple(choices)
 
 
+@lru_cache(maxsize=256)
 def parse_dtypes(text: str, operator: Operator) -> Tuple[Optional[str], ...]:
     words = [word.strip("[]()'\" ") for word in text.split(",")] if text[0] in "[(" else [text]
     dtypes = tuple(None if word.lower() in ("null", "none") else parse_dtype(word).name for word in words if word)
@@ -66,6 +69,8 @@ def choices_of(
 ) -> Tuple[InputChoice, ...]:
     """A single shape, dtype or range is the case's, and the entry says what follows from it."""
     own_shapes = shapes if len(shapes) > 1 or any(choice.members for choice in shapes) else ()
+    if not own_shapes and max(len(dtypes), len(ranges)) < 2:
+        return ()
     items = zip_longest(own_shapes, dtypes if len(dtypes) > 1 else (), ranges if len(ranges) > 1 else ())
     choices = [replace(choice or InputChoice(), dtype=dtype, range=span) for choice, dtype, span in items]
     while choices and choices[-1] == InputChoice():

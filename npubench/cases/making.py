@@ -60,7 +60,7 @@ def _with_inputs(operator: Operator, case: Case, wish: Case, notify: Notify) -> 
         choices = [_beyond(choice, given) for choice, given in zip_longest(case.tensors, usual) if choice]
         case = replace(case, tensors=tuple(choices) if set(choices) != {InputChoice()} else ())
     arguments = arguments_of(operator, case)
-    if operator.outputs and not operator.sources:  # a built-in one refuses shapes and attributes that do not fit
+    if operator.outputs and not operator.sources and (case.tensors or case.attributes):  # it refuses what does not fit
         shapes = [getattr(given, "shape", None) for given in arguments.values()]
         invoke(operator.outputs, shapes, {"dtype": case.dtype, **attributes_of(operator, case)})
     largest = largest_input(arguments)

@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Dict, Iterable, List, Tuple
 
@@ -13,6 +14,7 @@ from npubench.system.decoding import encoding_of
 
 MAX_BYTES = 16 << 20
 COLUMNS = ("casename", "op", "shape", "dtype", "inputs", "seed", "rtol", "atol", "maxulp", "attrs", "range", "variant")
+_OPENING = re.compile(r"[\[({]")
 _SYNONYMS = {
     synonym: column
     for column, synonyms in {
@@ -36,6 +38,7 @@ class Sheet:
     rows: List[Tuple[int, List[str]]]  # each with its number in the file
 
 
+@lru_cache(maxsize=256)
 def column_of(title: str) -> str:
     word = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", title).lower())
     return _SYNONYMS.get(word, word)
@@ -70,28 +73,32 @@ def _require_closed_quotes(path: str, text: str, rows: List[List[str]]) -> None:
 
 
 def _holds_a_case(header: List[str], row: List[str]) -> bool:
-    is_comment = bool(row) and row[0].startswith("#") and not any(row[1:])
-    is_header = len(row) == len(header) and all(map(str.__eq__, map(column_of, row), header))
-    return any(cell.strip() for cell in row) and not is_comment and not is_header
+    if not "".join(row).strip() or (row[0].startswith("#") and not any(row[1:])):
+        return False
+    return column_of(row[0]) != header[0] or list(map(column_of, row)) != header
 
 
 def cells_of(header: List[str], row: List[str]) -> Dict[str, str]:
+    cells = _joined(header, row) if _OPENING.search("".join(row)) else row
+    for index, (title, cell) in enumerate(zip_longest(header, cells, fillvalue="")):
+        # 1,024 and 0,001 without quotes arrive as two cells.
+        is_cut_number = index and cell[:1] == "0" and cell[1:].isdigit() and cells[index - 1].strip().isdigit()
+        if is_cut_number and "casename" not in header[index - 1 : index + 1]:
+            raise UsageError(
+                f"column {index}: {cells[index - 1]},{cell} is two cells; put quotes around a cell with a comma"
+            )
+        if not title and cell.strip() and any(header[:index]):
+            raise UsageError(f"column {index + 1}: it has no header; name it, or put quotes around a cell with a comma")
+    return {title: text for title, cell in zip(header, cells) if (text := cell.strip())}
+
+
+def _joined(header: List[str], row: List[str]) -> List[str]:
+    """Typed by hand, [78, 250] has no quotes around it, and the reader cuts it in two."""
     cells: List[str] = []
     for cell in row:
-        # Typed by hand, [78, 250] has no quotes around it, and the reader cuts it in two.
-        if cells and header[len(cells) - 1 : len(cells)] != ["note"] and _has_open_bracket(cells[-1]):
+        last = cells[-1] if cells and header[len(cells) - 1 : len(cells)] not in (["note"], ["casename"]) else ""
+        if _OPENING.match(last) and len(_OPENING.findall(last)) > sum(map(last.count, "])}")):
             cells[-1] += "," + cell
         else:
             cells.append(cell)
-    for index, (title, before, cell) in enumerate(zip_longest(header, ["", *cells], cells, fillvalue="")):
-        # 1,024 and 0,001 without quotes arrive as two cells.
-        is_cut_number = before.strip().isdigit() and re.fullmatch(r"0\d+", cell) and title != "casename"
-        if is_cut_number and header[index - 1 : index] != ["casename"]:
-            raise UsageError(f"column {index}: {before},{cell} is two cells; put quotes around a cell with a comma")
-        if cell.strip() and not title and any(header[:index]):
-            raise UsageError(f"column {index + 1}: it has no header; name it, or put quotes around a cell with a comma")
-    return {title: cell.strip() for title, cell in zip(header, cells) if cell.strip()}
-
-
-def _has_open_bracket(cell: str) -> bool:
-    return cell.startswith(tuple("[({")) and sum(map(cell.count, "[({")) > sum(map(cell.count, "])}"))
+    return cells

@@ -17,7 +17,6 @@ from npubench.model.copying import replace
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
 from npubench.model.request import Request
-from npubench.model.shapes import format_shape
 from npubench.operators.loader import Registry
 
 # A column of notes is welcome. One of these would change the case, so it is used or refused.
@@ -114,20 +113,21 @@ class _Row:
         size = input_columns.size_of(shapes) or self._dimensions()
         request = replace(
             request,
-            size=format_shape(size) if size else request.size,
             dtype=input_columns.dtype_of(dtypes, operator) or request.dtype,
             inputs=self.read("inputs", lambda text: cell_values.parse_inputs(text, folder), request.inputs),
-            seed=self.read("seed", lambda text: str(cell_values.parse_whole(text)), request.seed),
             range=ranges[0] if len(ranges) == 1 else request.range,
             rtol=self.read("rtol", cell_values.parse_tolerance, request.rtol),
             atol=self.read("atol", cell_values.parse_tolerance, request.atol),
             max_ulp=self.read("maxulp", cell_values.parse_whole, request.max_ulp),
         )
-        attributes = self._attributes()
-        for wish in wishes(operator, request, self.read("variant", str, variant)):
-            wish = replace(wish, attributes=Attributes({**wish.attributes, **attributes}))
-            wish = replace(wish, tensors=input_columns.choices_of(shapes, dtypes, ranges))
-            if any(title.endswith(input_columns.FACTS) for title in self.cells.keys() - self.used):
+        seed: Optional[int] = self.read("seed", cell_values.parse_whole, None)
+        variant, choices = self.read("variant", str, variant), input_columns.choices_of(shapes, dtypes, ranges)
+        attributes = self._attributes() if self.cells.keys() - self.used else {}
+        has_input_columns = any(title.endswith(input_columns.FACTS) for title in self.cells.keys() - self.used)
+        for wish in wishes(operator, request, variant, size, seed):
+            if attributes or choices:
+                wish = replace(wish, attributes=Attributes({**wish.attributes, **attributes}), tensors=choices)
+            if has_input_columns:
                 wish = input_columns.with_named_columns(operator, wish, self.read)
             try:
                 case = make_case(operator, wish, notify)

@@ -1,19 +1,24 @@
 """The cases that the flags of a run ask of one operator, before they are settled."""
 
+from functools import lru_cache
 from itertools import product
 from typing import Iterator, List, Optional, Sequence
 
 from npubench.cases.attributes import combinations, split_settings
 from npubench.cases.cell_values import parse_seeds
 from npubench.cases.sizes import sizes_of
-from npubench.model.call import Attributes
 from npubench.model.case import GENERATED_INPUTS, Case
+from npubench.model.copying import replace
 from npubench.model.dtypes import parse_dtype
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
 from npubench.model.request import Request
+from npubench.model.shapes import Shape
+
+_BLANK = Case("", "", "", ())
 
 
+@lru_cache(maxsize=64)
 def dtypes_of(text: Optional[str]) -> List[str]:
     """An empty one stands for the operator's own."""
     return [""] if text is None else list(dict.fromkeys(parse_dtype(word).name for word in text.split(",")))
@@ -27,22 +32,27 @@ def variants_of(operator: Operator, asked: Optional[str]) -> Sequence[str]:
     return [asked]
 
 
-def wishes(operator: Operator, request: Request, variant: Optional[str]) -> Iterator[Case]:
-    """Each flag that is a list makes a sweep. The variants of one case come together."""
+def wishes(
+    operator: Operator,
+    request: Request,
+    variant: Optional[str],
+    size: Optional[Shape] = None,
+    seed: Optional[int] = None,
+) -> Iterator[Case]:
+    """Each flag that is a list makes a sweep, unless a table gives `size` or `seed`. A case's variants come together."""
     inputs = request.inputs.lower() if request.inputs.lower() in GENERATED_INPUTS else request.inputs
-    attributes: List[Attributes] = combinations(operator, split_settings(request.set))
+    attributes = combinations(operator, split_settings(request.set)) if request.set else [_BLANK.attributes]
+    seeds = parse_seeds(request.seed) if seed is None else [seed]
     for dtype in dtypes_of(request.dtype):
-        sizes = sizes_of(request.size, operator, dtype or operator.dtypes[0])
-        for size, own, seed, name in product(
-            sizes, attributes, parse_seeds(request.seed), variants_of(operator, variant)
-        ):
-            yield Case(
-                name="",
+        sizes = [size] if size else sizes_of(request.size, operator, dtype or operator.dtypes[0])
+        for shape, own, number, name in product(sizes, attributes, seeds, variants_of(operator, variant)):
+            yield replace(
+                _BLANK,
                 op=operator.name,
                 dtype=dtype,
-                shape=size or (),
+                shape=shape or (),
                 inputs=inputs,
-                seed=seed,
+                seed=number,
                 rtol=request.rtol,
                 atol=request.atol,
                 max_ulp=request.max_ulp,

@@ -74,6 +74,11 @@ class CaseRun:
     def keep_side(self, side: str, result: SideResult) -> None:
         self._progress[side] = SideProgress(result)
 
+    def reset_side(self, side: str) -> None:
+        if self._opened:
+            self._opened[1].forget(side)
+        self._progress[side], self._worst = SideProgress(is_rerun=True), ()
+
     def run_side(self, side: str) -> None:
         log = KeptLog(self._bench.name, f"{self.case.name}.{side}")
 

@@ -15,6 +15,7 @@ class SideProgress:
     stage: Optional[str] = None  # None while it is queued
     detail: str = ""  # of the stage; while queued, what it waits behind
     started: float = 0.0  # time.monotonic()
+    is_rerun: bool = False  # it runs for the second time, while the other side goes on
     log: bytes = b""
     sources: Tuple[str, ...] = ()  # the user's files that the kernel was made from
 

@@ -76,6 +76,16 @@ class Scheduler:
                     waiting.appendleft(entry)
             self._changed.notify_all()
 
+    def rerun_side(self, case: Case, side: str) -> None:
+        """Runs a side that has ended once more, if the case still waits for its other side."""
+        with self._changed:
+            entry = self._entries.get(case)
+            if entry and entry.run and entry.unfinished and side not in entry.unfinished:
+                entry.run.reset_side(side)
+                entry.unfinished.add(side)
+                self._waiting[side].appendleft(entry)
+                self._changed.notify_all()
+
     def cancel(self, case: Optional[Case] = None) -> None:
         """Cancels one case, or all."""
         skipped = []

@@ -72,7 +72,8 @@ class Estimate:
     traffic_bytes: Optional[int] = None  # read and written
 
 
-@dataclass(frozen=True)
+# Only SideResult is ever made of these parts, and their own methods would slow each start.
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Outcome:
     backend: str
     status: Status
@@ -83,7 +84,7 @@ class Outcome:
     log: Optional[str] = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Origin:
     """What ran, and where."""
 
@@ -96,7 +97,7 @@ class Origin:
     fingerprint: Optional[str] = None  # of all that the result depends on
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Timing:
     wall_s: Optional[float] = None
     program_s: Optional[float] = None  # the part of wall_s that build.sh or the binary ran
@@ -109,7 +110,7 @@ class Timing:
     estimate: Optional[Estimate] = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Simulation:
     ticks: Optional[int] = None
     kernel_ticks: Optional[int] = None

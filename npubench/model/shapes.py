@@ -33,9 +33,14 @@ def _checked_size(shape: Shape) -> Shape:
     return shape
 
 
+def is_plain_number(text: str) -> bool:
+    """As most cells of a long table are."""
+    return text.isascii() and text.isdigit() and text[0] != "0" and len(text) < 10
+
+
 def parse_shape(text: str) -> Shape:
     """Reads 1024, 1,024, 1M, 78x250 or [78, 250]."""
-    if text.isascii() and text.isdigit() and text[0] != "0" and len(text) < 10:  # most cells of a long table
+    if is_plain_number(text):
         return (int(text),)
     plain = " ".join(text.lower().split())
     if len(plain) > 100:

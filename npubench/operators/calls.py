@@ -4,7 +4,7 @@ import inspect
 import math
 import operator as arithmetic
 from functools import lru_cache
-from typing import Any, Callable, Dict, Iterator, Mapping, Optional, Sequence, Tuple, Union
+from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator, Mapping, Optional, Sequence, Tuple, Union
 
 from npubench.model.call import Attributes, Call, Tensor
 from npubench.model.case import Case, InputChoice
@@ -14,15 +14,17 @@ from npubench.model.errors import SideError, UsageError
 from npubench.model.input import Input
 from npubench.model.operator import NAME, Operator
 from npubench.model.shapes import check_shape, format_shape
-from npubench.system import user_code
-from npubench.system.watch import Watch
 
+if TYPE_CHECKING:
+    from npubench.system.watch import Watch
+
+_NO_CHOICE = InputChoice()
 ENTRY_TIMEOUT_S = 60.0
 Argument = Union[None, Input, Tuple[Input, ...]]
 
 
 def attributes_of(operator: Operator, case: Case) -> Attributes:
-    return Attributes({**operator.attributes, **case.attributes})
+    return Attributes({**operator.attributes, **case.attributes}) if case.attributes else operator.attributes
 
 
 def invoke(function: Callable[..., Any], positional: Sequence[Any], attributes: Mapping[str, Any]) -> Any:
@@ -42,10 +44,14 @@ def parameter_names(function: Callable[..., Any]) -> Tuple[str, ...]:
 
 
 def guarded(
-    operator: Operator, work: Callable[[], Any], what: str, timeout_s: float, watch: Optional[Watch] = None
+    operator: Operator, work: Callable[[], Any], what: str, timeout_s: float, watch: Optional["Watch"] = None
 ) -> Any:
     """Runs a function of the entry. Whatever a user's one does, it ends in a SideError at worst."""
-    return user_code.run(work, what, operator.sources, timeout_s, watch) if operator.sources else work()
+    if not operator.sources:
+        return work()
+    from npubench.system import user_code  # late: the first frame has no use for it
+
+    return user_code.run(work, what, operator.sources, timeout_s, watch)
 
 
 def arguments_of(operator: Operator, case: Case) -> Dict[str, Argument]:
@@ -64,7 +70,7 @@ def arguments_of(operator: Operator, case: Case) -> Dict[str, Argument]:
         raise UsageError(f'`inputs` of {operator.name} must return a dict such as {{"x": Input(shape, dtype)}}')
     if len(case.tensors) > len(given):
         raise UsageError(f"{operator.name} takes {len(given)} input(s), not {len(case.tensors)}: {', '.join(given)}")
-    choices = [*case.tensors, *[InputChoice()] * len(given)]
+    choices = [*case.tensors, *[_NO_CHOICE] * len(given)]
     arguments = {}
     for (name, argument), choice in zip(given.items(), choices):
         try:

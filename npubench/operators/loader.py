@@ -18,6 +18,10 @@ from npubench.operators.kernel_files import KERNEL_ENDINGS, has_kernel, listed_k
 _SAYS_ITS_INPUTS = re.compile(rb"(?m)^(?:def inputs\b|(?:inputs|domain) *[:=]|from .* import .*\b(?:inputs|domain)\b)")
 
 
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
 def _tried(operator: Operator) -> Operator:
     """An entry that gives no inputs for its own size and dtype is broken."""
     try:
@@ -74,10 +78,9 @@ class Registry(Mapping[str, Operator]):
     def find(self, text: str) -> Operator:
         """By a name as people and case tables write it, such as RmsNorm. Raises UsageError if its entry is broken."""
         text = text.strip()
-        if NAME.match(text) and text not in self and self._entry_path(text):
+        if text not in self and NAME.match(text) and self._entry_path(text):
             self.announce(text)
-        plain = text.lower().replace("_", "")
-        name = text if text in self else next((n for n in self if n.lower().replace("_", "") == plain), None)
+        name = text if text in self else next((name for name in self if _plain(name) == _plain(text)), None)
         if not name:
             advice = did_you_mean(text.lower(), self, "`list` shows them all.")
             raise UsageError(f"unknown operator {text!r}: {advice} For one of your own, pass --ops-dir DIR")

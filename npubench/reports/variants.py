@@ -33,7 +33,8 @@ def grouped(records: Sequence[Record]) -> List[List[Record]]:
 def rankings(records: Sequence[Record]) -> Iterator[Section]:
     with_variants = {record.case.op for record in records if record.case.variant}
     for group in grouped([record for record in records if record.case.op in with_variants]):
-        name = min((record.case for record in group), key=lambda case: len(case.variant)).name
+        case = group[0].case
+        name = case.name.replace(f".{case.variant}", "", 1) if case.variant else case.name
         for side in SIDES:
             if found := ranking({record.case: record.side(side) for record in group}):
                 yield Section(f"{side.upper()} variants of {name}, {found.figure}", table=found.table)

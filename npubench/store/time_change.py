@@ -42,7 +42,7 @@ def are_comparable(old: SideResult, new: SideResult) -> bool:
     """Whether the same kind of thing measured both."""
 
     def identity(result: SideResult) -> Tuple[object, ...]:
-        return result.backend, result.device, Flag.BUILT_IN in result.flags, bool(result.pipes)  # npusim has pipes
+        return result.backend, result.device, Flag.BUILT_IN in result.flags
 
     return identity(old) == identity(new)
 

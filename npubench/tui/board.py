@@ -30,7 +30,9 @@ class _Entry:
     earlier: Tuple[SideResult, ...]  # this session's timed results before it, newest first
 
 
-def _began(state: CaseProgress) -> float:
+def _began(state: CaseProgress, side: str) -> float:
+    if state.side(side).is_rerun:
+        return state.side(side).started or math.inf
     return min(filter(None, (state.npu.started, state.cuda.started)), default=math.inf)
 
 
@@ -57,7 +59,7 @@ class Board:
             elif result and not (last and last.result is result):
                 earlier = tuple(one for one in (last.result, *last.earlier) if one.status.is_timed) if last else ()
                 self._entries[key] = _Entry(
-                    result, _began(state), time.monotonic(), progress.log, earlier[:_MOST_EARLIER]
+                    result, _began(state, side), time.monotonic(), progress.log, earlier[:_MOST_EARLIER]
                 )
                 self._cancelled.pop(key, None)
                 self._worst[key] = state.worst
@@ -83,7 +85,7 @@ class Board:
     def is_outdated(self, case: Case, side: str) -> bool:
         """Whether a file was saved after its run, or the one under way, began."""
         entry = self._entries.get((case, side))
-        began = _began(self.live[case]) if self.is_running(case, side) else entry.began if entry else math.inf
+        began = _began(self.live[case], side) if self.is_running(case, side) else entry.began if entry else math.inf
         return self._files.saved_at(case, side) > began
 
     def current(self, case: Case, side: str) -> Optional[SideResult]:

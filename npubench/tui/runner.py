@@ -11,6 +11,7 @@ from npubench.model.case import Case
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
 from npubench.model.records import SIDES, SideResult, Status
+from npubench.operators.kernel_files import has_kernel
 from npubench.store.logs import KeptLog
 from npubench.system.watch import Watch
 from npubench.tui.background_task import BackgroundTask
@@ -112,6 +113,9 @@ class Runner:
             elif self._wants_both and self._may_join:
                 self._wants_both = False
                 self._scheduler.hurry(case)
+            else:  # a saved .cu does not wait for the simulator
+                for side in (side for side in SIDES if side not in running and board.is_outdated(case, side)):
+                    self._scheduler.rerun_side(case, side)
             return False
         kept = {} if self._wants_both else {side: result for side in SIDES if (result := board.current(case, side))}
         if len(kept) == len(SIDES) or (self.build and "npu" not in kept):
@@ -153,8 +157,9 @@ class Runner:
             if case:
                 self._scheduler.cancel(case)  # its simulation would hold the package, for a result of the old one
             side.build([self._sweep.bench.registry.of_case(case) if case else operator], watch)
-            return f"the package is rebuilt with {operator.name}, and installed"
+            return f"{operator.name} is built" + ("" if has_own_kernel else ", and its package installed")
 
+        has_own_kernel = has_kernel(operator, case.variant if case else "", ".asc", self._sweep.bench.settings.ops_dir)
         if not self.build:
             self._sees_a_save(operator.name, case, is_urgent=True)  # one just before the key is part of this build
             side, self._built = self._sweep.bench.sides["npu"], case

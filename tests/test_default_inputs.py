@@ -143,7 +143,7 @@ WIDE = GENERAL % "%s" + "\ndtypes = ['float32', 'float64', 'int32']"
         ("mul", "bfloat16", None, {}, 0x12414766),
         ("mul", "int32", None, {}, 0x24F38FB3),
         ("mul", "float16", None, {"inputs": "edge"}, 0xB9FCEB43),
-        ("mat_mul", "float32", (12, 3000, 11), {}, 0x7AD33695),
+        ("mat_mul", "float32", (12, 3000, 11), {}, 0x407D1628),
         ("mat_mul", "float32", (11, 20, 20), {"inputs": "edge"}, 0xDF55F514),
         ("reduce_sum_ra", "float16", None, {}, 0x8AA53083),
         (
@@ -151,11 +151,11 @@ WIDE = GENERAL % "%s" + "\ndtypes = ['float32', 'float64', 'int32']"
             "float32",
             None,
             {"entry": "domain = [(0, 1)] * 3\nreference = lambda x, y, z: x * y * z"},
-            0x808655A3,
+            0x7DDAA2AF,
         ),
-        ("mine", "float32", (13, 20), {"entry": WIDE % "(0, 3)"}, 0x27BE40D1),
-        ("mine", "float32", (13, 20), {"entry": WIDE % "(-3, 0)"}, 0xFB3ADDEC),
-        ("mine", "float64", (300,), {"entry": WIDE % "None"}, 0xD86A7C58),
+        ("mine", "float32", (13, 20), {"entry": WIDE % "(0, 3)"}, 0x7000864A),
+        ("mine", "float32", (13, 20), {"entry": WIDE % "(-3, 0)"}, 0x358F22DC),
+        ("mine", "float64", (300,), {"entry": WIDE % "None"}, 0x58E49519),
         ("mine", "int32", (13, 20), {"entry": WIDE % "None"}, 0x0B09BD65),
         ("mine", "int32", (99,), {"entry": WIDE % "(0, 2**16)"}, 0x6A2D895F),
         ("mine", "float32", (19,), {"entry": WIDE % "None", "range": (-math.inf, 9)}, 0x622B29B9),
@@ -211,8 +211,14 @@ def test_an_entrys_own_values_come_from_a_seeded_generator():
 
 def test_a_general_entry_gets_hard_values_only_inside_its_range():
     (x,) = Trial("mine", shape=(78, 250), entry=GENERAL % "(-4, 4)").inputs
-    assert not len(outside(x, -4, 4)) and (x == 0).sum() == 2 and (abs(x[0]) < 1e-4).sum() > 6
-    assert abs(x[8]).max() < 2**-8 and x[9].max() <= 0 <= x[10].min() and x[7].std() > 2 and x[11].std() > 2
+    assert not len(outside(x, -4, 4)) and (x == 0).sum() == 1 and (abs(x[0]) < 1e-4).sum() > 6
+    assert abs(x[11]).max() < 2**-8 and x[8].max() <= 0 <= x[12].min() and x[7].std() > 2 and x[13].std() > 2
+    assert (x[9:11].argmax(1).tolist(), x[9:11].argmin(1).tolist()) == ([249, 0], [0, 249])
+    (x,) = Trial("mine", shape=(3, 3000), entry=GENERAL % "(-4, 4)").inputs
+    assert (x.max(1) > 0).tolist() == [True, False, True]
+    pair = "inputs = lambda shape, dtype: dict.fromkeys('xy', Input(shape, dtype))\nreference = np.add"
+    x, y = Trial("mine", entry=pair).inputs
+    assert {1 / 64, -5 / 8} <= set(x[x == y])
     (x,) = Trial("mine", shape=(78, 250), entry=GENERAL % "(0.5, 2)").inputs
     assert not len(outside(x, 0.5, 2))
     (x,) = Trial("mine", entry=GENERAL % "(-4, 4)" + "\nhard_inputs = True").inputs

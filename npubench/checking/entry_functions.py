@@ -101,7 +101,8 @@ class EntryFunctions:
         singles = [values.astype(np.float32 if values.dtype.kind == "f" else values.dtype) for values in columns]
         narrow = self._attempt(dict(zip(self.inputs, singles)), watch)
         has_nan = np.isnan(columns).any(0)
-        holds = ~(np.isfinite(columns) & (np.abs(columns) > 2.0**120)).any(0) & bool(wide)
+        largest = 2.0 ** (120 // len(columns))  # a kernel may multiply them in another order
+        holds = ~(np.isfinite(columns) & (np.abs(columns) > largest)).any(0) & bool(wide)
         for name, values in wide.items():
             if name not in narrow or not values.shape == narrow[name].shape == holds.shape or values.dtype.kind in "iu":
                 return holds & False  # a cast to an integer is undefined for most floats

@@ -65,21 +65,30 @@ def across_the_dtype(inputs: Sequence[Input], accuracy: Accuracy, seed: int) -> 
     return columns
 
 
-def inside_the_range(given: Input, noise: Noise) -> Array:
-    """Zeros and small values. The range's own ends might make a whole result infinite, which would check nothing."""
+def inside_the_range(given: Input, number: int, noise: Noise) -> Array:
+    """Short fractions, which are ties and are equal in all inputs; then zero and small values.
+
+    None comes twice, since a sort may order equal values either way. The range's own ends are left out, since they
+    might make a whole result infinite.
+    """
     low, high = range_of(given)
     index = np.arange(40)
+    fractions = np.ldexp(np.array([1.0, -1, 5, -5])[index & 3], -(index // 4))
     small = np.ldexp(1 + noise(index, 3), -2 - index // 2) * np.where(index & 1, low, high)
-    values = np.concatenate([[0.0, -0.0], small])
+    values = np.concatenate([fractions, np.roll(np.append(0.0, small), 5 * number)])
     return values[(low < values) & (values < high) & DTYPES[given.dtype].is_float]
 
 
 def with_hard_rows(given: Input, index: Array, values: Array) -> Array:
-    """One row is so small that an epsilon counts, and two lie in one half of the range each."""
-    (low, high), length = range_of(given), given.shape[-1] if given.shape else 1
-    has_rows = len(given.shape) > 1 and math.prod(given.shape) >= 12 * length and DTYPES[given.dtype].is_float
-    if not has_rows or index[0] >= 11 * length or not math.isfinite(high - low):
+    """Up to five, neither first nor last. They show a wrong start, a lost head or tail, and a wrong epsilon."""
+    (low, high), length = range_of(given), math.prod(given.shape[-1:])
+    rows = math.prod(given.shape) // length
+    first = min(max(rows - 6, 1), 8)
+    end = min(first + 5, rows - 1)
+    if index[0] >= end * length or not (DTYPES[given.dtype].is_float and math.isfinite(high - low)):
         return values
-    row = index // length
-    changed = [values * 2.0**-10 if low <= 0 <= high else values, (values + low) / 2, (values + high) / 2]
-    return np.select([row == 8, row == 9, row == 10], changed, values)
+    (row, place), middle = np.divmod(index, length), (low + high) / 2
+    peaked = (values - middle) / 4 + (high - low) * 0.3 * (1.0 * (place == length - 1) - (place == 0))
+    small = values * 2.0**-10 if low <= 0 <= high else values
+    changed = [(values + low) / 2, middle + peaked, middle - peaked, small, (values + high) / 2]
+    return np.select([row == at for at in range(first, end)], changed[: end - first], values) if end > first else values

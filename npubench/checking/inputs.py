@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from typing import Callable, Dict, Optional, Tuple, Union
+from typing import Callable, Dict, Optional, Set, Tuple, Union
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Inputs:
         self.tensors = {name: Tensor(name, given.dtype, given.shape) for name, given in entry.inputs.items()}
         self.paths = {name: os.path.join(folder, f"input.{name}.bin") for name in self.tensors}
         self.digest: Optional[str] = None  # once they are written
+        self._in_range: Set[str] = set()  # those whose hard values stay inside their range
         self._hard = self._hard_values(watch) if self._case.inputs == "random" else {}
 
     def write(self, watch: Watch) -> None:
@@ -126,12 +127,10 @@ class Inputs:
                 edges = np.where(np.isinf(edges), edges, np.clip(edges, -most, most))
             count = len(edges) * (elements >= 2 * len(edges))  # far apart, or one NaN would hide all the others
             planted = np.arange(count) * elements // len(edges), np.roll(edges, 7 * number)[:count]
-        elif planted and not self._entry.is_trusted:
-            values = hard_values.with_hard_rows(given, index, values)
         if planted and planted[0].size and index[0] <= planted[0][-1]:
             here = (index[0] <= planted[0]) & (planted[0] <= index[-1])
             values[planted[0][here] - index[0]] = planted[1][here]
-        return round_to(values, dtype)
+        return round_to(hard_values.with_hard_rows(given, index, values) if name in self._in_range else values, dtype)
 
     def _hard_values(self, watch: Watch) -> Dict[str, Planted]:
         entry, accuracy = self._entry, self._entry.operator.accuracy
@@ -147,7 +146,7 @@ class Inputs:
             columns = {name: values[kept] for name, values in zip(open_to_them, across) if kept.any()}
         for number, (name, given) in enumerate(open_to_them.items()):
             if name not in columns and not given.formula:
-                inside = hard_values.inside_the_range(given, Noise(self._case.seed, number))
-                columns[name] = np.roll(inside, 5 * number)
+                columns[name] = hard_values.inside_the_range(given, number, Noise(self._case.seed, number))
+                self._in_range.add(name)
         places = {name: hard_values.places(self.tensors[name].elements)[: len(columns[name])] for name in columns}
         return {name: (at, columns[name][: len(at)]) for name, at in places.items()}

@@ -39,7 +39,7 @@ def wishes(
     size: Optional[Shape] = None,
     seed: Optional[int] = None,
 ) -> Iterator[Case]:
-    """Each flag that is a list makes a sweep, unless a table gives `size` or `seed`. A case's variants come together."""
+    """Each flag that is a list makes a sweep, unless a table gives `size` or `seed`."""
     inputs = request.inputs.lower() if request.inputs.lower() in GENERATED_INPUTS else request.inputs
     attributes = combinations(operator, split_settings(request.set)) if request.set else [_BLANK.attributes]
     seeds = parse_seeds(request.seed) if seed is None else [seed]

@@ -71,6 +71,7 @@ FAULTY_KERNELS = {
     "log": ("underrun", "FAIL", "wrote 8 bytes before the start of out"),
     "tan": ("changes_input", "FAIL", "changed its input x, in element 2"),
     "erf": ("workspace_overrun", "FAIL", "wrote 32 bytes past the end of workspace"),
+    "atan": ("adds_to_workspace", "FAIL", "1 of 4,099 wrong"),
     "ceil": ("failed_copy", "ERROR", "copy between host and device failed"),
     "sign": ("crash", "ERROR", "SIGSEGV"),
     "sqrt": ("no_launch", "ERROR", "no kernel ran"),

@@ -106,8 +106,7 @@ void launch_aclnn(const char* name, Run run, Plan plan) {
       printf("NPU_REPEATABLE=%d\n", is_repeatable);
     }
   }
-  // Not spoiled: CANN keeps its own state in there, and it is often 16 MB.
-  void* workspace = workspace_bytes ? tensors->workspace(workspace_bytes, false) : nullptr;
+  void* workspace = workspace_bytes ? tensors->workspace(workspace_bytes) : nullptr;
   check(run(workspace, workspace_bytes, executor, stream), name);
 }
 

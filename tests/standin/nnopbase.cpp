@@ -114,6 +114,7 @@ static void trespass(const aclTensor& input, const aclTensor& out, char* workspa
   if (fault("rounds_up")) memset(end, 0, -out.storage_bytes() & 31);
   if (fault("changes_input")) input.memory[8] ^= 1;
   if (fault("fills_gap")) memset(out.memory + size_of(out.dtype), 0, size_of(out.dtype));
+  if (fault("adds_to_workspace")) *(float*)out.memory += *(float*)workspace;
   if (fault("workspace_overrun")) memset(workspace, 0, kWorkspaceBytes + 32);
 }
 

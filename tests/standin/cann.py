@@ -14,12 +14,13 @@ export PATH="$ASCEND_HOME_PATH/bin:$PATH"
 export CMAKE_PREFIX_PATH="$ASCEND_HOME_PATH/lib64/cmake"
 """
 # All copies of a stand-in keep their compiled examples in one place, by their preprocessed text.
+# Other tests may be copying that place, so a file arrives there whole and never leaves.
 _SHARED_BY_SCRIPTS = """: ${STANDIN_CALLS:=/dev/null}
 compiled() {
   g++ -E -P "$@" -o example.ii || return
   object=$STANDIN_OBJECTS/$(md5sum < example.ii | cut -c1-32).o
   mkdir -p $STANDIN_OBJECTS
-  [ -f $object ] || { g++ -c "$@" -o $object.$$ && mv $object.$$ $object; } || return
+  [ -f $object ] || { g++ -c "$@" -o example.o && mv example.o $object; } || return
   echo $object
 }
 """

@@ -8,8 +8,6 @@ import importlib.util
 import os
 import re
 import signal
-import socket
-import subprocess
 import sys
 import threading
 import time
@@ -18,32 +16,25 @@ from typing import Any, Optional
 
 from npubench.model.errors import SideError, SideTimeout
 from npubench.operators.pytorch_schemas import NOT_INSTALLED
-from npubench.system import scratch
+from npubench.system.server import Server
 from npubench.system.watch import Watch
 
 _SERVER = "import sys; sys.path[:] = sys.argv[1:]; from npubench.operators.pytorch_server import serve; serve()"
 _IMPORT_TIMEOUT_S = 300
 _POLL_S = 0.05
 _starting = threading.Lock()
-_server: "Optional[tuple[subprocess.Popen[bytes], socket.socket]]" = None
+_server: Optional[Server] = None
 
 
 def _ask_for_worker(*descriptors: int) -> None:
     global _server
     with _starting:
-        if _server is None or _server[0].poll() is not None:
+        if _server is None or _server.child.poll() is not None:
             if not importlib.util.find_spec("torch"):
                 raise SideError(NOT_INSTALLED)
-            marked = {**os.environ, scratch.MARK: scratch.new_mark(), "TMPDIR": scratch.scratch_root()}
-            marked.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # spinning threads would starve the simulator
-            ours, theirs = socket.socketpair()
-            with theirs:
-                command, quiet = [sys.executable, "-uc", _SERVER, *sys.path], subprocess.DEVNULL
-                child = subprocess.Popen(
-                    command, stdin=theirs.fileno(), stdout=quiet, stderr=quiet, env=marked, start_new_session=True
-                )
-            _server = child, ours
-        reduction.sendfds(_server[1], list(descriptors))
+            # Spinning threads would starve the simulator.
+            _server = Server([sys.executable, "-uc", _SERVER, *sys.path], {"OMP_WAIT_POLICY": "PASSIVE"})
+        reduction.sendfds(_server.requests, list(descriptors))
 
 
 class Worker:

@@ -42,7 +42,8 @@ __global__ __vector__ void negate(float* x, float* out, int count, const char* b
 void launch(const npubench::Call& call, npubench::Stream stream) {
   const char* bug = call.attribute<const char*>("bug");
   if (!strcmp(bug, "skip")) npubench::skip("not for this case");
-  if (!strcmp(bug, "no_launch")) return;
+  static int calls;
+  if (!strcmp(bug, "no_launch") || (!strcmp(bug, "only_once") && calls++)) return;
   const char* name = strcmp(bug, "name") ? "x" : "y";
   negate<<<2, 0, stream>>>(call[name].data<float>(), call["out"].data<float>(), call["out"].size(), bug);
 }
@@ -124,6 +125,17 @@ def test_an_edit_of_a_header_rebuilds_and_a_mere_save_does_not(negate):
     edited = negate.run(*results)
     assert (first["status"], edited["status"]) == ("PASS", "FAIL")
     assert edited["kernel_digest"] != first["kernel_digest"]
+
+
+def test_build_runs_a_kernel_that_needs_no_package_even_if_it_is_only_a_variant(negate):
+    negate.kernel.rename(negate.folder / "negate.fast.asc")
+    for backend in ("simulator", "twin"):
+        assert "NPU   PASS" in negate.bench("build", *negate.words, "--npu", backend).stdout
+
+
+def test_a_kernel_that_works_only_once_gets_no_pass_and_no_time_on_a_card(negate):
+    result = negate.run("--npu", "card", bug="only_once", **CARD)
+    assert (result["status"], result["time_us"]) == ("FAIL", None) and "reset counters" in result["reason"]
 
 
 def test_a_save_in_the_middle_of_a_build_gives_the_saved_kernels_result(negate):

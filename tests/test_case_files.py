@@ -17,6 +17,7 @@ from npubench.model.request import Request
 from npubench.operators.loader import Registry
 from npubench.operators.pytorch_reference import PytorchReference
 from npubench.system.watch import Watch
+from tests.standin.installer import install_package
 
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
 
@@ -74,6 +75,14 @@ def test_a_file_is_found_by_its_name_and_runs_on_both_sides(bench, cann):
     assert "too large" in large["npu"]["reason"]
     assert lacking["npu"]["reason"] == lacking["cuda"]["reason"] == "the dtype complex64 is not supported"
     bench.assert_nothing_left()
+
+
+def test_the_command_that_a_stale_result_names_rebuilds_the_package(bench, cann):
+    write(cann.checkout, "Exp", "torch.exp", [tensor()])
+    install_package(cann.package, cann.checkout, ["exp"])
+    (cann.checkout / "math/exp/op_kernel/arch35/exp.h").write_text("// edited")
+    assert "`build --npu simulator aclnnExp`" in bench.record("aclnnExp", "--cuda", "off", code=1)["npu"]["reason"]
+    assert "NPU   PASS" in bench("build", "--npu", "simulator", "aclnnExp", "--cuda", "off").stdout
 
 
 def test_a_wrong_npu_kernel_fails(bench, cann):

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from npubench.backends import table
 from npubench.backends.remote.client import open_sides
-from npubench.cases.flags import chosen_operators
+from npubench.cases.flags import chosen_cases
 from npubench.cli import console, run
 from npubench.engine.registry import open_registry
 from npubench.model.errors import SideError
@@ -16,7 +16,8 @@ from npubench.system.watch import Watch
 def main(arguments: Namespace) -> int:
     request, settings = arguments.request, arguments.settings
     registry = open_registry(settings, request.operators)
-    named = chosen_operators(request, registry)
+    cases = chosen_cases(request, registry) if request.operators else []  # a name may be a case file's
+    named = list({case.op: registry.of_case(case) for case in cases}.values())
     sides, log = open_sides(settings), KeptLog(new_run_name(), "build")
 
     def on_output(data: bytes) -> None:
@@ -34,4 +35,4 @@ def main(arguments: Namespace) -> int:
         path = log.close()
         raise SideError(f"{error} [log: {path}]" if path else str(error)) from error
     log.close()
-    return run.run(request) if rebuilds_package and named else 0
+    return run.run(request) if npu.kernel_ending and named else 0  # the run builds a .asc

@@ -9,6 +9,7 @@
 #include "../harness/tensors.h"
 #ifndef ASCENDC_CPU_DEBUG  // the twin has no events and no error messages
 #include "../harness/sampling.h"
+#include "../harness/second_call.h"
 #endif
 
 #define NPUBENCH_CHECK(function, ...) npubench_ascend::check(function(__VA_ARGS__), #function)
@@ -52,6 +53,11 @@ inline void download(void* host, const void* device, size_t bytes) {
 
 inline void launch_once() { ::launch(tensors->next_call(), stream); }
 
+inline void launch_and_wait() {
+  launch_once();
+  NPUBENCH_CHECK(aclrtSynchronizeStream, stream);
+}
+
 #ifndef ASCENDC_CPU_DEBUG
 inline void time_launches() {
   aclrtEvent started = nullptr, stopped = nullptr;
@@ -85,11 +91,13 @@ inline int run() {
   const harness::Memory memory = {allocate, release, upload, download, kGuardBytes, nullptr};
   harness::Tensors placed(harness::read_manifest(), memory, arrangement);
   tensors = &placed;
-  launch_once();
-  NPUBENCH_CHECK(aclrtSynchronizeStream, stream);
+  launch_and_wait();
   const int findings = placed.finish();
 #ifndef ASCENDC_CPU_DEBUG
-  if (card() && !findings) time_launches();  // a kernel that writes out of bounds is not launched again
+  if (card() && !findings) {  // a kernel that writes out of bounds is not launched again
+    if (!arrangement) harness::check_second_call(placed, memory, false, launch_and_wait);
+    time_launches();
+  }
 #endif
   (void)findings;
 

@@ -28,7 +28,7 @@ from npubench.backends.ascend.provenance import find_folders
 from npubench.model.errors import SideError
 from npubench.model.operator import OperatorSpec
 from npubench.model.settings import Settings
-from npubench.operators.kernel_files import kernel_file
+from npubench.operators.kernel_files import kernel_file, listed_kernels
 from npubench.profiling.diagnoses import DEFAULT_VENDOR, Context, build_line
 from npubench.system import paths, processes
 from npubench.system.text_width import without_escapes
@@ -91,11 +91,15 @@ def rebuild(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch)
         settings = replace(settings, soc=find_card(cann, settings).soc)
     groups: Dict[Checkout, List[OperatorSpec]] = {}
     problems: List[SideError] = []
+    listed = listed_kernels(settings.ops_dir)
+    with_asc = {name for name, variant in listed if kernel_file(name, variant, ".asc", settings.ops_dir)}
     for operator in operators:
-        if kernel_file(operator.name, "", ".asc", settings.ops_dir):  # it needs no package
+        repository = find_repository(cann, settings, operator)
+        # A .asc needs no package, but an aclnn function may stand beside its variants.
+        if kernel_file(operator.name, "", ".asc", settings.ops_dir) or (operator.name in with_asc and not repository):
             continue
         try:
-            checkout = find_checkout(settings, find_repository(cann, settings, operator) or OPS_MATH)
+            checkout = find_checkout(settings, repository or OPS_MATH)
         except MissingCheckout as error:
             problems.append(error)
             continue

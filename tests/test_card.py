@@ -97,3 +97,13 @@ def test_a_borrowed_card_needs_no_checkout_and_no_simulator(bench, cann, card):
 )
 def test_a_cards_name_gives_its_soc(name, soc):
     assert Card(0, name).soc == soc
+
+
+def test_resume_measures_again_on_another_card_but_not_after_an_edit_of_a_stock_example(bench, cann, card):
+    bench.env["STANDIN_CARDS"] = "Ascend950PR_9579,Ascend950PR_9579"
+    words = ("exp", "--results", "results.jsonl", "--resume")
+    first = on_card(bench, *words)
+    (cann.checkout / "math/exp/examples").mkdir(exist_ok=True)
+    (cann.checkout / "math/exp/examples/test_aclnn_exp.cpp").write_text("// edited")
+    assert on_card(bench, *words) == first
+    assert "card 1" in on_card(bench, *words, "--device", 1)["title"]

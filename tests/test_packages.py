@@ -100,6 +100,15 @@ def test_host_code_is_judged_by_content_once_it_was_seen_with_the_package(instal
     assert "is newer than the package" in install().stale
 
 
+def test_an_edit_in_a_linked_folder_counts(install, tmp_path):
+    write(tmp_path / "mine/tools.h", "first", 100)
+    (install.math / "abs/op_host/tools").symlink_to(tmp_path / "mine")
+    install.install(install.math / "abs")
+    assert install().stale is None
+    write(tmp_path / "mine/tools.h", "other")
+    assert "math/abs/op_host has changed" in install().stale
+
+
 def test_an_edit_to_a_dependency_counts(install):
     write(install.math / "shared/op_kernel/tools.h", "first", 100)
     write(install.math / "abs/CMakeLists.txt", "add_all_modules_sources(DEPENDENCIES shared\n COMPUTE_UNIT x)", 100)

@@ -46,7 +46,7 @@ class AscBackend:
         return self._fingerprint_of(self._build(operator, variant).fingerprint())
 
     def _fingerprint_of(self, sources_digest: str) -> str:
-        return digest(sources_digest, self._cann.title, self._settings.clock_ghz)
+        return digest(sources_digest, self._cann.title, self.title, self._settings.clock_ghz)
 
     def _source(self, operator: OperatorSpec, variant: str) -> str:
         source = kernel_file(operator.name, variant, ".asc", self._settings.ops_dir)

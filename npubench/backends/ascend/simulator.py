@@ -63,8 +63,9 @@ class AclnnBackend:
 
     def _fingerprint_of(self, origin: Provenance, checkout: Checkout, operator: OperatorSpec) -> str:
         folders = checkout.folders_named(checkout.folder_of(operator) or operator.name)
-        examples = [sources.contents(folder / "examples") for folder in folders]
-        return digest(origin.fingerprint, examples, self._settings.clock_ghz)
+        may_be_stock = self._is_stock or not (operator.is_users_own or operator.has_pytorch)  # without an entry
+        examples = [sources.contents(folder / "examples") for folder in folders if may_be_stock]
+        return digest(origin.fingerprint, origin.install, self.title, examples, self._settings.clock_ghz)
 
     def run(self, job: Job, watch: Watch) -> Measurement:
         cann, settings, operator = self._cann, self._settings, job.operator
@@ -121,5 +122,4 @@ class AclnnBackend:
         return checkout
 
 
-def open_backend(settings: Settings, plan: Plan) -> AclnnBackend:
-    return AclnnBackend(settings, plan)
+open_backend = AclnnBackend

@@ -25,7 +25,7 @@ _NO_SOURCE = re.compile(r"[.#]|(tests|docs|examples|__pycache__)\Z|.*(~|\.(md|or
 
 def _files(top: Path) -> List[str]:
     found = [str(top)] if top.is_file() else []
-    for folder, subfolders, names in os.walk(top):
+    for folder, subfolders, names in os.walk(top, followlinks=True):
         subfolders[:] = [name for name in subfolders if not _NO_SOURCE.match(name)]
         found += [os.path.join(folder, name) for name in names if not _NO_SOURCE.match(name)]
     return sorted(found)

@@ -90,3 +90,12 @@ def test_a_report_has_versions_results_and_logs_but_no_names(bench, cann):
     kept = (bench.folder / "r.zip").read_bytes()
     assert "exists already" in bench.refusal("doctor", "--report", "r.zip")
     assert (bench.folder / "r.zip").read_bytes() == kept
+
+
+def test_a_report_hides_the_prefix_and_what_ssh_says_an_alias_stands_for(bench):
+    said = "ssh: connect to host npu7.corp.example port 22; wangwu@gate.corp.example (192.0.2.7): Permission denied"
+    ssh = script(bench.folder / "ssh", f"echo '{said}' >&2; exit 255")
+    bench("doctor", "--report", "r.zip", "--npu-via", f"env PIN=918273 {ssh} box", "--cuda", "off", code=1)
+    with zipfile.ZipFile(bench.folder / "r.zip") as archive:
+        text = "".join(archive.read(name).decode() for name in archive.namelist())
+    assert "Permission denied" in text and not re.search(r"918273|corp|wangwu|192\.0", text)

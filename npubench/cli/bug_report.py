@@ -7,17 +7,22 @@ import platform
 import pwd
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Callable, Iterable, List
 
-from npubench import VERSION, api
+from npubench import VERSION
 from npubench.backends.ascend.cann import find_cann
 from npubench.backends.ascend.checkout import OPS_NN, present_checkouts
 from npubench.backends.ascend.package import find_package
+from npubench.cases.flags import chosen_cases
 from npubench.cli import console
 from npubench.cli.new import write_operator
+from npubench.engine.registry import open_registry
+from npubench.engine.sweep import Observer, opened
 from npubench.model.errors import SideError, UsageError
 from npubench.model.records import SIDES, Record
+from npubench.model.request import Request
 from npubench.model.settings import Settings
 from npubench.operators.built_in import ENTRIES
 from npubench.store.results import to_line
@@ -27,6 +32,8 @@ _USUAL_OPERATORS = ("abs", "add", "exp")
 _OWN_KERNEL = "own_kernel"  # the .asc and the .cu of `new`
 _LOG_END = 1 << 19  # characters that are kept from each end of a long log
 _PREFIX_PROGRAMS = ("ssh", "srun", "env", "docker", "exec")
+# ssh's errors name the user and the host that an alias stands for.
+_ADDRESS = r"\b[\w.-]{1,64}@[\w.:-]*\w|\b\d{1,3}(?:\.\d{1,3}){3}\b|(?:(?<=to host )|(?<=hostname )|(?<=ection to ))\S+"
 
 
 def write_report(path: str, doctors_text: str, settings: Settings) -> None:
@@ -48,7 +55,12 @@ def _fill(archive: zipfile.ZipFile, doctors_text: str, settings: Settings) -> No
     write_operator(_OWN_KERNEL, ops_dir)
     operators = [*_operators(settings), _OWN_KERNEL]
     console.notice(f"running {', '.join(operators)}; on the simulator, each takes about half a minute")
-    records = api.run(*operators, size="8x33", results=new_scratch_path(), **{**vars(settings), "ops_dir": ops_dir})
+    request = Request(replace(settings, ops_dir=ops_dir), tuple(operators), size="8x33", results=new_scratch_path())
+    registry = open_registry(request.settings, operators)
+    cases = chosen_cases(request, registry)
+    with opened(request, registry) as sweep:
+        sweep.run(cases, Observer())
+    records = sweep.records(cases)
     hide = _hider(settings, records)
     system = f"{platform.system()} {platform.machine()}, {' '.join(platform.libc_ver())}"
     archive.writestr("doctor.txt", hide(f"npu-cuda-bench {VERSION} on {system}\n\n{doctors_text}"))
@@ -93,11 +105,14 @@ def _hider(settings: Settings, records: Iterable[Record]) -> Callable[[str], str
     names += [os.environ.get(name, "") for name in ("USER", "LOGNAME", "SUDO_USER")]
     with contextlib.suppress(KeyError):
         names.append(pwd.getpwuid(os.getuid()).pw_name)
-    for prefix in filter(None, (settings.npu_via, settings.cuda_via)):
+    prefixes = list(filter(None, (settings.npu_via, settings.cuda_via)))
+    for prefix in prefixes:
         names += [word for word in re.findall(r"(?<![\w-])\w[\w.-]*", prefix) if word not in _PREFIX_PROGRAMS]
     # A long value that is no path may be a key or an address.
     values = [value for value in os.environ.values() if len(value) >= 12 and not value.startswith("/")]
     replacements = (
+        (_any_of(prefix for prefix in prefixes if prefix not in _PREFIX_PROGRAMS), "<prefix>"),
+        (_ADDRESS, "<address>"),
         # Those of our own environment, and of a child's. A plain number, as in CUDA_TIME_US=2.5, is a result.
         (rf"\b(?:{_any_of(os.environ)}=|[A-Z][A-Z0-9_]+=(?![\d.e+-]+(?!\S)))\S*", "<variable>"),
         (_any_of(values), "<value>"),

@@ -214,6 +214,7 @@ KNOWN_FAILURES = [
     ("[sample] step 2 FAILED", "own check failed"),
     ("RuntimeError: call aclnnErfc failed, error code is 561103", "error 561103: a kernel of erfc"),
     ("aclnnErfcGetWorkspaceSize failed with aclnnStatus=161001.", "error 161001, a null pointer"),
+    ("CompareResult golden.bin failed output is 1", "own check failed"),
     ("[FAIL] aclnnErfc gave 561112", "error 561112"),
     ("错误码：561002", "error 561002: the tiling function failed"),
     ("aclrtMalloc(&p, n) -> 207001", "error 207001: the device is out of memory"),

@@ -161,6 +161,7 @@ SIGNS = (
     Sign("error: ", r"(\w+\.(?:asc|h):\d+:\d+: (?:fatal )?error: .*)", "the kernel does not compile: {0}"),
     Sign("[Failed] ", r"\[Failed\] ", _OWN_CHECK),
     Sign("test fail", "test fail(?:ed)?!", _OWN_CHECK),
+    Sign(" failed", r"Validation failed|CompareResult .{0,80}?failed", _OWN_CHECK),
     Sign("FAILED", r"(?m)FAILED\s*$", _OWN_CHECK),
 )
 

@@ -10,6 +10,7 @@ from typing import Dict, List, Optional, Sequence, Tuple
 
 from npubench.model.errors import UsageError
 from npubench.operators import aclnn_header
+from npubench.operators.aclnn_header import plain
 from npubench.operators.pytorch_schemas import Parameter, Schema, function_names, overloads
 
 Signature = Tuple[Tuple[str, str], ...]  # each argument's name and type
@@ -29,20 +30,16 @@ class Binding:
     aclnn_arguments: Tuple[str, ...]
 
 
-def _plain(name: str) -> str:
-    return name.lower().replace("_", "")
-
-
 @lru_cache(maxsize=None)
 def _functions_by_plain_name(is_in_place: bool) -> Dict[str, str]:
-    return {_plain(name): name for name in function_names() if name[0] != "_" and name.endswith("_") == is_in_place}
+    return {plain(name): name for name in function_names() if name[0] != "_" and name.endswith("_") == is_in_place}
 
 
 @lru_cache(maxsize=None)
 def pytorch_function(label: str, aclnn: str, has_script: bool) -> str:
     """With an executor script, `name` is only a label: aclnnRsub's is torch.sub. Then the aclnn name decides."""
     match = _PYTORCH_NAME.fullmatch(label)
-    own = _plain(aclnn[len("aclnn") :])
+    own = plain(aclnn[len("aclnn") :])
     is_in_place = own.startswith("inplace")
     own = own[len("inplace") :] if is_in_place else own
     named = "_".join(filter(None, match.groups())) if match else ""
@@ -55,7 +52,7 @@ def pytorch_function(label: str, aclnn: str, has_script: bool) -> str:
     for end in range(len(own), 0, -1):
         if own[:end] in functions and _SAYS_TYPES.fullmatch(own[end:]):
             return functions[own[:end]]
-    before, _, after = own.partition(_plain(named) or " ")
+    before, _, after = own.partition(plain(named) or " ")
     if overloads(named) and before in ("", "reduce") and _SAYS_VERSION.fullmatch(after):
         return named
     raise UsageError(f"only its executor script says what {aclnn} computes, and no script is run")
@@ -85,8 +82,8 @@ def _matched(
     parameters: Sequence[Parameter], arguments: Sequence[Tuple[str, str]], is_exact: bool
 ) -> Optional[List[Parameter]]:
     """Each argument takes the parameter of its name, or else the next free one."""
-    by_name = {_plain(parameter.name): parameter for parameter in parameters}
-    named = [by_name.pop(_plain(name), None) for name, _ in arguments]
+    by_name = {plain(parameter.name): parameter for parameter in parameters}
+    named = [by_name.pop(plain(name), None) for name, _ in arguments]
     free = list(by_name.values())
     # Under another name, an attribute could mean any optional parameter, unless it leaves none over.
     is_complete = len(arguments) >= sum(parameter.name != "dtype" for parameter in parameters)
@@ -110,13 +107,13 @@ def _aclnn_order(
     outputs = [name for name in schema.outputs if name not in names]
     if declared is None:
         return (*names, *outputs)
-    tensors = [place for place, parameter in enumerate(declared) if parameter.type.startswith("aclTensor")]
+    tensors = [place for place, parameter in enumerate(declared) if parameter.takes_tensors]
     places = tensors[len(tensors) - len(outputs) :] if outputs else []
     inputs = [parameter for place, parameter in enumerate(declared) if place not in places]
-    titles = [_plain(parameter.name) for parameter in inputs]
+    titles = [plain(parameter.name) for parameter in inputs]
     if (len(inputs), len(places)) != (len(given), len(outputs)) or any(
-        kind.startswith("Tensor") != parameter.type.startswith("aclTensor")
-        or (_plain(title) in titles and _plain(title) != _plain(parameter.name))
+        kind.startswith("Tensor") != parameter.takes_tensors
+        or (plain(title) in titles and plain(title) != plain(parameter.name))
         for (_, title, kind), parameter in zip(given, inputs)
     ):
         raise UsageError(

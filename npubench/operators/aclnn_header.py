@@ -27,9 +27,14 @@ def declarations(text: str) -> Dict[str, Tuple[Parameter, ...]]:
 
 
 def _parameter(text: str, number: int) -> Parameter:
-    plain = [word for word in re.findall(r"[\w:]+|\S", text) if word != "const"]
-    name = plain.pop() if len(plain) > 1 and plain[-1].isidentifier() else f"parameter{number}"
-    return Parameter(name, " ".join(plain).replace(" *", "*"))
+    words = [word for word in re.findall(r"[\w:]+|\S", text) if word != "const"]
+    name = words.pop() if len(words) > 1 and words[-1].isidentifier() else f"parameter{number}"
+    return Parameter(name, " ".join(words).replace(" *", "*"))
+
+
+def plain(name: str) -> str:
+    """CANN, PyTorch and the checkouts' folders spell one name with different case and underscores."""
+    return name.replace("_", "").lower()
 
 
 def signature(function: str, parameters: Iterable[Parameter]) -> str:

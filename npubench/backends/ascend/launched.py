@@ -6,6 +6,7 @@ from typing import Dict, Iterable, List, Set
 
 from npubench.backends.ascend.checkout import Checkout, api_files
 from npubench.model.operator import OperatorSpec
+from npubench.operators.aclnn_header import plain
 
 # Nearly every function may call these, to bring its arguments into shape.
 _PREPARATION = ("cast", "contiguous", "view_copy", "reshape", "transpose", "broadcast_to", "fill")
@@ -23,15 +24,15 @@ def launched_folders(checkout: Checkout, operator: OperatorSpec, soc: str) -> Li
     called = _called_wrappers(folder, operator.api)
     names = {path.name for category in checkout.categories for path in category.iterdir()}
     names = {name for name in names if not name.startswith("complex")}  # no case has such a dtype
-    others = [name for name in names - {own, *_PREPARATION} if _plain(name) in called]
+    others = [name for name in names - {own, *_PREPARATION} if plain(name) in called]
     others = [name for name in others if any(_has_kernel_for(path, soc) for path in checkout.folders_named(name))]
     others.sort(key=lambda name: (not _is_related(name, own), len(name), name))
     if not others:
         return [own]
     if _has_kernel_for(folder, soc):
         # Without a wrapper of its own name, the folder's kernel is launched in some way that cannot be read here.
-        wrappers = {_plain(path.stem) for path in api_files(folder, "*.h")}
-        is_passed_over = _plain(own) in wrappers and not any(name.startswith(_plain(own)) for name in called)
+        wrappers = {plain(path.stem) for path in api_files(folder, "*.h")}
+        is_passed_over = plain(own) in wrappers and not any(name.startswith(plain(own)) for name in called)
     else:
         is_passed_over = _is_related(others[0], own) or not any(folder.glob("op_kernel*"))
     return others if is_passed_over else [own, *others]
@@ -49,15 +50,11 @@ def _called_wrappers(folder: Path, function: str) -> Set[str]:
         body = bodies.pop(waiting.pop(), "")
         reached += body
         waiting += re.findall(r"(?<!l0op::)\b(\w+)\s*\(", body)
-    return {_plain(name) for name in re.findall(r"l0op::(\w+?)(?:Op)?\s*\(", reached)}
+    return {plain(name) for name in re.findall(r"l0op::(\w+?)(?:Op)?\s*\(", reached)}
 
 
 def _is_related(name: str, other: str) -> bool:
-    return _plain(name) in _plain(other) or _plain(other) in _plain(name)
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", "").lower()
+    return plain(name) in plain(other) or plain(other) in plain(name)
 
 
 def _has_kernel_for(folder: Path, soc: str) -> bool:

@@ -26,7 +26,7 @@ _worker = Worker()
 
 
 class PytorchBackend:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, plan: Plan) -> None:
         self._settings = settings
         self._not_capturable: Set[str] = set()
         may_use_gpu = not table.kind_of(settings.cuda).is_cpu
@@ -90,5 +90,4 @@ class PytorchBackend:
         )
 
 
-def open_backend(settings: Settings, plan: Plan) -> PytorchBackend:
-    return PytorchBackend(settings)
+open_backend = PytorchBackend

@@ -208,3 +208,40 @@ def test_a_forgotten_side_leaves_nothing_that_could_pass_for_its_next_result():
     with pytest.raises(SideError, match="has 0 bytes"):
         trial.tensors.check("cuda", SideResult("test", Status.RAN), (), None, Watch())
     assert trial.passes(np.exp) and trial.tensors.worst()[0].cuda.ok and trial.tensors.agreement().max_ulp == 0
+
+
+def test_integers_are_as_far_apart_as_their_values():
+    assert Trial("add", "int8", given=[[0], [0]]).run([-1]).max_ulp == 1
+    assert Trial("add", "uint8", given=[[127], [0]]).run([128]).max_ulp == 1
+
+
+def test_only_a_half_that_went_the_other_way_is_a_tie():
+    assert Trial("round", given=[[2.5, 3.5]]).run([3, 3]).differences == {"tie rounded the other way": 2}
+    assert Trial("round", given=[[2.4]]).run([3]).differences == {"wrong value": 1}
+
+
+def test_a_zero_counts_as_flushed_only_where_the_rounded_reference_is_not_zero():
+    result = Trial("mul", given=[[2**-149] * 3, [0.5, 0.6, 1]]).run([0.0] * 3, "npu")
+    assert (result.status, result.flushed, result.max_ulp) == (Status.PASS, 2, 0)
+
+
+def test_values_are_shown_with_all_their_digits_and_inputs_only_where_they_line_up():
+    entry = "dtypes = ['float32', 'float64']\ndomain = (0, 1)\nreference = lambda x: x.sum()"
+    reasons = [Trial("mine", dtype, entry=entry, given=[[0.1, 0]]).run([-1]).reason for dtype in ("float32", "float64")]
+    assert "worst at index 0 of out: got -1, expected 0.100000001 (" in reasons[0]
+    assert "expected 0.10000000000000001 (" in reasons[1]
+
+
+def test_a_wrong_element_is_named_before_right_ones_that_are_more_ulps_off():
+    """Twenty far within the floor, twenty that pass with the other sign of zero, and one that is only just wrong."""
+    x = np.array([1.0] * 20 + [-0.0] * 20 + [100, 2, 2])
+    trial = Trial("mine", entry="domain = (0, 1)\nreference = lambda x: x * (x != 1)", given=[x], atol=1e-9, rtol=0.0)
+    result = trial.run([1e-10] * 20 + [0.0] * 20 + [100 + 2**-15, 2 + 2**-22, 2])
+    assert result.reason.startswith("1 of 43 wrong; worst at index 40 ")
+    assert [element.index for element in trial.tensors.worst()] == [40, *range(20, 31)]
+
+
+def test_the_furthest_element_of_a_pass_is_kept_beside_one_that_needed_the_floor():
+    trial = Trial("log", given=[[1.0, 2, 2]])
+    trial.run(Bits(round_to(np.log([1.0, 2, 2]), FLOAT32) + np.array([9, 0, 5], np.uint32)))
+    assert [(element.index, element.cuda.ulp) for element in trial.tensors.worst()] == [(0, 9), (2, 5)]

@@ -1,17 +1,32 @@
 """CUDA source on the CPU: the wait after an edit, and the speed of kernels with and without barriers."""
 
+import importlib.util
 import json
+import os
 import re
 import shutil
 import statistics
 import subprocess
+import sys
 from pathlib import Path
 from typing import Dict
 
 from benchmarks.world import ROOT, World, show, show_ratio
 
 ON_THE_CPU = ("--npu", "estimate", "--cuda", "cpu", "--ops-dir", "cpu_kernels")
-LOAD_INLINE_S = 23  # PyTorch's load_inline with assert_close, for one small kernel on the 2-core test machine
+# What a user does without the bench, on a machine with no GPU.
+LOAD_INLINE = """
+import torch
+from torch.utils.cpp_extension import load_inline
+source = '''torch::Tensor plain_add(torch::Tensor x, torch::Tensor y) {
+  auto out = torch::empty_like(x);
+  for (int64_t i = 0; i < x.numel(); ++i) out.data_ptr<float>()[i] = x.data_ptr<float>()[i] + y.data_ptr<float>()[i];
+  return out;
+}'''
+module = load_inline("plain", source, functions="plain_add", build_directory=".")
+x, y = torch.randn(2, 78, 250)
+torch.testing.assert_close(module.plain_add(x, y), x + y)
+"""
 WITH_PHASES = "9cd728e"  # its back end ran kernels as plain loops, with no threads
 ELEMENTS = 1 << 20
 REPEATS = 5
@@ -44,14 +59,21 @@ def _show_kernels(what: str, ours_us: float, other_us: float, elements: int) -> 
 
 
 def _edits(world: World) -> None:
+    world.env["PATH"] += os.pathsep + os.path.dirname(sys.executable)  # for ninja
+    has_peer = importlib.util.find_spec("torch") and shutil.which("ninja", path=world.env["PATH"])
+    peer_s = world.cost_of([sys.executable, "-c", LOAD_INLINE]).wall_s if has_peer else None
     for name in ("plain_add", "block_softmax"):
         source, waits_s = world.folder / f"cpu_kernels/{name}.cu", []
-        words = ("run", name, "--size", "78x250", *ON_THE_CPU)
+        words = ("run", f"{name}.", "--size", "78x250", *ON_THE_CPU)
         world.cost(*words)
         for edit in range(REPEATS):
             source.write_text(f"{source.read_text()}int edit_{edit};\n")
             waits_s.append(world.cost(*words).wall_s)
-        show_ratio(f"saving {name}.cu to its verdict / load_inline (0.05)", statistics.median(waits_s), LOAD_INLINE_S)
+        what, wait_s = f"saving {name}.cu to its verdict", statistics.median(waits_s)
+        if peer_s:
+            show_ratio(f"{what} / load_inline (0.05)", wait_s, peer_s)
+        else:
+            show(what, f"{wait_s:.3f} s; load_inline needs torch and ninja")
 
 
 def _without_barriers(world: World) -> None:

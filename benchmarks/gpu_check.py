@@ -32,10 +32,11 @@ from npubench.checking.tensors import Tensors
 from npubench.engine.registry import open_registry
 from npubench.model.dtypes import USUAL_DTYPES
 from npubench.model.errors import FAILURES, SideError, reason_of
-from npubench.model.records import SideResult, Status
+from npubench.model.records import SideResult
 from npubench.model.request import Request
 from npubench.model.settings import Settings
 from npubench.model.shapes import Shape, as_matrix, format_shape, parse_shape
+from npubench.model.status import Status
 from npubench.store.results import from_json
 from npubench.system import processes, scratch
 from npubench.system.watch import Watch

@@ -11,7 +11,8 @@ from benchmarks.world import World, show
 from benchmarks.wrong_kernels_table import RIGHT, USERS_ENTRIES, WRONG, Kernel
 from npubench.checking.bits import round_to, ulp_distance, values_of
 from npubench.model.dtypes import DTYPES, USUAL_DTYPES
-from npubench.model.records import Record, Status
+from npubench.model.records import Record
+from npubench.model.status import Status
 from npubench.operators.calls import invoke
 from npubench.operators.loader import Registry
 

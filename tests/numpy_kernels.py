@@ -11,7 +11,8 @@ from npubench.checking.tensors import Tensors
 from npubench.model.call import Attributes
 from npubench.model.case import Case
 from npubench.model.dtypes import DTYPES
-from npubench.model.records import SideResult, Status
+from npubench.model.records import SideResult
+from npubench.model.status import Status
 from npubench.operators.edge_values import shape_for
 from npubench.operators.loader import Registry
 from npubench.system.watch import Watch

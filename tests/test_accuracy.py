@@ -16,7 +16,7 @@ from npubench.checking.verdict import check
 from npubench.model.call import Tensor
 from npubench.model.case import InputChoice
 from npubench.model.dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64
-from npubench.model.records import Status
+from npubench.model.status import Status
 from npubench.operators.built_in.elementwise import ENTRIES as ELEMENTWISE
 from tests.numpy_kernels import FLOATS, Bits, Trial, passes
 

@@ -8,7 +8,8 @@ import pytest
 from npubench.checking.bits import round_to
 from npubench.model.dtypes import FLOAT32
 from npubench.model.errors import SideError
-from npubench.model.records import SideResult, Status
+from npubench.model.records import SideResult
+from npubench.model.status import Status
 from npubench.model.verdict import Agreement, Band, Output, Trespass, WrongMap
 from npubench.system.watch import Watch
 from tests.numpy_kernels import Bits, Trial

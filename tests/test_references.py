@@ -11,7 +11,8 @@ from npubench.checking.tensor_files import TensorFile
 from npubench.model.case import InputChoice
 from npubench.model.dtypes import FLOAT32
 from npubench.model.errors import Cancelled, SideError, SideTimeout, UsageError
-from npubench.model.records import SideResult, Status
+from npubench.model.records import SideResult
+from npubench.model.status import Status
 from npubench.system.watch import Watch
 from tests.numpy_kernels import Trial
 

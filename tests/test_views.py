@@ -10,7 +10,8 @@ from wcwidth import wcwidth
 from npubench.engine.progress import SideProgress
 from npubench.model.call import Attributes, Call, Tensor
 from npubench.model.case import Case
-from npubench.model.records import Estimate, Flag, SideResult, Status
+from npubench.model.records import Estimate, SideResult
+from npubench.model.status import Flag, Status
 from npubench.model.verdict import Element, Output, WrongMap
 from npubench.tui import frame
 from npubench.tui.keyboard import key_names

@@ -15,8 +15,9 @@ from npubench.model.digest import digest
 from npubench.model.dtypes import DTYPES, INT32, INT64
 from npubench.model.errors import SideError, SideSkipped
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import Estimate, SideResult, Status
+from npubench.model.records import Estimate, SideResult
 from npubench.model.settings import Settings
+from npubench.model.status import Status
 from npubench.system.watch import Watch
 
 CORES = 64

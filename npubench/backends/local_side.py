@@ -13,8 +13,9 @@ from npubench.model.copying import replace
 from npubench.model.digest import digest
 from npubench.model.errors import FAILURES, SideError, SideSkipped, reason_of
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import SideResult, Status
+from npubench.model.records import SideResult
 from npubench.model.settings import Settings
+from npubench.model.status import Status
 from npubench.operators.kernel_files import file_name, has_kernel, program_names
 from npubench.system.watch import Watch
 

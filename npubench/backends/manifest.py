@@ -9,7 +9,8 @@ from npubench.backends.job import Job
 from npubench.model.call import Tensor
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, SideSkipped
-from npubench.model.records import Flag, SideResult
+from npubench.model.records import SideResult
+from npubench.model.status import Flag
 from npubench.model.verdict import Trespass
 from npubench.profiling.printed import NUMBER
 

@@ -1,9 +1,12 @@
 """The back ends, and what each can do. Other code asks this table, and never compares names."""
 
 from dataclasses import dataclass
-from typing import List, Optional
+from typing import TYPE_CHECKING, List, Optional
 
-from npubench.model.records import Flag, SideResult
+from npubench.model.status import Flag
+
+if TYPE_CHECKING:  # it would slow --help
+    from npubench.model.records import SideResult
 
 _ACLNN, _ASC = "npubench.backends.ascend.simulator", "npubench.backends.ascend.asc_backend"
 _CUDA, _PYTORCH = "npubench.backends.cuda.backends", "npubench.backends.pytorch.backend"
@@ -52,9 +55,9 @@ def choices(side: str) -> List[str]:
     return ["auto", *(kind.name for kind in KINDS.values() if kind.side in (side, ""))]
 
 
-def is_off(result: SideResult) -> bool:
+def is_off(result: "SideResult") -> bool:
     return kind_of(result.backend) is OFF
 
 
-def ran_on_cpu(result: SideResult) -> bool:
+def ran_on_cpu(result: "SideResult") -> bool:
     return kind_of(result.backend).is_cpu or Flag.ON_CPU in result.flags

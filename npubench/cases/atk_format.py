@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Dict, List, Optional, Tuple
 
-from npubench.model.case import MAX_CASES, Range
+from npubench.model.case import MAX_CASES
 from npubench.model.dtypes import BFLOAT16, BOOL, DTYPES, FLOAT32, UINT8, DType, parse_dtype
 from npubench.model.errors import UsageError
 from npubench.model.input import Input
-from npubench.model.shapes import check_shape
+from npubench.model.shapes import Range, check_shape
 from npubench.system.decoding import encoding_of
 
 MAX_FILE_BYTES = 64 << 20  # the largest of Huawei's has 3 MB

@@ -7,9 +7,9 @@ import re
 import unicodedata
 from typing import Any, Optional, Tuple
 
-from npubench.model.case import GENERATED_INPUTS, Range
+from npubench.model.case import GENERATED_INPUTS
 from npubench.model.errors import UsageError
-from npubench.model.shapes import is_plain_number, whole_number
+from npubench.model.shapes import Range, is_plain_number, whole_number
 
 _WORDS = {"true": True, "false": False, "null": None, "none": None, "inf": math.inf, "nan": math.nan}
 _LONGEST = 10_000

@@ -8,11 +8,11 @@ from typing import Any, Callable, Optional, Tuple
 
 from npubench.cases.cell_values import as_range, literal, parse_range
 from npubench.cases.sheet import column_of
-from npubench.model.case import Case, InputChoice, Range
+from npubench.model.case import Case, InputChoice
 from npubench.model.dtypes import parse_dtype
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
-from npubench.model.shapes import Shape, parse_shape
+from npubench.model.shapes import Range, Shape, parse_shape
 from npubench.operators.calls import arguments_of
 
 _NESTED = re.compile(r"[\[(]\s*([\[(]|null|None)")

@@ -12,11 +12,12 @@ from npubench.cases.making import Notify, make_case, with_unique_names
 from npubench.cases.sheet import COLUMNS, Sheet, cells_of, column_of, read_sheet
 from npubench.cases.wishes import wishes
 from npubench.model.call import Attributes
-from npubench.model.case import MAX_CASES, Case, InputChoice, Range
+from npubench.model.case import MAX_CASES, Case, InputChoice
 from npubench.model.copying import replace
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
 from npubench.model.request import Request
+from npubench.model.shapes import Range
 from npubench.operators.loader import Registry
 
 # A column of notes is welcome. One of these would change the case, so it is used or refused.

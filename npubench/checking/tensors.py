@@ -25,7 +25,8 @@ from npubench.model.case import Case
 from npubench.model.dtypes import BOOL, DTYPES
 from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import Operator
-from npubench.model.records import SideResult, Status
+from npubench.model.records import SideResult
+from npubench.model.status import Status
 from npubench.model.verdict import SHOWN_OUTPUTS, Agreement, Element, Trespass
 from npubench.operators.calls import make_call
 from npubench.system import paths

@@ -42,7 +42,8 @@ COMMANDS = {
     ),
     "doctor": Command("check the toolkits, and say what a run would use", f"--report {_ALL_SETTINGS}"),
     "build": Command(
-        "build the CUDA side ahead of time; with --npu simulator, the custom package too", f"operators {_ALL_SETTINGS}"
+        "build the CUDA side ahead of time; with --npu simulator, twin or card, the NPU side too",
+        f"operators {_ALL_SETTINGS}",
     ),
     "compare": Command(
         "compare two results files, by default the two newest",

@@ -21,9 +21,10 @@ from npubench.cli.new import write_operator
 from npubench.engine.registry import open_registry
 from npubench.engine.sweep import Observer, opened
 from npubench.model.errors import SideError, UsageError
-from npubench.model.records import SIDES, Record
+from npubench.model.records import Record
 from npubench.model.request import Request
 from npubench.model.settings import Settings
+from npubench.model.status import SIDES
 from npubench.operators.built_in import ENTRIES
 from npubench.store.results import to_line
 from npubench.system.scratch import new_scratch_path

@@ -13,7 +13,7 @@ from npubench.backends.checkup import Checkup, Health
 from npubench.backends.job import Plan
 from npubench.backends.remote.client import open_sides
 from npubench.cli import console
-from npubench.model.records import SIDES
+from npubench.model.status import SIDES
 from npubench.operators.pytorch_schemas import NOT_INSTALLED
 from npubench.system.text_width import printable
 from npubench.system.watch import Watch

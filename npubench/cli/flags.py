@@ -6,8 +6,8 @@ import shlex
 from typing import Any, Callable, Dict, Sequence
 
 from npubench.backends import table
-from npubench.model.case import Range
 from npubench.model.errors import UsageError
+from npubench.model.shapes import Range
 
 MOST_JOBS = 128
 Flags = Dict[str, Dict[str, Any]]

@@ -10,7 +10,8 @@ from typing import FrozenSet, List, Sequence
 
 from npubench.cli import console
 from npubench.model.errors import UsageError
-from npubench.model.records import Record, Status
+from npubench.model.records import Record
+from npubench.model.status import Status
 from npubench.reports.formats import FORMATS, MOST_FAILS_SHOWN, full_table
 from npubench.reports.summary import worst_first
 from npubench.store.results import VALUES, from_json, newest_of_each, read_lines, read_results, saved_runs

@@ -12,8 +12,9 @@ from npubench.engine.progress import CaseProgress
 from npubench.engine.registry import open_registry
 from npubench.engine.sweep import Observer, opened
 from npubench.model.case import Case
-from npubench.model.records import SIDES, Record, Status
+from npubench.model.records import Record
 from npubench.model.request import Request
+from npubench.model.status import SIDES, Status
 from npubench.reports import figures, summary
 from npubench.reports.comparison import compare
 from npubench.reports.comparison_formats import verdict_lines

@@ -22,9 +22,10 @@ from npubench.model.copying import replace
 from npubench.model.digest import digest
 from npubench.model.errors import Cancelled, SideError, SideSkipped
 from npubench.model.operator import Operator
-from npubench.model.records import SIDES, Flag, Record, SideResult, Status
+from npubench.model.records import Record, SideResult
 from npubench.model.request import Request
 from npubench.model.settings import Settings
+from npubench.model.status import SIDES, Flag, Status
 from npubench.model.verdict import Element
 from npubench.operators.loader import Registry
 from npubench.store.logs import KeptLog

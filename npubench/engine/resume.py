@@ -12,7 +12,8 @@ from npubench.model.copying import replace
 from npubench.model.digest import digest, file_digest
 from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import Operator
-from npubench.model.records import SIDES, Record, SideResult, Status
+from npubench.model.records import Record, SideResult
+from npubench.model.status import SIDES, Status
 from npubench.operators.loader import Registry
 from npubench.system import paths
 from npubench.system.watch import Watch

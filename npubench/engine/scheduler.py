@@ -10,7 +10,8 @@ from npubench.engine.case_run import Bench, CaseRun
 from npubench.engine.progress import CaseProgress, SideProgress
 from npubench.model.case import Case
 from npubench.model.errors import reason_of
-from npubench.model.records import SIDES, SideResult, Status
+from npubench.model.records import SideResult
+from npubench.model.status import SIDES, Status
 from npubench.store import logs
 from npubench.store.results import ResultsFile
 from npubench.system.scratch import scratch_root

@@ -14,8 +14,9 @@ from npubench.engine.resume import still_valid
 from npubench.engine.scheduler import Scheduler
 from npubench.model.case import Case
 from npubench.model.errors import SideError, UsageError
-from npubench.model.records import SIDES, Record
+from npubench.model.records import Record
 from npubench.model.request import Request
+from npubench.model.status import SIDES
 from npubench.operators.loader import Registry
 from npubench.store.results import ResultsFile, saved_runs
 from npubench.system.paths import new_run_name

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, List, Optional, Tuple
 
 from npubench.model.call import Attributes
-from npubench.model.shapes import Shape
+from npubench.model.shapes import Range, Shape
 
 GENERATED_INPUTS = ("random", "edge", "all")
 MAX_CASES = 100_000
-Range = Tuple[float, float]
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Optional, Tuple
 
-from npubench.model.case import Range
 from npubench.model.settings import Settings
+from npubench.model.shapes import Range
 
 
 @dataclass(frozen=True)

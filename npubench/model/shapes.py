@@ -7,6 +7,7 @@ from typing import Optional, Tuple
 from npubench.model.errors import UsageError
 
 Shape = Tuple[int, ...]
+Range = Tuple[float, float]  # of a tensor's values
 
 MAX_ELEMENTS = 1 << 30
 MAX_RANK = 8  # of an aclnn tensor

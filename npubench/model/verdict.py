@@ -30,7 +30,7 @@ class Band:
     failed: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Check:
     """The part of a side's result that the check fills in."""
 

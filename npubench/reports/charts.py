@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 from npubench.backends.table import ran_on_cpu
 from npubench.model.case import Case
 from npubench.model.dtypes import DTYPES
-from npubench.model.records import SIDES, Record, SideResult
+from npubench.model.records import Record, SideResult
 from npubench.model.shapes import format_shape
+from npubench.model.status import SIDES
 from npubench.reports import figures
 from npubench.reports.document import Section
 from npubench.reports.tables import text_of

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Dict, Iterator, List, Optional, Sequence, Tuple, Union
 
 from npubench.backends.table import is_off
-from npubench.model.records import SIDES, Record, SideResult, Status
+from npubench.model.records import Record, SideResult
+from npubench.model.status import SIDES, Status
 from npubench.store.time_change import Change, Speed, change_of
 
 

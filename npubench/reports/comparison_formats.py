@@ -5,7 +5,8 @@ from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
 
 from npubench.backends.table import is_off, kind_of
 from npubench.model.json_codec import json_float
-from npubench.model.records import SIDES, Record, SideResult
+from npubench.model.records import Record, SideResult
+from npubench.model.status import SIDES
 from npubench.reports import figures, summary
 from npubench.reports.comparison import Comparison, Lone, Regression, Row
 from npubench.reports.document import Section

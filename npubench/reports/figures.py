@@ -7,8 +7,9 @@ from typing import Any, Iterable, List, Mapping, Optional, Tuple
 from npubench.backends.table import kind_of
 from npubench.model.call import Call, Tensor
 from npubench.model.case import Case
-from npubench.model.records import Estimate, SideResult, Status
+from npubench.model.records import Estimate, SideResult
 from npubench.model.shapes import format_shape
+from npubench.model.status import Status
 from npubench.model.verdict import Agreement
 from npubench.store.time_change import Change, Speed
 

@@ -3,7 +3,8 @@
 from typing import Callable, Dict, Iterable, List, Sequence
 
 from npubench.model.errors import UsageError
-from npubench.model.records import SIDES, Record, Status
+from npubench.model.records import Record
+from npubench.model.status import SIDES, Status
 from npubench.reports import document, figures, one_case, pictures, summary, tables, variants
 from npubench.reports.document import Section
 from npubench.reports.elements import wrong_elements

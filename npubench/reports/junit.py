@@ -5,7 +5,8 @@ from typing import Sequence
 from xml.etree import ElementTree
 
 from npubench.backends.table import is_off
-from npubench.model.records import SIDES, Record, SideResult, Status
+from npubench.model.records import Record, SideResult
+from npubench.model.status import SIDES, Status
 from npubench.reports import figures
 from npubench.reports.tables import text_of
 

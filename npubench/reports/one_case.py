@@ -5,7 +5,8 @@ import textwrap
 from typing import Iterator, List
 
 from npubench.backends.table import is_off, ran_on_cpu
-from npubench.model.records import SIDES, Record, SideResult
+from npubench.model.records import Record, SideResult
+from npubench.model.status import SIDES
 from npubench.reports import figures
 from npubench.reports.document import Section
 from npubench.reports.elements import wrong_elements

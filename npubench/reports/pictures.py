@@ -7,8 +7,9 @@ import math
 from html import escape
 from typing import Iterator, Sequence, Tuple
 
-from npubench.model.records import SIDES, Record
+from npubench.model.records import Record
 from npubench.model.shapes import format_shape
+from npubench.model.status import SIDES
 from npubench.model.verdict import Band, WrongMap
 from npubench.reports import figures
 from npubench.reports.tables import text_of

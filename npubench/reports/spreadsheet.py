@@ -3,8 +3,9 @@
 import json
 from typing import Dict, Sequence
 
-from npubench.model.records import SIDES, Record
+from npubench.model.records import Record
 from npubench.model.shapes import format_shape
+from npubench.model.status import SIDES
 from npubench.reports import figures
 from npubench.reports.summary import ENVIRONMENT
 from npubench.reports.tables import Cell, Table

@@ -5,7 +5,8 @@ from collections import Counter
 from typing import Dict, Iterable, List, Sequence, Tuple
 
 from npubench.backends.table import KINDS, is_off, ran_on_cpu
-from npubench.model.records import SIDES, Flag, Record, SideResult, Status
+from npubench.model.records import Record, SideResult
+from npubench.model.status import SIDES, Flag, Status
 from npubench.reports import figures
 from npubench.reports.tables import Cell, Table, status_cell
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Iterator, List, Sequence, Union
 
-from npubench.model.records import Status
+from npubench.model.status import Status
 from npubench.system import text_width
 
 Cell = Union[str, int, float, None]

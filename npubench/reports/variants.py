@@ -5,7 +5,8 @@ from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
 
 from npubench.backends.table import ran_on_cpu
 from npubench.model.case import Case
-from npubench.model.records import SIDES, Record, SideResult, Status
+from npubench.model.records import Record, SideResult
+from npubench.model.status import SIDES, Status
 from npubench.reports import figures
 from npubench.reports.document import Section
 from npubench.reports.tables import Cell, Table, status_cell

@@ -13,7 +13,8 @@ from npubench.backends import table
 from npubench.model import json_codec
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import UsageError, explain
-from npubench.model.records import FORMAT, SIDES, Record, Status
+from npubench.model.records import FORMAT, Record
+from npubench.model.status import SIDES, Status
 from npubench.system import paths
 from npubench.system.paths import new_run_name
 

@@ -6,7 +6,8 @@ from enum import Enum
 from typing import Optional, Tuple
 
 from npubench.backends import table
-from npubench.model.records import Flag, SideResult
+from npubench.model.records import SideResult
+from npubench.model.status import Flag
 
 DEFAULT_THRESHOLD = 0.05
 # On shared cores, one binary's time moved 2.5 times between processes, while each showed a small spread.

@@ -8,8 +8,9 @@ from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence, Tuple
 
 from npubench.engine.progress import CaseProgress
 from npubench.model.case import GENERATED_INPUTS, Case
-from npubench.model.records import SIDES, Record, SideResult, Status
+from npubench.model.records import Record, SideResult
 from npubench.model.shapes import format_shape
+from npubench.model.status import SIDES, Status
 from npubench.model.verdict import Element
 from npubench.reports import figures, variants
 from npubench.store.history import History

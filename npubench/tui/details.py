@@ -4,8 +4,9 @@ import math
 from typing import List
 
 from npubench.backends.table import ran_on_cpu
-from npubench.model.records import SIDES, SideResult
+from npubench.model.records import SideResult
 from npubench.model.shapes import format_shape
+from npubench.model.status import SIDES
 from npubench.model.verdict import WrongMap
 from npubench.reports import figures
 from npubench.reports.elements import elements_table

@@ -6,7 +6,7 @@ from enum import Enum
 from itertools import zip_longest
 from typing import List, Sequence, Tuple
 
-from npubench.model.records import Status
+from npubench.model.status import Status
 from npubench.reports.tables import Bad, Table, as_lines
 from npubench.system import text_width
 

@@ -2,7 +2,7 @@
 
 from typing import List
 
-from npubench.model.records import SIDES
+from npubench.model.status import SIDES
 from npubench.system import text_width
 from npubench.tui.lines import SIDE_STYLES, Drawing, Line, Style, path_line, plain
 from npubench.tui.snapshot import Snapshot

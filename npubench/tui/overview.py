@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Dict, List, Optional, Sequence, Tuple
 
 from npubench.backends.table import ran_on_cpu
-from npubench.model.records import SIDES, Estimate, Flag, SideResult, Status
+from npubench.model.records import Estimate, SideResult
+from npubench.model.status import SIDES, Flag, Status
 from npubench.reports import figures
 from npubench.reports.tables import Table, as_lines
 from npubench.system import text_width

@@ -5,7 +5,8 @@ from typing import List, Optional, Tuple
 
 from npubench.backends.ascend import simulator_time
 from npubench.backends.table import kind_of, ran_on_cpu
-from npubench.model.records import SIDES, Flag, SideResult, Status
+from npubench.model.records import SideResult
+from npubench.model.status import SIDES, Flag, Status
 from npubench.reports import figures
 from npubench.system import text_width
 from npubench.tui import details

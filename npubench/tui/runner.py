@@ -10,7 +10,8 @@ from npubench.engine.sweep import Sweep
 from npubench.model.case import Case
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
-from npubench.model.records import SIDES, SideResult, Status
+from npubench.model.records import SideResult
+from npubench.model.status import SIDES, Status
 from npubench.operators.kernel_files import has_kernel
 from npubench.store.logs import KeptLog
 from npubench.system.watch import Watch

@@ -8,7 +8,8 @@ from npubench.engine.sweep import Sweep
 from npubench.model.case import GENERATED_INPUTS, Case
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
-from npubench.model.records import SIDES, Record
+from npubench.model.records import Record
+from npubench.model.status import SIDES
 from npubench.reports.formats import FORMATS
 from npubench.system.paths import new_run_name
 from npubench.tui.background_task import BackgroundTask

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, List, Mapping, Optional, Tuple
 from npubench.engine.progress import SideProgress
 from npubench.model.call import Call
 from npubench.model.case import Case
-from npubench.model.records import SIDES, SideResult
+from npubench.model.records import SideResult
+from npubench.model.status import SIDES
 from npubench.model.verdict import Agreement, Element
 
 if TYPE_CHECKING:  # it would slow the first frame

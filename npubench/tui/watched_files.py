@@ -15,7 +15,7 @@ from typing import DefaultDict, Dict, Iterable, Iterator, List, Optional, Set, T
 from npubench.backends.ascend import sources as package_sources
 from npubench.model.case import Case
 from npubench.model.operator import Operator
-from npubench.model.records import SIDES
+from npubench.model.status import SIDES
 from npubench.operators.kernel_files import KERNEL_ENDINGS, file_name, operator_folders
 
 _OTHERS_A_LOOK = 4  # files of the operators that are not on screen

@@ -16,8 +16,9 @@ from npubench.backends.job import Job, Measurement, Plan
 from npubench.model.digest import digest
 from npubench.model.errors import SideError, SideSkipped
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import SideResult, Status
+from npubench.model.records import SideResult
 from npubench.model.settings import Settings
+from npubench.model.status import Status
 from npubench.operators.kernel_files import file_name, kernel_file
 from npubench.profiling.diagnoses import Context
 from npubench.profiling.recordings import CONSOLE_LOG

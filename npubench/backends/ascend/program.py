@@ -12,7 +12,8 @@ from npubench.backends.ascend import simulator_time
 from npubench.backends.ascend.target import Target
 from npubench.backends.job import Job, Measurement
 from npubench.model.errors import SideError, SideTimeout
-from npubench.model.records import SideResult, Status
+from npubench.model.records import SideResult
+from npubench.model.status import Status
 from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling import diagnoses
 from npubench.profiling.log import Log, LogParser, Program

@@ -13,8 +13,8 @@ from npubench.backends.ascend.package import Package, announced_packages, find_p
 from npubench.backends.job import Measurement
 from npubench.model.digest import digest
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import Flag
 from npubench.model.settings import Settings
+from npubench.model.status import Flag
 
 
 @dataclass(frozen=True)

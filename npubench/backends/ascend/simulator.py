@@ -30,8 +30,8 @@ from npubench.backends.job import Job, Measurement, Plan
 from npubench.model.digest import digest
 from npubench.model.errors import SideError, SideSkipped
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import Flag
 from npubench.model.settings import Settings
+from npubench.model.status import Flag
 from npubench.system.scratch import scratch_folder, scratch_root
 from npubench.system.watch import Watch
 

@@ -16,8 +16,9 @@ from npubench.backends.job import Job, Measurement, Plan
 from npubench.model.digest import digest
 from npubench.model.errors import SideError, SideSkipped, SideTimeout
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import SideResult, Status
+from npubench.model.records import SideResult
 from npubench.model.settings import Settings
+from npubench.model.status import Status
 from npubench.operators.kernel_files import file_name, kernel_file, listed_kernels, operator_folders
 from npubench.system import locks, processes, scratch
 from npubench.system.watch import Watch

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Dict, List
 
 from npubench.backends import manifest, table
-from npubench.model.records import Flag, SideResult
+from npubench.model.records import SideResult
+from npubench.model.status import Flag
 from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling.printed import NUMBER
 

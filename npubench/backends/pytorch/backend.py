@@ -13,8 +13,9 @@ from npubench.backends.pytorch.launched import Launched, NotCapturable
 from npubench.model.digest import digest
 from npubench.model.errors import SideSkipped
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import Flag, SideResult, Status
+from npubench.model.records import SideResult
 from npubench.model.settings import Settings
+from npubench.model.status import Flag, Status
 from npubench.operators.kernel_files import operator_folders
 from npubench.operators.pytorch_process import Worker
 from npubench.system import locks

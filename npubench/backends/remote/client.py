@@ -19,8 +19,9 @@ from npubench.backends.remote.wire import GREETING, Channel, Closed, Request
 from npubench.model import json_codec
 from npubench.model.errors import SideError
 from npubench.model.operator import OperatorSpec
-from npubench.model.records import SIDES, SideResult, Status
+from npubench.model.records import SideResult
 from npubench.model.settings import Settings
+from npubench.model.status import SIDES, Status
 from npubench.system.conversation import conversation
 from npubench.system.watch import Watch
 

@@ -42,7 +42,7 @@ COMMANDS = {
     ),
     "doctor": Command("check the toolkits, and say what a run would use", f"--report {_ALL_SETTINGS}"),
     "build": Command(
-        "build the CUDA side ahead of time; with --npu simulator, twin or card, the NPU side too",
+        "build the CUDA side ahead of time; with --npu simulator or twin, the NPU side too",
         f"operators {_ALL_SETTINGS}",
     ),
     "compare": Command(

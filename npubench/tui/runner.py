@@ -124,8 +124,8 @@ class Runner:
         if self._sees_a_save(case.op, case, is_urgent=True):
             return True
         if not (board.live or self._may_join):  # the user may have fixed an install meanwhile
-            for side in self._sweep.bench.sides.values():
-                side.forget()
+            for runner in self._sweep.bench.sides.values():
+                runner.forget()
         self._wants_both, self._may_join = False, True
         self._scheduler.submit([case], urgent=True, keep=kept)
         board.live = {**board.live, case: CaseProgress(case)}

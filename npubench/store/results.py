@@ -5,6 +5,7 @@ import fcntl
 import gc
 import json
 import os
+from codecs import BOM_UTF8
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Dict, FrozenSet, Iterable, Iterator, List, Optional, Tuple
@@ -22,6 +23,7 @@ MAX_LINE_BYTES = 1 << 20
 # What a comparison does not look at.
 VALUES = frozenset({"worst", "call", "outputs", "expected", "ulp_histogram", "wrong_map", "error_by_input", "prints"})
 _LINES_THAT_TELL = 100
+_parse = json.JSONDecoder().decode
 _START = b'{"format": '
 
 
@@ -68,7 +70,7 @@ def _read(path: str, without: FrozenSet[str], most_lines: Optional[int] = None) 
         if not line:
             continue
         try:
-            data = json.loads(line)
+            data = _parse(line.decode())
         except (ValueError, RecursionError):
             if len(line) >= MAX_LINE_BYTES or not _START.startswith(line[: len(_START)]):
                 raise UsageError(f"{path}: line {number} is not a record: give a file that `run` wrote") from None
@@ -79,9 +81,9 @@ def _read(path: str, without: FrozenSet[str], most_lines: Optional[int] = None) 
 
 
 def read_lines(path: str) -> Iterator[bytes]:
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=MAX_LINE_BYTES) as file:
         while line := file.readline(MAX_LINE_BYTES):
-            yield line.strip(b"\r\n\0")  # a power cut may leave NUL bytes
+            yield line.strip(b"\r\n\0" + BOM_UTF8)  # a power cut may leave NUL bytes, and an editor a mark
 
 
 def newest_of_each(records: Iterable[Record]) -> Tuple[Record, ...]:

@@ -42,7 +42,7 @@ class Scheduler:
         self._is_closing = False
         scratch_root()  # so that an unusable TMPDIR shows now, and not in a thread
         settings = bench.settings
-        # Local CUDA runs would only queue for the one GPU; behind a prefix they may reach several.
+        # Local CUDA runs would only queue for the one GPU; through a remote command they may reach several.
         lanes = ["npu"] * settings.jobs + ["cuda"] * (settings.jobs if settings.via("cuda") else 1)
         self._threads = [threading.Thread(target=self._work, args=(side,), daemon=True) for side in lanes]
         self._threads.append(threading.Thread(target=logs.prune, args=("logs",), daemon=True))

@@ -92,7 +92,7 @@ class _Call:
         lines = self.said.decode(errors="replace").strip().splitlines()[-4:]
         if self.is_greeted:
             said = f" ({lines[-1].strip()[:200]})" if lines else " (docker exec needs -i)" * ("docker" in prefix)
-            return f"the connection through `{prefix}` dropped{said}: mend that, then use --resume"
+            return f"the connection through `{prefix}` dropped{said}: fix that, then use --resume"
         known = ((line, fix) for words, fix in _FIXES for line in lines if words in line)
         line, fix = next(known, (lines[-1] if lines else "it said nothing", "try the prefix by hand"))
         return f"`{prefix}` started no worker ({line.strip()[:200]}): {fix}"

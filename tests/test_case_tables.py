@@ -192,6 +192,11 @@ def test_columns_set_attributes_dimensions_and_single_inputs(tmp_path):
     assert inputs_of(case)["index"] == ((2, 4), "int32", (0, 8)) and case.tensors[0] == InputChoice()
 
 
+def test_a_few_accents_are_not_taken_for_chinese(tmp_path):
+    name = "Noël Côté-Müßig à çà"
+    assert read(tmp_path, f"casename,op,shape,dtype\n{name},abs,8,fp16\nsecond,add,1024,float32\n")[0].name == name
+
+
 def test_a_column_that_is_not_used_is_named(tmp_path):
     notices = []
     assert len(read(tmp_path, "op,owner,note\nabs,team b,slow\n", notify=notices.append)) == 1

@@ -58,10 +58,11 @@ class _Call:
         reading, writing = ([], [descriptor]) if descriptor == self._writer else ([descriptor], [])
         while time.monotonic() < deadline:
             self._watch.checkpoint()
+            has_ended = self._child.poll() is not None  # asked first: it may answer and end at any moment
             readable, writable, _ = select.select(reading + self._errors, writing, [], 0.05)
             if descriptor in readable + writable:
                 return
-            if not self.read_errors(0) and self._child.poll() is not None:
+            if not self.read_errors(0) and has_ended:
                 break
         raise Closed
 

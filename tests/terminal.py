@@ -19,6 +19,7 @@ class Terminal:
         self._stream = pyte.ByteStream(self.screen)
         self.resize(columns, rows)
         self.modes = termios.tcgetattr(self.slave)
+        env = {**env, "COLUMNS": str(columns), "LINES": str(rows)}  # some shells export them
         self.process = subprocess.Popen(
             ["setsid", "--ctty", *command], cwd=cwd, env=env, stdin=self.slave, stdout=self.slave, stderr=self.slave
         )

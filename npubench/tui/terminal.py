@@ -101,6 +101,8 @@ class Terminal:
 
 @contextlib.contextmanager
 def opened(has_symbols: bool, is_unicode: bool) -> Iterator[Terminal]:
+    for name in ("COLUMNS", "LINES"):  # after a resize, curses would go back to the size that these give
+        os.environ.pop(name, None)
     try:
         window = curses.initscr()
         curses.noecho()

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import Dict, List, Optional, Sequence, Tuple
 
 from npubench.model.errors import UsageError
+from npubench.model.operator import plain_name
 from npubench.operators import aclnn_header
-from npubench.operators.aclnn_header import plain
 from npubench.operators.pytorch_schemas import Parameter, Schema, function_names, overloads
 
 Signature = Tuple[Tuple[str, str], ...]  # each argument's name and type
@@ -32,14 +32,14 @@ class Binding:
 
 @lru_cache(maxsize=None)
 def _functions_by_plain_name(is_in_place: bool) -> Dict[str, str]:
-    return {plain(name): name for name in function_names() if name[0] != "_" and name.endswith("_") == is_in_place}
+    return {plain_name(name): name for name in function_names() if name[0] != "_" and name.endswith("_") == is_in_place}
 
 
 @lru_cache(maxsize=None)
 def pytorch_function(label: str, aclnn: str, has_script: bool) -> str:
     """With an executor script, `name` is only a label: aclnnRsub's is torch.sub. Then the aclnn name decides."""
     match = _PYTORCH_NAME.fullmatch(label)
-    own = plain(aclnn[len("aclnn") :])
+    own = plain_name(aclnn[len("aclnn") :])
     is_in_place = own.startswith("inplace")
     own = own[len("inplace") :] if is_in_place else own
     named = "_".join(filter(None, match.groups())) if match else ""
@@ -52,7 +52,7 @@ def pytorch_function(label: str, aclnn: str, has_script: bool) -> str:
     for end in range(len(own), 0, -1):
         if own[:end] in functions and _SAYS_TYPES.fullmatch(own[end:]):
             return functions[own[:end]]
-    before, _, after = own.partition(plain(named) or " ")
+    before, _, after = own.partition(plain_name(named) or " ")
     if overloads(named) and before in ("", "reduce") and _SAYS_VERSION.fullmatch(after):
         return named
     raise UsageError(f"only its executor script says what {aclnn} computes, and no script is run")
@@ -82,8 +82,8 @@ def _matched(
     parameters: Sequence[Parameter], arguments: Sequence[Tuple[str, str]], is_exact: bool
 ) -> Optional[List[Parameter]]:
     """Each argument takes the parameter of its name, or else the next free one."""
-    by_name = {plain(parameter.name): parameter for parameter in parameters}
-    named = [by_name.pop(plain(name), None) for name, _ in arguments]
+    by_name = {plain_name(parameter.name): parameter for parameter in parameters}
+    named = [by_name.pop(plain_name(name), None) for name, _ in arguments]
     free = list(by_name.values())
     # Under another name, an attribute could mean any optional parameter, unless it leaves none over.
     is_complete = len(arguments) >= sum(parameter.name != "dtype" for parameter in parameters)
@@ -110,10 +110,10 @@ def _aclnn_order(
     tensors = [place for place, parameter in enumerate(declared) if parameter.takes_tensors]
     places = tensors[len(tensors) - len(outputs) :] if outputs else []
     inputs = [parameter for place, parameter in enumerate(declared) if place not in places]
-    titles = [plain(parameter.name) for parameter in inputs]
+    titles = [plain_name(parameter.name) for parameter in inputs]
     if (len(inputs), len(places)) != (len(given), len(outputs)) or any(
         kind.startswith("Tensor") != parameter.takes_tensors
-        or (plain(title) in titles and plain(title) != plain(parameter.name))
+        or (plain_name(title) in titles and plain_name(title) != plain_name(parameter.name))
         for (_, title, kind), parameter in zip(given, inputs)
     ):
         raise UsageError(

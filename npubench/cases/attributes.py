@@ -7,13 +7,9 @@ from typing import Any, Dict, List, Mapping, Sequence, Tuple
 from npubench.cases.cell_values import is_number, literal
 from npubench.model.call import Attributes
 from npubench.model.errors import UsageError, did_you_mean
-from npubench.model.operator import Operator
+from npubench.model.operator import Operator, plain_name
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-def plain_name(name: str) -> str:
-    return name.lower().replace("_", "")
 
 
 def find_attribute(operator: Operator, text: str) -> str:

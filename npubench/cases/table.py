@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Set, Tuple, TypeVar
 
 from npubench.cases import cell_values, input_columns
-from npubench.cases.attributes import find_attribute, plain_name, require_attributes, split_settings, typed
+from npubench.cases.attributes import find_attribute, require_attributes, split_settings, typed
 from npubench.cases.making import Notify, make_case, with_unique_names
 from npubench.cases.sheet import COLUMNS, Sheet, cells_of, column_of, read_sheet
 from npubench.cases.wishes import wishes
@@ -15,7 +15,7 @@ from npubench.model.call import Attributes
 from npubench.model.case import MAX_CASES, Case, InputChoice
 from npubench.model.copying import replace
 from npubench.model.errors import UsageError
-from npubench.model.operator import Operator
+from npubench.model.operator import Operator, plain_name
 from npubench.model.request import Request
 from npubench.model.shapes import Range
 from npubench.operators.loader import Registry

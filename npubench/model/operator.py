@@ -16,6 +16,11 @@ NAME = re.compile(r"[A-Za-z0-9_]+\Z")
 DEFAULT_SHAPE = (4099,)  # uses several NPU cores, and leaves a tail in every dtype
 
 
+def plain_name(name: str) -> str:
+    """Names of operators and attributes match whatever their case and underscores."""
+    return name.lower().replace("_", "")
+
+
 @dataclass(frozen=True, eq=False)
 class OperatorSpec:
     """The facts that a side needs. They are plain data, so they can travel to another machine."""

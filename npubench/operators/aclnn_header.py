@@ -32,10 +32,5 @@ def _parameter(text: str, number: int) -> Parameter:
     return Parameter(name, " ".join(words).replace(" *", "*"))
 
 
-def plain(name: str) -> str:
-    """CANN, PyTorch and the checkouts' folders spell one name with different case and underscores."""
-    return name.replace("_", "").lower()
-
-
 def signature(function: str, parameters: Iterable[Parameter]) -> str:
     return f"{function}({', '.join(f'{parameter.type} {parameter.name}' for parameter in parameters)})"

@@ -8,7 +8,7 @@ from typing import Dict, Iterable, Iterator, List, Mapping, Optional, Tuple
 
 from npubench.model.case import Case
 from npubench.model.errors import UsageError, did_you_mean
-from npubench.model.operator import NAME, Operator
+from npubench.model.operator import NAME, Operator, plain_name
 from npubench.operators.built_in import ENTRIES
 from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, guarded
 from npubench.operators.entry import read_entry
@@ -16,10 +16,6 @@ from npubench.operators.kernel_files import KERNEL_ENDINGS, has_kernel, listed_k
 
 # A .py file with no kernel beside it may be a module that an entry imports.
 _SAYS_ITS_INPUTS = re.compile(rb"(?m)^(?:def inputs\b|(?:inputs|domain) *[:=]|from .* import .*\b(?:inputs|domain)\b)")
-
-
-def _plain(name: str) -> str:
-    return name.lower().replace("_", "")
 
 
 def _tried(operator: Operator) -> Operator:
@@ -80,7 +76,7 @@ class Registry(Mapping[str, Operator]):
         text = text.strip()
         if text not in self and NAME.match(text) and self._entry_path(text):
             self.announce(text)
-        name = text if text in self else next((name for name in self if _plain(name) == _plain(text)), None)
+        name = text if text in self else next((name for name in self if plain_name(name) == plain_name(text)), None)
         if not name:
             advice = did_you_mean(text.lower(), self, "`list` shows them all.")
             raise UsageError(f"unknown operator {text!r}: {advice} For one of your own, pass --ops-dir DIR")

@@ -5,8 +5,8 @@ from typing import Any, Dict, List, Optional, Sequence
 
 from npubench.model.call import Call, Tensor
 from npubench.model.errors import SideError, did_you_mean
-from npubench.model.operator import OperatorSpec
-from npubench.operators.aclnn_header import Parameter, plain
+from npubench.model.operator import OperatorSpec, plain_name
+from npubench.operators.aclnn_header import Parameter
 
 
 @dataclass(frozen=True)
@@ -34,18 +34,18 @@ def bind(operator: OperatorSpec, call: Call, parameters: Sequence[Parameter]) ->
 
 def _by_rule(chosen: Dict[str, Any], call: Call, parameters: Sequence[Parameter]) -> List[Any]:
     """Inputs and then outputs fill the tensor parameters in order, and attributes fill the others by name."""
-    names = {plain(parameter.name): parameter.name for parameter in parameters}
+    names = {plain_name(parameter.name): parameter.name for parameter in parameters}
     for name in chosen:
-        if plain(name) not in names:
+        if plain_name(name) not in names:
             hint = did_you_mean(name, names.values(), "remove it")
             raise SideError(f"`aclnn_arguments` names {name}, which is no parameter: {hint}")
-    items = {plain(name): item for name, item in chosen.items()}
+    items = {plain_name(name): item for name, item in chosen.items()}
     taken = {item.partition(".")[0] for item in items.values() if isinstance(item, str) and not item.endswith(".dtype")}
     waiting = [name for name in call.parameters if name not in taken]
-    attributes = {plain(name): name for name in call.attributes}
+    attributes = {plain_name(name): name for name in call.attributes}
     left_over = []
     for parameter in parameters:
-        name = plain(parameter.name)
+        name = plain_name(parameter.name)
         if name in items:
             continue
         if parameter.takes_tensors and waiting:
@@ -59,7 +59,7 @@ def _by_rule(chosen: Dict[str, Any], call: Call, parameters: Sequence[Parameter]
     unused = [name for name in waiting if call.argument(name)]
     if unused:
         raise SideError(f"no tensor parameter is left for {', '.join(unused)}: check `aclnn`, or add `aclnn_arguments`")
-    return [items[plain(parameter.name)] for parameter in parameters]
+    return [items[plain_name(parameter.name)] for parameter in parameters]
 
 
 def _argument(parameter: Parameter, item: Any, operator: OperatorSpec, call: Call) -> Argument:

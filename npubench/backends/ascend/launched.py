@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Dict, Iterable, List, Set
 
 from npubench.backends.ascend.checkout import Checkout, api_files
-from npubench.model.operator import OperatorSpec
-from npubench.operators.aclnn_header import plain
+from npubench.model.operator import OperatorSpec, plain_name
 
 # Nearly every function may call these, to bring its arguments into shape.
 _PREPARATION = ("cast", "contiguous", "view_copy", "reshape", "transpose", "broadcast_to", "fill")
@@ -24,15 +23,15 @@ def launched_folders(checkout: Checkout, operator: OperatorSpec, soc: str) -> Li
     called = _called_wrappers(folder, operator.api)
     names = {path.name for category in checkout.categories for path in category.iterdir()}
     names = {name for name in names if not name.startswith("complex")}  # no case has such a dtype
-    others = [name for name in names - {own, *_PREPARATION} if plain(name) in called]
+    others = [name for name in names - {own, *_PREPARATION} if plain_name(name) in called]
     others = [name for name in others if any(_has_kernel_for(path, soc) for path in checkout.folders_named(name))]
     others.sort(key=lambda name: (not _is_related(name, own), len(name), name))
     if not others:
         return [own]
     if _has_kernel_for(folder, soc):
         # Without a wrapper of its own name, the folder's kernel is launched in some way that cannot be read here.
-        wrappers = {plain(path.stem) for path in api_files(folder, "*.h")}
-        is_passed_over = plain(own) in wrappers and not any(name.startswith(plain(own)) for name in called)
+        wrappers = {plain_name(path.stem) for path in api_files(folder, "*.h")}
+        is_passed_over = plain_name(own) in wrappers and not any(name.startswith(plain_name(own)) for name in called)
     else:
         is_passed_over = _is_related(others[0], own) or not any(folder.glob("op_kernel*"))
     return others if is_passed_over else [own, *others]
@@ -50,11 +49,11 @@ def _called_wrappers(folder: Path, function: str) -> Set[str]:
         body = bodies.pop(waiting.pop(), "")
         reached += body
         waiting += re.findall(r"(?<!l0op::)\b(\w+)\s*\(", body)
-    return {plain(name) for name in re.findall(r"l0op::(\w+?)(?:Op)?\s*\(", reached)}
+    return {plain_name(name) for name in re.findall(r"l0op::(\w+?)(?:Op)?\s*\(", reached)}
 
 
 def _is_related(name: str, other: str) -> bool:
-    return plain(name) in plain(other) or plain(other) in plain(name)
+    return plain_name(name) in plain_name(other) or plain_name(other) in plain_name(name)
 
 
 def _has_kernel_for(folder: Path, soc: str) -> bool:

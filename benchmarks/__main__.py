@@ -4,11 +4,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import asc, case_files, check_cost, commands, cpu_back_end, plain_way, screen, simulator, wrong_kernels
+from benchmarks import (
+    asc,
+    case_files,
+    check_cost,
+    commands,
+    cpu_back_end,
+    plain_way,
+    release,
+    screen,
+    simulator,
+    wrong_kernels,
+)
 from benchmarks.world import World
 
 SECTIONS = (
     commands.start_up,
+    release.release,
     screen.screen,
     screen.edit_loop,
     commands.sweeps,

@@ -59,14 +59,16 @@ def _idle(terminal: Any) -> str:
     return f"{(_processor_s(terminal.process.pid) - before) / 10:.2%} of a core, {len(terminal.raw) - sent} bytes sent"
 
 
+def seconds_until(world: World, wanted: bytes, *words: object) -> float:
+    with contextlib.ExitStack() as stack, Stopwatch() as watch:
+        _await_bytes(stack.enter_context(_screen(world, *words)), wanted)
+    return watch.seconds
+
+
 def screen(world: World) -> None:
     world.cost("build", "--cuda", "cpu")
     built_in = ("--npu", "estimate", "--cuda", "cpu")
-    times = []
-    for _ in range(15):
-        with contextlib.ExitStack() as stack, Stopwatch() as watch:
-            _await_bytes(stack.enter_context(_screen(world, *built_in)), b"q quit")
-        times.append(watch.seconds)
+    times = [seconds_until(world, b"q quit", *built_in) for _ in range(15)]
     floor = world.cost_of([sys.executable, "-c", "import curses, wcwidth"], 21).wall_s
     show_ratio("first frame / importing curses and wcwidth", statistics.median(times), floor)
 

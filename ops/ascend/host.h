@@ -9,7 +9,7 @@
 #include "../harness/tensors.h"
 #ifndef ASCENDC_CPU_DEBUG  // the twin has no events and no error messages
 #include "../harness/sampling.h"
-#include "../harness/second_call.h"
+#include "../harness/later_calls.h"
 #endif
 
 #define NPUBENCH_CHECK(function, ...) npubench_ascend::check(function(__VA_ARGS__), #function)

@@ -25,7 +25,7 @@ from npubench.system.watch import Watch
 _SILENCE_BEFORE_TOTAL_S, _SILENCE_AFTER_TOTAL_S = 8.0, 3.0
 _LONGEST_TEARDOWN_S = 120.0
 _UNSIMULATED_TIMEOUT_S = 600.0
-_SECOND_CALL_DIFFERS = 70  # the exit code of ops/harness/second_call.h
+_SECOND_CALL_DIFFERS = 70  # the exit code of ops/harness/later_calls.h
 _KEPT_PRINTS, _KEPT_DUMPS = 20, 10
 _CRASH = re.compile(r"\d+ (Segmentation fault|Aborted|Bus error|Killed|Illegal instruction)")  # as bash reports it
 

@@ -1,5 +1,7 @@
 """The `torch` back end, and PyTorch as the reference of an entry."""
 
+import csv
+import importlib.metadata
 import importlib.util
 import os
 import signal
@@ -34,6 +36,13 @@ def run(tmp_path, monkeypatch):
         return [record.cuda for record in npubench.run(*names, ops_dir=str(tmp_path), npu="off", **flags)]
 
     return run
+
+
+@bare_machine
+def test_a_report_names_pytorchs_version(bench):
+    report = bench("run", "abs", "--npu", "off", "--cuda", "torch", "--format", "csv").stdout
+    (row,) = csv.DictReader(report.splitlines())
+    assert row["pytorch"].startswith(importlib.metadata.version("torch"))
 
 
 @bare_machine

@@ -21,7 +21,7 @@ ENVIRONMENT = {
     "cuda_device": "CUDA device",
     "compiler": "Compiler",
     "driver": "Driver",
-    "torch": "PyTorch",
+    "pytorch": "PyTorch",
     "command": "Command",
 }
 _SEVERITY = {status: place for place, status in enumerate(Status)}

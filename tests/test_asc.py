@@ -135,7 +135,7 @@ def test_build_runs_a_kernel_that_needs_no_package_even_if_it_is_only_a_variant(
 
 def test_a_kernel_that_works_only_once_gets_no_pass_and_no_time_on_a_card(negate):
     result = negate.run("--npu", "card", bug="only_once", **CARD)
-    assert (result["status"], result["time_us"]) == ("FAIL", None) and "reset counters" in result["reason"]
+    assert (result["status"], result["time_us"]) == ("FAIL", None) and "set counters" in result["reason"]
 
 
 def test_a_save_in_the_middle_of_a_build_gives_the_saved_kernels_result(negate):

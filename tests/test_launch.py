@@ -31,6 +31,8 @@ __global__ void work(const float* values, const short* counts, float* scaled, sh
 }
 
 __global__ void poke(float* at) { at[threadIdx.x] = 7; }
+__global__ void raise_to(float* at, const float* unset) { *at = fmaxf(*at, *unset); }
+__global__ void lower_to(float* at, const float* unset) { *at = fminf(*at, *unset); }
 
 void launch(const npubench::Call& call, npubench::Stream stream) {
   const std::string mode = call.attribute<std::string>("mode");
@@ -40,7 +42,7 @@ void launch(const npubench::Call& call, npubench::Stream stream) {
   for (int step : call.attribute<std::vector<int>>("steps")) by += step;
   const float scale = call.attribute<float>("scale") * (call.attribute<bool>("twice") ? 2 : 1);
   short *counts = call["counts"].data<short>(), *moved = call.output(1).data<short>();
-  work<<<(n + 63) / 64, 64, 0, stream>>>(values, counts, scaled, moved, n, scale, by);
+  work<<<(n + 63) / 64, 64, 0, stream>>>(values, counts, scaled, moved, n - (mode == "tail"), scale, by);
   static int launches;
   if (mode == "past") poke<<<1, reach>>>(scaled + n);
   if (mode == "before") poke<<<1, 1>>>(scaled - reach);
@@ -49,6 +51,8 @@ void launch(const npubench::Call& call, npubench::Stream stream) {
   if (mode == "workspace") poke<<<1, 5>>>((float*)call.workspace(16));
   if (mode == "later" && ++launches == 3) abort();
   if (mode == "stateful" && ++launches > 1) poke<<<1, 1>>>(scaled + 9);
+  if (mode == "unset") raise_to<<<1, 1>>>(scaled + 3, (float*)call.workspace(4));
+  if (float* own; mode == "fresh" && !cudaMalloc(&own, 4)) lower_to<<<1, 1>>>(scaled + 4, own);
   if (mode == "name") call["value"];
   if (mode == "width") call["counts"].data<float>();
   if (mode == "axis") call["counts"].shape(1);
@@ -94,9 +98,16 @@ def test_a_write_outside_the_outputs_fails_and_says_where(probe):
         "workspace": "4 bytes past the end of",
         "later": "a later launch failed",
         "stateful": "at index 9 of scaled, and the second gave 7",
+        "unset": "at index 3 of scaled, and the second gave 1.3",
+        "fresh": "at index 4 of scaled, and the third gave -2.6",
     }
     for result, words in zip(probe(*({"mode": mode} for mode in expected)), expected.values()):
         assert result["status"] == "FAIL" and words in result["reason"], result["reason"]
+
+
+def test_an_element_that_no_call_writes_is_reported_only_as_never_written(probe):
+    (result,) = probe({"mode": "tail"})
+    assert result["reason"].startswith("1 of 250 wrong") and "second" not in result["reason"]
 
 
 def test_a_slip_in_launch_is_an_error_that_names_it(probe):

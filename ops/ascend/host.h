@@ -88,14 +88,14 @@ inline int run() {
   NPUBENCH_CHECK(aclrtSetDevice, device);
   NPUBENCH_CHECK(aclrtCreateStream, &stream);
 
-  const harness::Memory memory = {allocate, release, upload, download, kGuardBytes, nullptr};
+  const harness::Memory memory = {allocate, release, upload, download, kGuardBytes, nullptr, nullptr};
   harness::Tensors placed(harness::read_manifest(), memory, arrangement);
   tensors = &placed;
   launch_and_wait();
   const int findings = placed.finish();
 #ifndef ASCENDC_CPU_DEBUG
   if (card() && !findings) {  // a kernel that writes out of bounds is not launched again
-    if (!arrangement) harness::check_second_call(placed, memory, false, launch_and_wait);
+    if (!arrangement) harness::check_later_calls(placed, memory, false, launch_and_wait);
     time_launches();
   }
 #endif

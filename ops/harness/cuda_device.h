@@ -89,10 +89,11 @@ inline Memory device_memory() {
           64 << 10,
           [](const void* data, size_t bytes, const char* name, bool is_read_only) {
             npubench_cpu::name_memory((void*)data, bytes, name, is_read_only);
-          }};
+          },
+          &npubench_cpu::fresh_byte};
 #else
   // A GPU maps memory in pages of 2 MiB. Guards up to a page's end leave no slack where a write would go unseen.
-  return {allocate, release, upload, download, 1 << 20, nullptr};
+  return {allocate, release, upload, download, 1 << 20, nullptr, nullptr};
 #endif
 }
 

@@ -18,6 +18,8 @@ struct Memory {
   size_t guard_bytes;
   // May be null. It is told where each tensor and workspace lies.
   void (*on_placed)(const void* data, size_t bytes, const char* name, bool is_read_only);
+  // May be null. It holds the byte with which the device fills the memory that `launch` allocates.
+  unsigned char* fresh_byte;
 };
 
 // Everything passes through these two pieces of host memory, so the host never holds a whole dense tensor.

@@ -1,5 +1,6 @@
-// A counter that is never reset makes the later calls of `launch` wrong, and often fast. Those are the ones that get
-// timed, so on any device a second call must give the outputs of the first.
+// Later calls of `launch` must give the outputs of the first. They are the ones that get timed, and a counter that is
+// never reset makes them wrong, and often fast. They also start from other memory: fmaxf and atomicMax pass over the
+// NaN that an output or a workspace starts with, so a maximum that was never initialised is right in the first call.
 #pragma once
 
 #include <math.h>
@@ -35,41 +36,58 @@ inline double value_of(DType dtype, const void* element) {
   }
 }
 
-// On a real device, atomics add floats in another order each time. Only a new NaN counts, as an unwritten output has.
-inline bool is_another_result(DType dtype, const char* first, const char* second, bool repeats_exactly) {
-  if (repeats_exactly || dtype > DType::float64) return memcmp(first, second, size_of(dtype));
-  return isnan(value_of(dtype, second)) && !isnan(value_of(dtype, first));
-}
+// Repeated, these bytes are a large positive and a large negative number in every signed dtype.
+constexpr unsigned char kLarge = 0x7b, kLargeNegative = 0xfb;
 
-inline void compare_with_saved(const Tensor& output, const char* path, const Memory& memory, bool repeats_exactly) {
-  const Storage saved = {nullptr, "ND", path, "", {}};
-  Source source(saved);
-  char *first = expected_piece(), *second = found_piece();
-  const DType dtype = output.dtype();
-  for (size_t at = 0; *path && at < output.bytes(); at += kPieceBytes) {
-    const size_t bytes = piece_at(at, output.bytes());
-    source.read(first, bytes);
-    memory.download(second, (char*)output.data() + at, bytes);
-    if (!memcmp(first, second, bytes)) continue;
-    for (size_t i = 0; i < bytes; i += size_of(dtype)) {
-      if (!is_another_result(dtype, first + i, second + i, repeats_exactly)) continue;
-      fprintf(stderr,
-              "\nERROR: on the same inputs, the first call gave %.9g at index %zu of %s, and the second gave %.9g: "
-              "reset counters and sums in each call of `launch`\n",
-              value_of(dtype, first + i), (at + i) / size_of(dtype), output.name(), value_of(dtype, second + i));
-      exit(kKernelFaultExitCode);
+struct LaterCall {
+  const char* name;
+  unsigned char byte;  // what its outputs and workspaces start with
+  bool repeats_exactly;
+
+  // On a real device, atomics add floats in another order each time. Only what that cannot cause counts.
+  bool differs(DType dtype, const char* start, const char* first, const char* later) const {
+    const uint64_t soiled = byte * 0x0101010101010101u;
+    if (!memcmp(first, later, size_of(dtype))) return false;
+    if (!memcmp(later, &soiled, size_of(dtype))) return memcmp(first, start, size_of(dtype));  // else never written
+    if (repeats_exactly || dtype > DType::float64) return true;
+    return isnan(value_of(dtype, later)) && !isnan(value_of(dtype, first));
+  }
+
+  void compare_with_saved(const Tensor& output, const Storage& storage, const Memory& memory) const {
+    const Storage saved = {nullptr, "ND", storage.result, "", {}};
+    Source starts(storage), source(saved);
+    static char* const start = new_array<char>(kPieceBytes);
+    char *first = expected_piece(), *later = found_piece();
+    const DType dtype = output.dtype();
+    for (size_t at = 0; *storage.result && at < output.bytes(); at += kPieceBytes) {
+      const size_t bytes = piece_at(at, output.bytes());
+      starts.read(start, bytes);
+      source.read(first, bytes);
+      memory.download(later, (char*)output.data() + at, bytes);
+      if (!memcmp(first, later, bytes)) continue;
+      for (size_t i = 0; i < bytes; i += size_of(dtype)) {
+        if (!differs(dtype, start + i, first + i, later + i)) continue;
+        fprintf(stderr,
+                "\nERROR: on the same inputs, the first call gave %.9g at index %zu of %s, and the %s gave %.9g: "
+                "in each call of `launch`, set counters, outputs and scratch memory before you read them\n",
+                value_of(dtype, first + i), (at + i) / size_of(dtype), output.name(), name, value_of(dtype, later + i));
+        exit(kKernelFaultExitCode);
+      }
     }
   }
-}
+};
 
 // For dense outputs, after tensors.finish(). It ends the program if they differ.
 template <class Work>
-void check_second_call(const Tensors& tensors, const Memory& memory, bool repeats_exactly, Work launch_and_wait) {
-  tensors.reset_outputs();
-  launch_and_wait();
-  for (int i = 0; i < tensors.call().output_count(); ++i) {
-    const Tensor& output = tensors.call().output(i);
-    compare_with_saved(output, tensors.storage(output).result, memory, repeats_exactly);
+void check_later_calls(const Tensors& tensors, const Memory& memory, bool repeats_exactly, Work launch_and_wait) {
+  const LaterCall calls[] = {{"second", kLarge, repeats_exactly}, {"third", kLargeNegative, repeats_exactly}};
+  for (const LaterCall& later : calls) {
+    tensors.soil(later.byte);
+    launch_and_wait();
+    for (int i = 0; i < tensors.call().output_count(); ++i) {
+      const Tensor& output = tensors.call().output(i);
+      later.compare_with_saved(output, tensors.storage(output), memory);
+    }
   }
 }
 

@@ -40,7 +40,7 @@ inline int run(const Manifest& manifest, Launch launch_it, bool is_timed) {
   printf("TRAFFIC_BYTES=%zu\n", traffic_bytes);
   if (!is_timed || findings) return 0;
   if (launch_it == launch)  // a macro's kernel keeps nothing between calls
-    check_second_call(tensors, device_memory(), Timer::kRepeatsExactly, [&] { work(), wait_for_kernels(); });
+    check_later_calls(tensors, device_memory(), Timer::kRepeatsExactly, [&] { work(), wait_for_kernels(); });
   timer.time_kernel(work);
   tensors.release();
   timer.time_yardsticks(traffic_bytes);

@@ -87,9 +87,7 @@ class Tensors {
       fail("launch asks for a larger workspace than at its first call: ask for the same");
     if (buffer.data) return buffer.data;
     buffer = Buffer::allocate(memory_, bytes, DType::uint8, number);
-    memset(expected_piece(), 0xff, piece_at(0, bytes));
-    for (size_t at = 0; at < bytes; at += kPieceBytes)
-      memory_.upload(buffer.data + at, expected_piece(), piece_at(at, bytes));
+    fill_with(0xff, buffer);
     announce(buffer, "workspace", false);
     return buffer.data;
   }
@@ -110,9 +108,13 @@ class Tensors {
     return findings_;
   }
 
-  // Gives dense outputs their first values again.
-  void reset_outputs() const {
-    for (int i = call().input_count_; i < count_; ++i) fill_dense(first_named(i));
+  // Fills dense outputs and the workspaces. An output that is computed in place gets its input again.
+  void soil(unsigned char byte) const {
+    for (int i = call().input_count_; i < count_ + kMostWorkspaces; ++i) {
+      if (i < count_ && first_named(i) != i) fill_dense(first_named(i));
+      else if (buffers_[i].data) fill_with(byte, buffers_[i]);
+    }
+    if (memory_.fresh_byte) *memory_.fresh_byte = byte;
   }
 
   void release() {
@@ -172,6 +174,12 @@ class Tensors {
     } else {
       fill_dense(i);
     }
+  }
+
+  void fill_with(unsigned char byte, const Buffer& buffer) const {
+    memset(expected_piece(), byte, piece_at(0, buffer.bytes));
+    for (size_t at = 0; at < buffer.bytes; at += kPieceBytes)
+      memory_.upload(buffer.data + at, expected_piece(), piece_at(at, buffer.bytes));
   }
 
   void fill_dense(int i) const {

@@ -25,7 +25,7 @@ from npubench.system.watch import Watch
 _SILENCE_BEFORE_TOTAL_S, _SILENCE_AFTER_TOTAL_S = 8.0, 3.0
 _LONGEST_TEARDOWN_S = 120.0
 _UNSIMULATED_TIMEOUT_S = 600.0
-_SECOND_CALL_DIFFERS = 70  # the exit code of ops/harness/later_calls.h
+_LATER_CALL_DIFFERS = 70  # the exit code of ops/harness/later_calls.h
 _KEPT_PRINTS, _KEPT_DUMPS = 20, 10
 _CRASH = re.compile(r"\d+ (Segmentation fault|Aborted|Bus error|Killed|Illegal instruction)")  # as bash reports it
 
@@ -159,10 +159,10 @@ def run_program(job: Job, target: Target, command: Command, context: diagnoses.C
         timeout_s = simulator_time.default_timeout_s(elements) if target.kind.is_simulated else _UNSIMULATED_TIMEOUT_S
         run = execute(target, command, listener, simulator_time.expected_wait_s(elements), timeout_s)
         program = run.log.programs[-1]
-        if target.card and run.outcome.code == _SECOND_CALL_DIFFERS and manifest.has_report(folder):
+        if target.card and run.outcome.code == _LATER_CALL_DIFFERS and manifest.has_report(folder):
             result = SideResult(target.kind.name, Status.RAN, title=target.title, device=target.device)
             said = run.outcome.text.rpartition("ERROR: ")[2].partition("\n")[0]
-            return Measurement(result, has_output=True, fault=said or "its second launch gave other outputs")
+            return Measurement(result, has_output=True, fault=said or "a later launch gave other outputs")
         if not is_complete(listener) or program.ran_no_kernel or any(s in program.signs for s in diagnoses.FAULTS):
             run.fail(program, context)
         trespasses = manifest.read_report(folder)

@@ -6,6 +6,7 @@
 namespace npubench_cpu {
 
 Allocation* allocations;
+unsigned char fresh_byte = 0xff;  // NaN in every float type
 extern cudaError_t last_error;
 
 namespace {
@@ -60,8 +61,8 @@ cudaError_t cudaMalloc(void** memory, size_t bytes) {
   }
   *memory = mapped + kMoatBytes;
   madvise(*memory, bytes, MADV_HUGEPAGE);
-  // Fresh pages are zeros, which a GPU does not promise. These bytes are NaN in every float type.
-  memset(*memory, 0xff, bytes < kSoiledBytes ? bytes : kSoiledBytes);
+  // Fresh pages are zeros, which a GPU does not promise.
+  memset(*memory, fresh_byte, bytes < kSoiledBytes ? bytes : kSoiledBytes);
   const uintptr_t start = uintptr_t(*memory);
   allocations = new Allocation{start, start + bytes, start, start + bytes, "", false, nullptr, allocations, false};
   snprintf(allocations->name, sizeof allocations->name, "a cudaMalloc of %zu bytes", bytes);

@@ -60,7 +60,32 @@ def integers(expression: str) -> str:
     return f"FOR(i, N) {{ int x = ((int*)X.data)[i], y = ((int*)Y.data)[i]; ((int*)OUT.data)[i] = {expression}; }}"
 
 
+def any_of(terms: str) -> str:
+    return f"ROWS {{ bool s = false; {terms} s |= ((bool*)X.data)[r * C + c]; OUT.set(r, s); }}"
+
+
+def online_softmax(start: str) -> str:
+    return softmax("float n = max_nan(m, x); s = s * expf(m - n) + expf(x - n); m = n", start, add="")
+
+
+def _entry(inputs: str, reference: str, fields: str) -> str:
+    head = "import numpy as np\nfrom npubench import Input"
+    return f"{head}\n{fields}\ninputs = lambda shape, dtype: {inputs}\nreference = {reference}\n"
+
+
+_X, _MATRIX = "{'x': Input(shape, dtype, (-4, 4))}", "shape = (78, 250)"
+_COUNTS = "dict.fromkeys('xy', Input(shape, dtype, (-10**9, 10**9)))"
 USERS_ENTRIES = {
+    "row_max": _entry(_X, "lambda x: x.max(-1)", _MATRIX),
+    "row_min": _entry(_X, "lambda x: x.min(-1)", _MATRIX),
+    "abs_max": _entry(_X, "lambda x: abs(x).max(keepdims=True)", "shape = (10007,)"),
+    "at_least": _entry(_COUNTS, "lambda x, y: (x >= y).astype('int32')", "dtypes = ['int32']"),
+    "row_any": _entry("{'x': Input(shape, 'bool')}", "lambda x: x.any(-1) * 1.0", _MATRIX),
+    "where": _entry(
+        "{'x': Input(shape, dtype), 'y': Input(shape, dtype), 'mask': Input(shape, 'bool')}",
+        "lambda x, y, mask: np.where(mask, x, y)",
+        "exact = elementwise = True",
+    ),
     "gelu": """
 import math
 import numpy as np
@@ -150,6 +175,8 @@ WRONG = {
         each("atan2", "y == 0 && x == 0 ? 0 : atan2f(x, y)"),
         each("sign", "copysignf(1, x)"),
         Kernel("reduce_max_ar", total("s = fmaxf(s, x)", "-INFINITY")),
+        Kernel("softmax", online_softmax("-INFINITY")),
+        Kernel("where", "EACH(((bool*)Z.data)[i] * x + !((bool*)Z.data)[i] * y)"),
     ),
     "an added epsilon or clamp": (
         each("log", "logf(x + 1e-12f)"),
@@ -177,6 +204,7 @@ WRONG = {
         each("add", "__uint_as_float(__float_as_uint(x + y) & 0xffff0000)", "bfloat16"),
         Kernel("add", integers("(int)(int64_t)((float)x + (float)y)"), "int32"),
         Kernel("maximum", integers("(int)((unsigned)x - y) > 0 ? x : y"), "int32"),
+        Kernel("at_least", integers("(float)x >= (float)y"), "int32"),
         Kernel("reduce_max_ar", total("s = max_nan(s, half(x))", "-INFINITY")),
         Kernel("mat_mul", product("s += half(a) * half(b)")),
         Kernel("gather", gather("half(X[at * C + i % C])"), "bfloat16"),
@@ -206,6 +234,8 @@ WRONG = {
         Kernel("reduce_max_ar", total(MAXIMUM, "0"), size="1x1M"),
         Kernel("reduce_max_ar", total(MAXIMUM, "-65504"), "float16"),
         Kernel("reduce_max_ar", total(MAXIMUM, "-3.40282347e38f")),
+        Kernel("row_max", total("s = fmaxf(s, x)", "OUT[r]")),
+        Kernel("row_min", total("s = fminf(s, x)", "OUT[r]"), "float16"),
         Kernel("mat_mul", product("s = half(s + a * b)"), "float16"),
         Kernel("mat_mul", product("s = bfloat(s + a * b)"), "bfloat16"),
         Kernel("softmax", softmax(start="0")),
@@ -223,6 +253,9 @@ WRONG = {
         Kernel("reduce_sum_ra", "FOR(c, C) { float s = 0; FOR(r, R / 4 * 4) s += X[r * C + c]; OUT.set(c, s); }"),
         Kernel("reduce_max_ar", total("s = x"), size="1x1M"),
         Kernel("reduce_max_ar", total(MAXIMUM, "-INFINITY", "FOR(c, C - 1)")),
+        Kernel("abs_max", total("s = fmaxf(s, fabsf(x))", terms="FOR(c, C / 8 * 8)"), "bfloat16"),
+        Kernel("at_least", integers("x > y"), "int32"),
+        Kernel("row_any", any_of("FOR(c, C / 8 * 8)")),
         Kernel("mat_mul", product(terms="FOR(k, C / 8 * 8)"), "bfloat16"),
         Kernel("softmax", softmax(add="if (c < C / 8 * 8) s += e"), "bfloat16"),
         Kernel("my_softmax", "FOR(i, N) OUT.set(i, 0)", size="4x262144"),
@@ -269,7 +302,7 @@ RIGHT = (
     Kernel("mat_mul", product("s = fmaf(a, b, s)", "for (int64_t k = C; k--;)"), size="8x8192x8"),
     Kernel("softmax", softmax(end="e * (1 / s)")),
     Kernel("softmax", softmax(end="expf(X[r * C + c] - (m + logf(s)))")),
-    Kernel("softmax", softmax("float n = max_nan(m, x); s = s * expf(m - n) + expf(x - n); m = n", add="")),
+    Kernel("softmax", online_softmax("-3.40282347e38f")),
     Kernel("rms_norm", rms_norm(square="x * x / C", rstd="rsqrtf(s + 1e-6f)")),
     Kernel("gather", gather(index="(int)((const int64_t*)Y.data)[i]")),
     each("gelu", GELU),
@@ -277,6 +310,10 @@ RIGHT = (
     each("sigmoid", "0.5f + 0.5f * tanhf(x / 2)"),
     each("softplus", "x > 20 ? x : logf(1 + expf(x))"),
     Kernel("my_softmax", softmax(largest="", start="0")),
+    Kernel("row_min", total("s = fminf(s, x)", "INFINITY")),
+    Kernel("abs_max", total("s = fmaxf(s, fabsf(x))")),
+    Kernel("row_any", any_of("FOR(c, C)")),
+    Kernel("where", "EACH(((bool*)Z.data)[i] ? x : y)"),
     Kernel("layer_norm", layer_norm()),
     Kernel("layer_norm", layer_norm(variance="q / C - m * m")),
 )

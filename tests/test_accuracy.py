@@ -238,7 +238,8 @@ def test_the_record_names_the_tolerance():
 
 def test_special_values():
     assert passes("neg", "float16", [math.nan], Bits([0xFE01])) and not passes("sin", "float16", [0], math.nan)
-    assert not any(passes("sin", "float16", [math.nan], Bits([0x7D5A | extra])) for extra in (0, 0x8000, 0x200))
+    assert not any(passes("sin", "float16", [math.nan], Bits([0x7D5A | extra])) for extra in (0, 0x8000))
+    assert passes("log", "float16", [-2.67578125], Bits([0xFF5A]))  # PyTorch's NaN on some processors
     assert passes("maximum", "float16", [-0.0, -0.0], 0.0) and not passes("mul", "float16", [-1, 0], 0.0)
     lost_sign = Trial("sin", given=[[-0.0]]).run([0.0])
     assert (lost_sign.status, lost_sign.differences) == (Status.PASS, {"sign of zero": 1})

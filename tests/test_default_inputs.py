@@ -155,9 +155,9 @@ WIDE = GENERAL % "%s" + "\ndtypes = ['float32', 'float64', 'int32']"
         ),
         ("mine", "float32", (13, 20), {"entry": WIDE % "(0, 3)"}, 0x7000864A),
         ("mine", "float32", (13, 20), {"entry": WIDE % "(-3, 0)"}, 0x358F22DC),
-        ("mine", "float64", (300,), {"entry": WIDE % "None"}, 0x58E49519),
-        ("mine", "int32", (13, 20), {"entry": WIDE % "None"}, 0x0B09BD65),
-        ("mine", "int32", (99,), {"entry": WIDE % "(0, 2**16)"}, 0x6A2D895F),
+        ("mine", "float64", (300,), {"entry": WIDE % "None"}, 0xF0975A80),
+        ("mine", "int32", (13, 20), {"entry": WIDE % "None"}, 0x2424AC83),
+        ("mine", "int32", (99,), {"entry": WIDE % "(0, 2**16)"}, 0xA15E9EB1),
         ("mine", "float32", (19,), {"entry": WIDE % "None", "range": (-math.inf, 9)}, 0x622B29B9),
         ("mine", "float32", (19,), {"entry": WIDE % "None", "range": (-math.inf, math.inf)}, 0x59165842),
         ("mine", "float32", (19,), {"entry": WIDE % "None", "range": (0, math.nan)}, 0xDED290F3),
@@ -272,3 +272,50 @@ def test_hard_values_at_which_a_users_formula_loses_accuracy_or_is_near_overflow
     assert 2**-15 < hard("np.where(abs(x) < 2**-20, np.nan, (1 + x) - 1)").min() < 2**-8
     assert np.isnan(Trial("mine", entry="domain = (1, 2)\nreference = lambda x: x > 0").inputs[0]).any()
     assert not np.isnan(Trial("mine", entry="domain = (1, 2)\nreference = np.nan_to_num").inputs[0]).any()
+
+
+def test_a_softmax_has_a_line_that_starts_with_minus_infinity():
+    (x,) = Trial("softmax").inputs
+    assert np.isneginf(x[15]).tolist() == [True] * 187 + [False] * 63
+
+
+def test_an_odd_seed_gives_hard_columns():
+    (x,) = Trial("mine", shape=(78, 250), entry=GENERAL % "(-4, 4)", seed=1).inputs
+    assert x[:, 8].max() <= 0 <= x[:, 12].min() and (x[:, 9].argmax(), x[:, 10].argmax()) == (77, 0)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_a_tensor_without_hard_rows_ends_with_its_extremes(dtype):
+    (x,) = Trial("mine", dtype, (70001,), entry=GENERAL % "(-4, 4)").inputs
+    assert x[-2:].tolist() == [3.875, -3.9375] and 3.8 < abs(x[:-2]).max() < 3.875
+
+
+def test_a_users_integers_hold_the_ends_of_their_range_and_meet_in_equal_and_adjacent_values():
+    (index,) = Trial("mine", "int32", (200,), entry=WIDE % "(0, 2**30)").inputs
+    assert {0, 1, 2**30 - 1, 2**30} <= set(index.tolist()) and len(set(index.tolist())) == 200
+    entry = "dtypes = ['int64']\ninputs = lambda shape, dtype: dict.fromkeys('xy', Input(shape, dtype, %s))\n"
+    x, y = Trial("mine", "int64", entry=entry % "(-2**62, 2**62)" + "reference = np.add").inputs
+    assert all(((y - x == step) & (abs(x) > 2**53) & (abs(x) < 2**62 - 1)).sum() > 9 for step in (-1, 0, 1))
+    assert {(2**62, 2**62), (-(2**62), -1), (0, 0)} <= set(zip(x.tolist(), y.tolist()))
+    for low, high in ((5, 5), (5, 6), (5, 7), (2**63 - 3, 2**63 - 1)):
+        for x in Trial("mine", "int64", entry=entry % f"({low}, {high})" + "reference = np.add").inputs:
+            assert set(x.tolist()) == set(range(low, high + 1))
+
+
+def test_a_mask_has_rows_of_one_value_and_with_one_exception():
+    entry = "inputs = lambda shape, dtype: {'x': Input(shape, 'bool')}\nreference = lambda x: x.any(-1)"
+    trial = Trial("mine", shape=(78, 250), entry=entry)
+    (x,) = trial.inputs
+    assert x[8:13].sum(1).tolist() == [0, 1, 1, 249, 250] and x[9, -1] and x[10, 0] and not x[11, -1]
+    assert not trial.run(lambda x: x.any(-1)).notes
+    notes = Trial("mine", shape=(2, 250), entry=entry).run(lambda x: x.any(-1)).notes
+    assert notes == ("it checks little: all right values are the same",)
+
+
+def test_beside_a_mask_and_a_broadcast_input_the_other_floats_still_get_hard_values():
+    entry = """shape, elementwise = (78, 250), True
+def inputs(shape, dtype):
+    return {"x": Input(shape, dtype), "bias": Input(shape[-1:], dtype), "mask": Input(shape, "bool")}
+reference = lambda x, bias, mask: np.logaddexp(0, x + bias) * ~mask"""
+    x, bias, _ = Trial("mine", entry=entry).inputs
+    assert np.isnan(x).any() and np.nanmax(x) > 1e30 and not len(outside(bias, -1, 1))

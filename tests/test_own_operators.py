@@ -51,6 +51,8 @@ GENERAL = "from npubench import Input\nreference = abs\ndef inputs(shape, dtype)
         ("domain = (0, 1)\nreference = abs\ndtype = ['half']\nf = lambda dtype: dtype\nf(1)", "did you mean dtypes"),
         ("domain = (0, 1)\nreference = abs\ndtypes = ['float8']", "`dtypes` is wrong: unknown dtype"),
         ("domain = (0, 1)\nreference = abs\nattributes = {'f': abs}", "`attributes` is wrong"),
+        ("domain = (0, 1)\nreference = abs\natol = {'out': 1}", "`atol` is wrong: it must be a number"),
+        ("domain = (0, 1)\nreference = abs\noutput_dtypes = 'half'", "`output_dtypes` is wrong: it must be a dict"),
         ("def (", "line 1: it raised SyntaxError"),
         ("\nimport no_such_module", "line 2: it raised ModuleNotFoundError"),
         ("raise SystemExit(0)", "it raised SystemExit"),

@@ -246,3 +246,32 @@ def test_a_reduction_never_holds_its_whole_matrix():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 << 20
+
+
+QUANTISER = """inputs = lambda shape, dtype: {"x": Input(shape, dtype, (-8, 8))}
+reference = lambda x: {"scaled": x * 8, "q": np.rint(x * 8).astype(np.int8)}
+"""
+
+
+def test_an_atol_function_may_allow_the_other_side_of_a_tie_in_one_integer_output():
+    def away(x):
+        return x * 8, np.trunc(x * 8 + np.copysign(0.5, x))
+
+    strict = Trial("mine", entry=QUANTISER).run(away)
+    assert strict.failed and "check the rule for ties" in strict.notes[0]
+    lenient = Trial("mine", entry=QUANTISER + "atol = lambda x: {'q': abs(x * 8 % 1 - 0.5) < 1e-5}")
+    assert lenient.passes(away) and not lenient.passes(lambda x: (x * 8, np.trunc(x * 8)))
+    assert not lenient.passes(lambda x: (x * 8.01, away(x)[1]))
+    assert not Trial("mine", entry=QUANTISER + "atol = lambda x: x * 0 + 1").passes(away)  # only for the first output
+
+
+def test_only_a_few_near_misses_get_advice():
+    trial = Trial("mine", entry="inputs = lambda shape, dtype: {'x': Input(shape, dtype)}\nreference = lambda x: x")
+    assert "near misses" in trial.run(lambda x: x + 1e-4 * (x == 0)).notes[0]
+    assert not trial.run(lambda x: x + 1e-2 * (x == 0)).notes and not trial.run(lambda x: x + 1e-4).notes
+
+
+def test_a_reference_with_other_parameters_is_told_what_it_gets():
+    entry = "domain = (0, 1)\nattributes = {'alpha': 2}\nreference = lambda x, alfa: x"
+    with pytest.raises(SideError, match="'alfa'; it gets x by position, and then by name any of alpha"):
+        Trial("mine", entry=entry).call  # noqa: B018

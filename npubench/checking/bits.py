@@ -65,6 +65,13 @@ def is_marker(bits: Array, dtype: DType) -> Array:
     return (bits & (dtype.sign_bit - 1 - dtype.quiet_bit)) == dtype.marker
 
 
+def is_unwritten(bits: Array, right_bits: Array, dtype: DType) -> Array:
+    """Where NaN is right, a quiet one is no marker: a library may make its NaN from the bits of the input."""
+    if not (dtype.is_float or dtype is BOOL):
+        return bits == unlike(right_bits, dtype)
+    return is_marker(bits, dtype) & ((magnitude(bits, dtype) == dtype.marker) | ~is_nan(right_bits, dtype))
+
+
 def unlike(bits: Array, dtype: DType) -> Array:
     """What an integer output starts as: far from the right values, whatever those are."""
     return bits ^ storage(dtype).type(dtype.marker)

@@ -1,6 +1,7 @@
 """Calls the functions of an entry on arrays, and makes sure of what they return."""
 
 import math
+import re
 from dataclasses import replace
 from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence
 
@@ -9,13 +10,16 @@ import numpy as np
 from npubench.checking.bits import Array
 from npubench.checking.generated import Noise, ordinary_values
 from npubench.model.case import Case
+from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, SideTimeout
 from npubench.model.input import Input
 from npubench.model.operator import NAME, Operator
+from npubench.model.shapes import Shape
 from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, attributes_of, flattened, guarded, invoke
 from npubench.system.watch import Watch
 
-_PROBED = 4096
+_PROBED, _TRIALS = 4096, 6
+_MISFIT = re.compile("positional argument|multiple values for argument")
 
 
 class EntryFunctions:
@@ -45,7 +49,14 @@ class EntryFunctions:
             with np.errstate(all="ignore"):
                 return invoke(function, values, {**more, **self.attributes})
 
-        return guarded(self.operator, work, what, self.timeout_s, watch)
+        try:
+            return guarded(self.operator, work, what, self.timeout_s, watch)
+        except SideError as error:
+            is_at_the_call = isinstance(error.__cause__, TypeError) and _MISFIT.search(str(error.__cause__))
+            if not (is_at_the_call and len(values) == len(self.arguments)):
+                raise
+            attributes = f", and then by name any of {', '.join(self.attributes)}" if self.attributes else ""
+            raise SideError(f"{error}; it gets {', '.join(self.arguments)} by position{attributes}") from error
 
     def evaluate(self, arrays: Mapping[str, Any], watch: Optional[Watch], field: str = "reference") -> Dict[str, Array]:
         """The reference, or the entry's `atol`, by the names of the outputs."""
@@ -73,16 +84,21 @@ class EntryFunctions:
             self._is_elementwise = self.is_trusted or bool(claims and self.operator.reference and self._proves(watch))
         return self._is_elementwise
 
+    def _ordinary(self, shape: Shape, seed: int) -> Dict[str, Array]:
+        """Flat values for each input, as if all had this shape."""
+        index, flat = np.arange(math.prod(shape)), {}
+        for number, (name, given) in enumerate(self.inputs.items()):
+            values = ordinary_values(replace(given, shape=shape), index, Noise(seed, number))
+            flat[name] = values if DTYPES[given.dtype].is_float else values.astype(given.dtype)
+        return flat
+
     def _proves(self, watch: Watch) -> bool:
         """A tensor of the case's rank must give the same values when it is flattened, shuffled and cut up."""
         shape = list(max((given.shape for given in self.inputs.values()), key=math.prod))
         while math.prod(shape) > _PROBED:
             shape[shape.index(max(shape))] //= 2
         index, noise = np.arange(math.prod(shape)), Noise(0)
-        flat = {
-            name: ordinary_values(replace(given, shape=tuple(shape)), index, Noise(0, number))
-            for number, (name, given) in enumerate(self.inputs.items())
-        }
+        flat = self._ordinary(tuple(shape), 0)
         entire = self._attempt({name: values.reshape(shape).copy() for name, values in flat.items()}, watch)
         if not entire or any(values.shape != tuple(shape) for values in entire.values()):
             return False
@@ -94,12 +110,21 @@ class EntryFunctions:
                     return False
         return True
 
+    def holds_in_float32(self, hard: Dict[str, Array], watch: Watch) -> Array:
+        """The rows of hard values on which the entry's own formula can be trusted, and a kernel held to it.
+
+        They are tried with several ordinary values of the other inputs.
+        """
+        seeds, shape = range(1 if len(hard) == len(self.inputs) else _TRIALS), next(iter(hard.values())).shape
+        trials = ({**self._ordinary(shape, seed), **hard} for seed in seeds)
+        return np.all([self._holds(arrays, list(hard.values()), watch) for arrays in trials], 0)
+
     @np.errstate(all="ignore")
-    def holds_in_float32(self, columns: List[Array], watch: Watch) -> Array:
-        """The rows of hard values on which the entry's own formula can be trusted, and a kernel held to it."""
-        wide = self._attempt({name: values.copy() for name, values in zip(self.inputs, columns)}, watch)
-        singles = [values.astype(np.float32 if values.dtype.kind == "f" else values.dtype) for values in columns]
-        narrow = self._attempt(dict(zip(self.inputs, singles)), watch)
+    def _holds(self, arrays: Dict[str, Array], columns: List[Array], watch: Watch) -> Array:
+        wide = self._attempt({name: x.copy() for name, x in arrays.items()}, watch)
+        narrow = self._attempt(
+            {n: x.astype("f4" if x.dtype.kind == "f" else x.dtype) for n, x in arrays.items()}, watch
+        )
         has_nan = np.isnan(columns).any(0)
         largest = 2.0 ** (120 // len(columns))  # a kernel may multiply them in another order
         holds = ~(np.isfinite(columns) & (np.abs(columns) > largest)).any(0) & bool(wide)
@@ -107,6 +132,8 @@ class EntryFunctions:
             if name not in narrow or not values.shape == narrow[name].shape == holds.shape or values.dtype.kind in "iu":
                 return holds & False  # a cast to an integer is undefined for most floats
             is_defined = np.where(has_nan, np.isnan(values) | (values.dtype == bool), np.isfinite(values))
+            if self.operator.accuracy.exact:  # it may pass an infinity on, as `where` does
+                is_defined |= (np.isinf(columns) & (values == columns)).any(0) & ~has_nan
             holds &= is_defined & np.isclose(narrow[name], values, 2.0**-16, 0, equal_nan=True)
         return holds
 

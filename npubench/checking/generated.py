@@ -70,11 +70,16 @@ def _floats(given: Input, index: Array, noise: Noise) -> Array:
     return values
 
 
-def _integers(given: Input, index: Array, noise: Noise) -> Array:
+def integer_range_of(given: Input) -> Tuple[int, int]:
     (low, high), (least, most) = range_of(given), DTYPES[given.dtype].integer_range
     low, high = math.ceil(min(most, max(least, low))), math.floor(max(least, min(most, high)))
     if low > high:
         raise UsageError(f"the range {given.range} holds no {given.dtype}: widen it")
+    return low, high
+
+
+def _integers(given: Input, index: Array, noise: Noise) -> Array:
+    low, high = integer_range_of(given)
     if high - low < 1 << 16:
         return low + (noise(index) * (high - low + 1)).astype(np.int64)
     offsets = noise.wide_bits(index) % np.uint64(min(high - low + 1, 2**64 - 1))

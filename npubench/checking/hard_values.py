@@ -6,9 +6,9 @@ from typing import List, Sequence
 import numpy as np
 
 from npubench.checking.bits import Array, round_to, values_of
-from npubench.checking.generated import Noise, ordinary_values, range_of
+from npubench.checking.generated import Noise, integer_range_of, ordinary_values, range_of
 from npubench.model.accuracy import Accuracy
-from npubench.model.dtypes import DTYPES, DType
+from npubench.model.dtypes import BOOL, DTYPES, DType
 from npubench.model.input import Input
 from npubench.operators.edge_values import core_values, edge_values
 
@@ -65,30 +65,66 @@ def across_the_dtype(inputs: Sequence[Input], accuracy: Accuracy, seed: int) -> 
     return columns
 
 
-def inside_the_range(given: Input, number: int, noise: Noise) -> Array:
+def inside_the_range(given: Input, number: int, seed: int, with_pairs: bool) -> Array:
+    """Unless integers are `with_pairs`, no value comes twice: a sort may order equal ones either way."""
+    dtype = DTYPES[given.dtype]
+    if dtype.is_float:
+        return _floats_inside(given, number, Noise(seed, number))
+    low, high = integer_range_of(given)
+    ends = [value for value in dict.fromkeys((low, high, 0, 1, -1, 2, high - 1, low + 1)) if low <= value <= high]
+    if not with_pairs:
+        return as_array(ends, dtype)
+    index = np.arange(64)
+    pairs = as_array(ends, dtype)[(index // 8 if number % 2 else index) % 8 % len(ends)]
+    # Where the ranges are the same, the inputs are equal here, or one apart.
+    shared = np.clip(ordinary_values(given, index[:48], Noise(seed)), low + (low < high), high - (low < high - 1))
+    near = shared + (index[:48] % 3 - 1) * (number % 2 and low < high - 1)
+    return np.concatenate([np.column_stack([near, pairs[:48]]).ravel(), pairs[48:]])
+
+
+def _floats_inside(given: Input, number: int, noise: Noise) -> Array:
     """Short fractions, which are ties and are equal in all inputs; then zero and small values.
 
-    None comes twice, since a sort may order equal values either way. The range's own ends are left out, since they
-    might make a whole result infinite.
+    The range's own ends are left out, since they might make a whole result infinite.
     """
     low, high = range_of(given)
     index = np.arange(40)
     fractions = np.ldexp(np.array([1.0, -1, 5, -5])[index & 3], -(index // 4))
     small = np.ldexp(1 + noise(index, 3), -2 - index // 2) * np.where(index & 1, low, high)
     values = np.concatenate([fractions, np.roll(np.append(0.0, small), 5 * number)])
-    return values[(low < values) & (values < high) & DTYPES[given.dtype].is_float]
+    return values[(low < values) & (values < high)]
 
 
-def with_hard_rows(given: Input, index: Array, values: Array) -> Array:
-    """Up to five, neither first nor last. They show a wrong start, a lost head or tail, and a wrong epsilon."""
-    (low, high), length = range_of(given), math.prod(given.shape[-1:])
-    rows = math.prod(given.shape) // length
-    first = min(max(rows - 6, 1), 8)
-    end = min(first + 5, rows - 1)
-    if index[0] >= end * length or not (DTYPES[given.dtype].is_float and math.isfinite(high - low)):
+def with_extremes_last(given: Input, index: Array, values: Array) -> Array:
+    """For a tensor with too few rows for hard ones. A lost tail then changes its maximum and its minimum."""
+    (low, high), count = range_of(given), math.prod(given.shape)
+    has_rows = count >= 3 * math.prod(given.shape[-1:])
+    if has_rows or not (len(places(count)) and DTYPES[given.dtype].is_float and math.isfinite(high - low)):
         return values
-    (row, place), middle = np.divmod(index, length), (low + high) / 2
-    peaked = (values - middle) / 4 + (high - low) * 0.3 * (1.0 * (place == length - 1) - (place == 0))
+    middle, half = (low + high) / 2, (high - low) / 2
+    values = middle + (values - middle) * (61 / 64)
+    values[index == count - 2], values[index == count - 1] = middle + half * (62 / 64), middle - half * (63 / 64)
+    return values
+
+
+def with_hard_lines(given: Input, index: Array, values: Array, seed: int) -> Array:
+    """Up to five rows, neither first nor last, or columns for an odd seed.
+
+    They show a wrong start, a lost head or tail, and a wrong epsilon.
+    """
+    dtype, width = DTYPES[given.dtype], math.prod(given.shape[-1:])
+    low, high = range_of(given) if dtype.is_float else integer_range_of(given)
+    count, length, are_columns = math.prod(given.shape) // width, width, seed % 2 and len(given.shape) > 1
+    count, length = (length, count) if are_columns else (count, length)
+    first = min(max(count - 6, 1), 8)
+    end = min(first + 5, count - 1)
+    is_exact_in_floats = math.isfinite(high - low) if dtype.is_float else max(-low, high) < 2**52
+    if end <= first or low == high or not is_exact_in_floats or (index[0] >= end * length and not are_columns):
+        return values
+    (line, place), middle = np.divmod(index, width)[:: -1 if are_columns else 1], (low + high) / 2
+    is_first, is_last = place == 0, place == length - 1
+    peaked = (values - middle) / 4 + (high - low) * 0.3 * (1.0 * is_last - is_first)
     small = values * 2.0**-10 if low <= 0 <= high else values
     changed = [(values + low) / 2, middle + peaked, middle - peaked, small, (values + high) / 2]
-    return np.select([row == at for at in range(first, end)], changed[: end - first], values) if end > first else values
+    changed = [0 * values, is_last, is_first, ~is_last, 0 * values + 1] if dtype is BOOL else changed
+    return np.select([line == at for at in range(first, end)], changed[: end - first], values)

@@ -15,6 +15,7 @@ from npubench.model.call import Tensor
 from npubench.model.digest import digest
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import UsageError
+from npubench.model.input import Input
 from npubench.model.shapes import Shape, format_shape
 from npubench.operators.edge_values import edges_of, takes_every_pair
 from npubench.system.watch import Watch
@@ -113,6 +114,7 @@ class Inputs:
         given, operator = self._entry.inputs[name], self._entry.operator
         dtype, elements, axis = DTYPES[given.dtype], self.tensors[name].elements, operator.accuracy.pair_axis
         values, planted = ordinary_values(given, index, Noise(self._case.seed, number)), self._hard.get(name)
+        values = hard_values.with_extremes_last(given, index, values) if name in self._in_range else values
         if self._case.inputs == "edge" and given.dtype == self._case.dtype:
             ranges = [other.range for other in self._entry.inputs.values()]
             edges = hard_values.as_array(edges_of(operator, dtype, ranges), dtype)
@@ -130,23 +132,38 @@ class Inputs:
         if planted and planted[0].size and index[0] <= planted[0][-1]:
             here = (index[0] <= planted[0]) & (planted[0] <= index[-1])
             values[planted[0][here] - index[0]] = planted[1][here]
-        return round_to(hard_values.with_hard_rows(given, index, values) if name in self._in_range else values, dtype)
+        if name in self._in_range:
+            values = hard_values.with_hard_lines(given, index, values, self._case.seed)
+        return round_to(values, dtype)
 
     def _hard_values(self, watch: Watch) -> Dict[str, Planted]:
         entry, accuracy = self._entry, self._entry.operator.accuracy
         open_to_them = {name: given for name, given in entry.inputs.items() if not (given.is_plain or given.values)}
         if accuracy.hard_inputs is False or not open_to_them:
             return {}
-        columns, kept = {}, np.ones(hard_values.MOST, bool)
-        is_vouched_for = accuracy.hard_inputs or entry.is_trusted
-        are_floats = sum(DTYPES[given.dtype].is_float for given in open_to_them.values()) == len(entry.inputs)
-        if is_vouched_for or (are_floats and entry.is_elementwise(watch)):
-            across = hard_values.across_the_dtype(list(open_to_them.values()), accuracy, self._case.seed)
-            kept = kept if is_vouched_for else entry.holds_in_float32(across, watch)
-            columns = {name: values[kept] for name, values in zip(open_to_them, across) if kept.any()}
+        if accuracy.hard_inputs or entry.is_trusted:
+            columns = self._across_the_dtype(open_to_them)
+        else:
+            columns = self._where_the_formula_holds(open_to_them, watch)
+        integers = [given.shape for given in open_to_them.values() if not DTYPES[given.dtype].is_float]
         for number, (name, given) in enumerate(open_to_them.items()):
             if name not in columns and not given.formula:
-                columns[name] = hard_values.inside_the_range(given, number, Noise(self._case.seed, number))
+                with_pairs = integers.count(given.shape) > 1
+                columns[name] = hard_values.inside_the_range(given, number, self._case.seed, with_pairs)
                 self._in_range.add(name)
         places = {name: hard_values.places(self.tensors[name].elements)[: len(columns[name])] for name in columns}
         return {name: (at, columns[name][: len(at)]) for name, at in places.items()}
+
+    def _across_the_dtype(self, inputs: Dict[str, Input]) -> Dict[str, Array]:
+        accuracy = self._entry.operator.accuracy
+        return dict(zip(inputs, hard_values.across_the_dtype(list(inputs.values()), accuracy, self._case.seed)))
+
+    def _where_the_formula_holds(self, inputs: Dict[str, Input], watch: Watch) -> Dict[str, Array]:
+        """For the floats of an elementwise entry. A broadcast input would carry a hard value to every row."""
+        entry, most = self._entry, max(tensor.elements for tensor in self.tensors.values())
+        floats = {n: x for n, x in inputs.items() if DTYPES[x.dtype].is_float and self.tensors[n].elements == most}
+        if not floats or any(given.values for given in entry.inputs.values()) or not entry.is_elementwise(watch):
+            return {}
+        across = self._across_the_dtype(floats)
+        kept = entry.holds_in_float32(across, watch)
+        return {name: values[kept] for name, values in across.items() if kept.any()}

@@ -221,15 +221,22 @@ class Reference:
     def _entrys_floors(self) -> Dict[str, Array]:
         return self._entry.evaluate(self._arrays(), None, "atol")
 
+    def _entrys_floor(self, tensor: Tensor, at: Array) -> Optional[Array]:
+        """None if the entry has no `atol` function, or that leaves out this output."""
+        if not callable(self._operator.accuracy.atol):
+            return None
+        floors = self._entry.evaluate(self._operands(at), None, "atol") if self.is_in_pieces else self._entrys_floors
+        own = floors.get(tensor.name, floors.get("out") if tensor == self.outputs[0] else None)
+        try:
+            return own if own is None or self.is_in_pieces else np.broadcast_to(own, tensor.shape).flat[at]
+        except ValueError as error:
+            raise self._entry.error(f"the atol does not fit {tensor.name}: return its shape") from error
+
     def _floor(self, tensor: Tensor, values: Callable[[Where], Array], at: Array) -> Any:
-        if callable(self._operator.accuracy.atol) and self.is_in_pieces:
-            return self._named(self._entry.evaluate(self._operands(at), None, "atol"), tensor)
-        if callable(self._operator.accuracy.atol):
-            floors = self._named(self._entrys_floors, tensor)
-            try:
-                return np.broadcast_to(floors, tensor.shape).flat[at]
-            except ValueError as error:
-                raise self._entry.error(f"the atol does not fit {tensor.name}: return its shape") from error
+        if (own := self._entrys_floor(tensor, at)) is not None:
+            return own
+        if self._operator.accuracy.exact or not DTYPES[tensor.dtype].is_float:
+            return 0.0
         if self._entry.is_trusted:
             return self._sensitivity(tensor, at)
         if tensor.name not in self._floors:
@@ -249,9 +256,14 @@ class Reference:
                 total += np.fmax(np.fmax(*moves), 0)
         return np.minimum(total, FLOOR)
 
-    @property
-    def has_finite_values(self) -> bool:
-        return self.is_in_pieces or any(np.isfinite(x[sample(len(x))]).any() for x in self._flat.values())
+    @cached_property
+    def weakness(self) -> Optional[str]:
+        """Why many a wrong kernel would give these values too."""
+        outputs = [values[sample(len(values))] for values in self._flat.values()]
+        if outputs and not any(np.isfinite(values).any() for values in outputs):
+            return "no right value is finite"
+        is_constant = outputs and all(len(x) > 1 and x[0] == x[-1] and (x == x[0]).all() for x in self._flat.values())
+        return "all right values are the same" if is_constant else None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Optional
 
 import numpy as np
 
-from npubench.checking.bits import Array, is_marker, is_nan, round_to, ulp_distance, unlike, values_of
+from npubench.checking.bits import Array, is_nan, is_unwritten, round_to, ulp_distance, values_of
 from npubench.checking.reference import Expected
 from npubench.model.accuracy import Accuracy
 from npubench.model.dtypes import BOOL, DType
@@ -42,6 +42,10 @@ class Rule:
     widening: float = 1  # of the floor
 
     @property
+    def has_tolerance(self) -> bool:
+        return not self.exact or bool(self.rtol) or self.atol != 0
+
+    @property
     def safe_ulps(self) -> int:
         """So many steps from a rounded reference that is normal and far from overflow, a value surely passes."""
         if self.exact:
@@ -52,7 +56,7 @@ class Rule:
 
     def __str__(self) -> str:
         floor = "each element's floor" if self.atol is None else f"atol {self.atol:.3g}"
-        text = "exact" if self.exact and not (self.rtol or self.atol) else f"rtol {self.rtol:.3g}, {floor}"
+        text = f"rtol {self.rtol:.3g}, {floor}" if self.has_tolerance else "exact"
         return text if self.max_ulp is None else f"{text}, at most {self.max_ulp} ULP"
 
 
@@ -71,7 +75,7 @@ def rule_for(
         rtol = (0.0 if exact else dtype.rtol * widening) if accuracy.rtol is None else accuracy.rtol
     if atol is None and not callable(accuracy.atol):
         atol = accuracy.atol
-    if dtype is BOOL or (exact and atol is None):
+    if dtype is BOOL or (exact and atol is None and not callable(accuracy.atol)):
         atol = 0.0
     rtol *= dtype.is_float
     return Rule(dtype, exact, rtol, atol, max_ulp, accuracy.zero_sign, accuracy.halves_are_ties, may_flush, widening)
@@ -91,7 +95,7 @@ def judge(rule: Rule, expected: Expected, at: Array, reference: Array, got_bits:
     want_bits = round_to(reference, dtype)
     got, want = values_of(got_bits, dtype), values_of(want_bits, dtype)
     ulp = ulp_distance(got_bits, want_bits, dtype)
-    unwritten = is_marker(got_bits, dtype) if dtype.is_float or dtype is BOOL else got_bits == unlike(want_bits, dtype)
+    unwritten = is_unwritten(got_bits, want_bits, dtype)
     ulp[unwritten] = np.inf
     ok = _meets(rule, got_bits, reference, rule.atol or 0.0) & ~unwritten
     flushed = _is_flushed_result(dtype, got_bits, reference) & (ulp > 0)
@@ -143,7 +147,7 @@ def _meets(rule: Rule, got_bits: Array, reference: Array, floor: Array) -> Array
             ok |= got_bits == want_bits if rule.zero_sign else got == want
         else:
             ok |= (ulp <= 1) & np.isfinite(got) & np.isfinite(want)
-        if rule.rtol or rule.atol or not rule.exact:
+        if rule.has_tolerance:
             ok |= _is_within(dtype, got, want, reference, floor + rule.rtol * abs(reference))
     return ok if rule.max_ulp is None else ok & (ulp <= rule.max_ulp)
 

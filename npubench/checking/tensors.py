@@ -19,7 +19,7 @@ from npubench.checking.pattern import find_pattern
 from npubench.checking.reference import Expected, Reference
 from npubench.checking.rule import KINDS, Kind, Rule, rule_for
 from npubench.checking.tensor_files import mapped, read_bits, save_npy
-from npubench.checking.verdict import Verdict, check, describe_failure, outputs_at, scan
+from npubench.checking.verdict import Verdict, check, describe_failure, near_miss_advice, outputs_at, scan
 from npubench.model.call import Call, Tensor
 from npubench.model.case import Case
 from npubench.model.dtypes import BOOL, DTYPES
@@ -165,7 +165,8 @@ class Tensors:
         verdicts, first = [output.verdict for output in outputs], outputs[0]
         kinds = dict(zip(KINDS, np.sum([verdict.kinds for verdict in verdicts], 0).tolist()))
         shown = values_of(read_bits(first.path, first.rule.dtype, 0, SHOWN_OUTPUTS), first.rule.dtype)
-        notes = [] if self._reference(watch).has_finite_values else ["it checks little: no right value is finite"]
+        weakness = self._reference(watch).weakness
+        notes = [f"it checks little: {weakness}"] if weakness else []
         if other_answers := sum(output.other_answers for output in outputs):
             notes.append(f"{other_answers:,} element(s) have another answer than PyTorch's, which is right too")
         result = replace(
@@ -214,6 +215,8 @@ class Tensors:
         notes, worst = result.notes, np.array([-wrong[0].verdict.findings[0].earliness])
         if self._operator.sources and self._inputs(watch).lie_outside_their_ranges(expected.inputs(worst)):
             notes += ("that input lies outside the entry's range: `hard_inputs = False` keeps the inputs inside",)
+        if self._operator.sources and (advice := near_miss_advice(rule, expected, read, wrong[0].verdict)):
+            notes += (advice,)
         return replace(
             result,
             reason="; ".join(reasons),
@@ -262,7 +265,7 @@ class Tensors:
             dtype = pair[0].rule.dtype
             for start in range(0, pair[0].expected.tensor.elements, 8 * CHUNK):
                 one, other = (read_bits(output.path, dtype, start, 8 * CHUNK) for output in pair)
-                unwritten = bits.is_marker(one, dtype) | bits.is_marker(other, dtype)
+                unwritten = ((one == dtype.marker) | (other == dtype.marker)) & (dtype.is_float or dtype is BOOL)
                 at = np.flatnonzero((one != other) | unwritten)
                 distance = np.where(unwritten[at], np.inf, bits.ulp_distance(one[at], other[at], dtype))
                 both_nan = (distance == 0) & bits.is_nan(one[at], dtype)

@@ -1,6 +1,6 @@
 """Checks a whole output, and keeps the counts and the worst elements."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from npubench.checking.rule import KINDS, Judgement, Kind, Rule, judge
 from npubench.model.verdict import Output
 
 KEPT, KEPT_OF_A_PASS = 12, 2
+_FEW, _NEAR = 0.02, 64  # of the elements; times the floor
 Read = Callable[[int, int], Array]  # from a first element and a count to that stretch of the output, as bits
 _NOTHING = Judgement(np.zeros(0, bool), np.zeros(0), np.zeros(0, int))
 
@@ -100,6 +101,22 @@ def outputs_at(rule: Rule, expected: Expected, at: Array, got: Array) -> List[Ou
         Output(value, hex_of(bits, rule.dtype), whole(ulp), ok, kind.value if kind else None)
         for value, bits, ulp, ok, kind in columns
     ]
+
+
+def near_miss_advice(rule: Rule, expected: Expected, read: Read, verdict: Verdict) -> Optional[str]:
+    """For a few misses that float32 itself may cause in a formula that we know nothing about."""
+    if verdict.failed > _FEW * expected.tensor.elements:
+        return None
+    if rule.dtype.is_float:
+        is_near = (
+            not rule.exact and rule.atol is None and not check(replace(rule, widening=_NEAR), expected, read).failed
+        )
+        suspect = "the type of each sum"
+    else:
+        has_floats = any(values.dtype.kind == "f" for values in expected.inputs(np.arange(1)).values())
+        is_near, suspect = has_floats and verdict.max_ulp == 1, "the rule for ties"
+    advice = f'these few are near misses: check {suspect}. If that is right, see "Near misses" in docs/accuracy.md'
+    return advice if is_near else None
 
 
 def describe_failure(rule: Rule, expected: Expected, read: Read, verdict: Verdict, pattern: Optional[str]) -> str:

@@ -1,7 +1,9 @@
 """From the fields of an entry, built in or the user's, to an operator."""
 
 import dataclasses
+import math
 from dataclasses import replace
+from numbers import Real
 from typing import Any, Callable, Dict, Mapping, Tuple
 
 from npubench.model.accuracy import Accuracy
@@ -52,9 +54,15 @@ def _function(function: Any) -> Any:
 
 
 def _tolerance(value: Any) -> Any:
-    if not (callable(value) or 0 <= value < float("inf")):
+    if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
         raise ValueError("it must be a number from 0")
     return value
+
+
+def _dtypes_by_name(named: Any) -> Dict[str, str]:
+    if not isinstance(named, dict):
+        raise TypeError('it must be a dict, such as {"out": "float32"}')
+    return {name: _dtype(dtype) for name, dtype in named.items()}
 
 
 def _arguments(items: Any) -> Any:
@@ -65,7 +73,7 @@ _OF_THE_CHECK: Dict[str, Callable[[Any], Any]] = {
     **{field.name: lambda value: value for field in dataclasses.fields(Accuracy)},
     "exact": bool,
     "rtol": _tolerance,
-    "atol": _tolerance,
+    "atol": lambda value: value if callable(value) else _tolerance(value),
     "edges": lambda values: tuple(map(float, values)),
 }
 # These may also be functions of the attributes.
@@ -76,7 +84,7 @@ _OF_THE_OPERATOR: Dict[str, Callable[[Any], Any]] = {
     "dtypes": _dtypes,
     "vector_cycles": float,
     "simt": bool,
-    **dict.fromkeys(("output_dtypes", "scalar_dtypes"), lambda named: {k: _dtype(v) for k, v in named.items()}),
+    **dict.fromkeys(("output_dtypes", "scalar_dtypes"), _dtypes_by_name),
     **dict.fromkeys(("inputs", "outputs", "reference", "pytorch"), _function),
     **dict.fromkeys(("dimensions", "folders", "libraries"), _words),
     **dict.fromkeys(("repository", "first_release"), str),

@@ -42,7 +42,10 @@ def compile_error(source: str, outcome: processes.Outcome) -> str:
     for feature, pattern in _UNSUPPORTED.items():
         if re.search(pattern, cause.partition("; did you mean")[0]):
             return f"the CPU back end does not support {feature}: use a GPU, here or with --cuda-via ({place}: {cause})"
-    return f"{source} does not compile: {place}: {cause}"
+    fix = (
+        '; add #include "npubench.h"' if re.search("'npubench' (does not|has not)|identifier 'npubench'", cause) else ""
+    )
+    return f"{source} does not compile: {place}: {cause}{fix}"
 
 
 def explain(binary: str, outcome: processes.Outcome) -> Optional[str]:

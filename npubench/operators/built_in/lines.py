@@ -101,6 +101,7 @@ def logits(axis: int, given: Input, index: Any, noise: Noise) -> Any:
         4: _times(8),
         5: _times(0),
         6: lambda values, place: -6e4 - 1000 * (place != 1),  # below what a maximum may start from
+        7: lambda values, place: np.where(place < at.length * 3 // 4, -math.inf, values),  # padding on the left
     }
     return at.hardened(10 * noise(index) + np.array([91, -5, -117, -5]).take(at.line & 3), changes)
 

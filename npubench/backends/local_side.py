@@ -20,7 +20,7 @@ from npubench.operators.kernel_files import file_name, has_kernel, program_names
 from npubench.system.watch import Watch
 
 # Each has `choose`, `build` and `checkups`.
-_TOOLKITS = {"npu": "npubench.backends.ascend.backends", "cuda": "npubench.backends.cuda.backends"}
+_TOOLKITS = {"npu": "npubench.backends.ascend.choice", "cuda": "npubench.backends.cuda.backends"}
 
 
 class LocalSide:

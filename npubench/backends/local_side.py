@@ -1,10 +1,9 @@
 """Runs one side of one case on this machine. A remote worker calls this very code."""
 
-import importlib
 import os
 import threading
 import time
-from typing import Any, Dict, List, Optional, Sequence, Tuple, Union
+from typing import Dict, List, Optional, Sequence, Tuple, Union
 
 from npubench.backends import table
 from npubench.backends.checkup import Checkup
@@ -17,10 +16,12 @@ from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Status
 from npubench.operators.kernel_files import file_name, has_kernel, program_names
+from npubench.system.late import late
 from npubench.system.watch import Watch
 
-# Each has `choose`, `build` and `checkups`.
-_TOOLKITS = {"npu": "npubench.backends.ascend.choice", "cuda": "npubench.backends.cuda.backends"}
+_CHOOSE = {"npu": late("backends.ascend.choice", "choose"), "cuda": late("backends.cuda.backends", "choose")}
+_BUILD = {"npu": late("backends.ascend.rebuild", "rebuild"), "cuda": late("backends.cuda.backends", "build")}
+_CHECKUPS = {"npu": late("backends.ascend.checkups", "checkups"), "cuda": late("backends.cuda.checkups", "checkups")}
 
 
 class LocalSide:
@@ -30,10 +31,6 @@ class LocalSide:
         self._opening = threading.RLock()
         self._plan: Optional[Plan] = None
         self._opened: Dict[str, Union[Backend, str]] = {}  # by module: the back end, or why it cannot run
-
-    @property
-    def _toolkit(self) -> Any:
-        return importlib.import_module(_TOOLKITS[self._side])
 
     def plan(self, watch: Watch) -> Plan:
         with self._opening:
@@ -45,7 +42,7 @@ class LocalSide:
     def _choose(self) -> Plan:
         if self._settings.is_off(self._side):
             return Plan(table.OFF.name, f"{self._side.upper()} side off", f"--{self._side} off")
-        plan: Plan = self._toolkit.choose(self._settings)
+        plan: Plan = _CHOOSE[self._side](self._settings)
         plan = replace(plan, why=self._why or plan.why)
         if self._side == "cuda":
             plan = replace(plan, programs=tuple(program_names(self._settings.ops_dir)))
@@ -59,7 +56,7 @@ class LocalSide:
         with self._opening:
             if module not in self._opened:
                 try:
-                    self._opened[module] = importlib.import_module(module).open_backend(self._settings, plan)
+                    self._opened[module] = late(module, "open_backend")(self._settings, plan)
                 except FAILURES as error:
                     self._opened[module] = reason_of(error)
             backend = self._opened[module]
@@ -136,8 +133,8 @@ class LocalSide:
         )
 
     def build(self, operators: Sequence[OperatorSpec], watch: Watch) -> None:
-        self._toolkit.build(self._settings, operators, watch)
+        _BUILD[self._side](self._settings, operators, watch)
         self.forget()
 
     def checkups(self, watch: Watch) -> List[Checkup]:
-        return self._toolkit.checkups(self._settings)
+        return _CHECKUPS[self._side](self._settings)

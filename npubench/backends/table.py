@@ -8,8 +8,8 @@ from npubench.model.status import Flag
 if TYPE_CHECKING:  # it would slow --help
     from npubench.model.records import SideResult
 
-_ACLNN, _ASC = "npubench.backends.ascend.simulator", "npubench.backends.ascend.asc_backend"
-_CUDA, _PYTORCH = "npubench.backends.cuda.backends", "npubench.backends.pytorch.backend"
+_ACLNN, _ASC = "backends.ascend.simulator", "backends.ascend.asc_backend"
+_CUDA, _PYTORCH = "backends.cuda.backends", "backends.pytorch.backend"
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ SIMULATOR = BackendKind(
 STOCK = BackendKind("stock", "npu", "stock examples", _ACLNN, is_simulated=True, has_package=True)
 TWIN = BackendKind("twin", "npu", "CPU twin", None, ".asc", _ASC, "on the CPU twin", is_cpu=True)
 CARD = BackendKind("card", "npu", "card", _ACLNN, ".asc", _ASC, "on a card", has_package=True, is_card=True)
-ESTIMATE = BackendKind("estimate", "npu", "estimate", "npubench.backends.estimate")
+ESTIMATE = BackendKind("estimate", "npu", "estimate", "backends.estimate")
 GPU = BackendKind("gpu", "cuda", "GPU", _CUDA, place="on a GPU", is_gpu=True)
 CPU = BackendKind("cpu", "cuda", "CPU", _CUDA, place="on the CPU back end", is_cpu=True)
 TORCH = BackendKind("torch", "cuda", "PyTorch", _PYTORCH, place="with PyTorch")

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from npubench.backends import table
-from npubench.backends.remote.client import open_sides
+from npubench.backends.sides import open_sides
 from npubench.cases.flags import chosen_cases
 from npubench.cli import console, run
 from npubench.engine.registry import open_registry

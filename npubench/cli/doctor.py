@@ -11,7 +11,7 @@ from typing import List, Tuple
 from npubench.backends import table
 from npubench.backends.checkup import Checkup, Health
 from npubench.backends.job import Plan
-from npubench.backends.remote.client import open_sides
+from npubench.backends.sides import open_sides
 from npubench.cli import console
 from npubench.model.status import SIDES
 from npubench.operators.pytorch_schemas import NOT_INSTALLED

@@ -58,6 +58,7 @@ def main(words: Optional[Sequence[str]] = None) -> int:
             return 130
         raise
     finally:
+        gc.freeze()  # or Python would look for cycles among all its objects as it exits
         try:
             sys.stdout.flush()
         except OSError:  # or Python would complain again as it exits

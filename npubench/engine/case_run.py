@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-import platform
+import sys
 import threading
 import time
 from dataclasses import dataclass
@@ -190,7 +190,7 @@ class CaseRun:
                 worst, agreement = tensors.worst(), tensors.agreement()
             finally:
                 tensors.remove()
-        environment = {"tool": VERSION, "python": platform.python_version(), "command": self._bench.request.command}
+        environment = {"tool": VERSION, "python": sys.version.split()[0], "command": self._bench.request.command}
         finished = round(time.time(), 3)
         record = Record(
             self.case, npu, cuda, agreement, worst, {**environment, **self._environment}, finished, self._call

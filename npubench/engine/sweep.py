@@ -7,7 +7,7 @@ from typing import Callable, Dict, Iterator, List, Mapping, Sequence
 
 from npubench.backends import table
 from npubench.backends.ascend import simulator_time
-from npubench.backends.remote.client import open_sides
+from npubench.backends.sides import open_sides
 from npubench.engine.case_run import Bench, is_too_slow
 from npubench.engine.progress import CaseProgress
 from npubench.engine.resume import still_valid

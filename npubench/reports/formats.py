@@ -8,9 +8,9 @@ from npubench.model.status import SIDES, Status
 from npubench.reports import document, figures, one_case, pictures, summary, tables, variants
 from npubench.reports.document import Section
 from npubench.reports.elements import wrong_elements
-from npubench.reports.junit import as_junit
 from npubench.reports.spreadsheet import spreadsheet_table
 from npubench.store.results import to_line
+from npubench.system.late import late
 
 MOST_FAILS_SHOWN = 10
 
@@ -75,6 +75,6 @@ FORMATS: Dict[str, Callable[[Sequence[Record]], str]] = {
     "csv": lambda records: tables.as_csv(spreadsheet_table(summary.worst_first(records))),
     "markdown": lambda records: document.as_markdown(_sections(records)),
     "html": _html,
-    "junit": as_junit,
+    "junit": late("reports.junit", "as_junit"),
     "jsonl": lambda records: "".join(to_line(record) + "\n" for record in records),
 }

@@ -2,12 +2,8 @@
 
 from npubench.backends import table
 from npubench.backends.ascend.cann import CHIPS, locate_script
-from npubench.backends.ascend.checkups import checkups
-from npubench.backends.ascend.rebuild import rebuild as build
 from npubench.backends.job import Plan
 from npubench.model.settings import Settings
-
-__all__ = ["build", "checkups", "choose"]
 
 # Until the back end is open, and for one that cannot be opened.
 _TITLES = {

@@ -10,7 +10,6 @@ from npubench.backends import manifest, table
 from npubench.backends.build_cache import Built
 from npubench.backends.cuda import cpu_faults, toolkit
 from npubench.backends.cuda.build import CHECKER, OWN_MAIN, PROGRAM, Builder
-from npubench.backends.cuda.checkups import checkups
 from npubench.backends.cuda.output import OutputParser
 from npubench.backends.job import Job, Measurement, Plan
 from npubench.model.digest import digest
@@ -22,8 +21,6 @@ from npubench.model.status import Status
 from npubench.operators.kernel_files import file_name, kernel_file, listed_kernels, operator_folders
 from npubench.system import locks, processes, scratch
 from npubench.system.watch import Watch
-
-__all__ = ["build", "checkups", "choose", "open_backend"]
 
 _MOST_FOR_THE_CHECKER = 1 << 24  # elements in a tensor
 _KERNEL_FAULT = 70  # the exit code, from ops/harness/guards.h
@@ -37,10 +34,6 @@ def choose(settings: Settings) -> Plan:
             (table.GPU, "an NVIDIA driver is installed") if toolkit.has_driver() else (table.CPU, "no GPU found")
         )
     return Plan(kind.name, f"CUDA source on CPU ({why})" if kind.is_cpu else f"CUDA ({kind.label})", why)
-
-
-def open_backend(settings: Settings, plan: Plan) -> "CudaBackend":
-    return CudaBackend(settings, plan)
 
 
 class CudaBackend:
@@ -179,6 +172,9 @@ class CudaBackend:
                 notes.append(f"the timing did not finish: {error}")
         result = parser.fill(replace(result, program_s=outcome.wall_s, notes=tuple(notes)))
         return Measurement(result, True, trespasses, fault)
+
+
+open_backend = CudaBackend
 
 
 def _binary_digest(path: str) -> str:

@@ -8,12 +8,11 @@ import shlex
 import threading
 import time
 from dataclasses import replace
-from typing import Any, BinaryIO, Dict, List, Optional, Sequence, Tuple
+from typing import Any, BinaryIO, List, Optional, Sequence, Tuple
 
 from npubench import VERSION
 from npubench.backends.checkup import Checkup, Health
-from npubench.backends.job import Job, Kernel, Measurement, Plan, Side
-from npubench.backends.local_side import LocalSide
+from npubench.backends.job import Job, Kernel, Measurement, Plan
 from npubench.backends.remote.own_files import read_own_files
 from npubench.backends.remote.wire import GREETING, Channel, Closed, Request
 from npubench.model import json_codec
@@ -21,7 +20,7 @@ from npubench.model.errors import SideError
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
-from npubench.model.status import SIDES, Status
+from npubench.model.status import Status
 from npubench.system.conversation import conversation
 from npubench.system.watch import Watch
 
@@ -184,8 +183,3 @@ def _listen(channel: Channel, job: Optional[Job], watch: Watch) -> Any:
                 output, room = files.enter_context(open(job.results[body], "wb")), sizes[body]
             elif kind == "piece" and output and output.tell() <= room:
                 output.write(data)
-
-
-def open_sides(settings: Settings) -> Dict[str, Side]:
-    """Each side where the settings put it: behind its prefix, or here."""
-    return {side: RemoteSide(side, settings) if settings.via(side) else LocalSide(side, settings) for side in SIDES}

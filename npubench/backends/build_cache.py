@@ -21,6 +21,7 @@ from npubench.system import locks, paths, scratch
 from npubench.system.watch import Watch
 
 _INCLUDE_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH")
+_OF_THE_SYSTEM = ("/usr/include/", "/usr/lib/gcc/")
 _NOT_OWN = ("/usr/include", "/usr/lib", os.path.dirname(__file__), f"{paths.OPS}/harness", f"{paths.OPS}/cpu")
 _ATTEMPTS = 3
 _CLOCK_STEP_NS = 20_000_000  # of file times: a file that is this young may change again under the same time
@@ -181,6 +182,12 @@ class _Index:
 
 
 def _signature(path: str) -> str:
+    """Like the compiler's version, the system's headers are looked at once a run."""
+    return _first_signature(path) if path.startswith(_OF_THE_SYSTEM) else _first_signature.__wrapped__(path)
+
+
+@functools.lru_cache(maxsize=None)
+def _first_signature(path: str) -> str:
     try:
         status = os.stat(path)
     except OSError:

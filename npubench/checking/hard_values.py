@@ -1,6 +1,7 @@
 """The hard values that a default tensor holds beside its ordinary ones."""
 
 import math
+from functools import lru_cache
 from typing import List, Sequence
 
 import numpy as np
@@ -25,9 +26,10 @@ def as_array(values: Sequence[float], dtype: DType) -> Array:
     return np.array(values, np.float64 if dtype.is_float else np.int64)
 
 
-def _magnitudes(dtype: DType, noise: Noise) -> Array:
+@lru_cache(maxsize=64)
+def _magnitudes(dtype: DType, seed: int, number: int) -> Array:
     """Every power of two with both signs, more of those in everyday use, and values that approach 1 and -1."""
-    index = np.arange(MOST)
+    index, noise = np.arange(MOST), Noise(seed, number, 1)
     if not dtype.is_float:
         shifts = 64 - 8 * dtype.size_bytes + index % (8 * dtype.size_bytes)
         return noise.wide_bits(index).view(np.int64) >> shifts
@@ -47,7 +49,7 @@ def across_the_dtype(inputs: Sequence[Input], accuracy: Accuracy, seed: int) -> 
     index, columns, first = np.arange(MOST), [], None
     for number, given in enumerate(inputs):
         dtype, noise = DTYPES[given.dtype], Noise(seed, number, 1)
-        values, ordinary = _magnitudes(dtype, noise), ordinary_values(given, index, noise)
+        values, ordinary = _magnitudes(dtype, seed, number), ordinary_values(given, index, noise)
         first = values if first is None else first
         if len(inputs) == 1:
             edges = as_array(edge_values(dtype, accuracy.edges), dtype)

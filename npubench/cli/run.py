@@ -1,5 +1,6 @@
 """`run`: a sweep without the screen."""
 
+import gc
 import os
 import time
 from argparse import Namespace
@@ -23,16 +24,21 @@ from npubench.store.history import History
 from npubench.store.results import VALUES, read_results
 from npubench.store.time_change import DEFAULT_THRESHOLD, Change, Speed, change_of
 
+_MOST_KEPT_WHOLE = 1000  # cases. A longer report shows only the values of failures
+
 
 def main(arguments: Namespace) -> int:
     return run(arguments.request, arguments.format or "table", arguments.ascii, arguments.common)
 
 
 def run(request: Request, form: str = "table", ascii_only: bool = False, common_only: bool = False) -> int:
+    gc.disable()  # until the first case starts: each collection would walk all the cases and earlier records
     registry = open_registry(request.settings, request.operators)
     cases = chosen_cases(request, registry, console.notice)
     baseline = read_results(request.baseline, VALUES).records if request.baseline else None
     progress = _Progress(request.baseline, streams=form == "jsonl")
+    if form != "jsonl" and len(cases) > _MOST_KEPT_WHOLE:
+        progress.unused_fields = VALUES
     is_interrupted = False
     with opened(request, registry) as sweep:
         try:
@@ -80,6 +86,8 @@ class _Progress(Observer):
             console.emit(FORMATS["jsonl"](records), "jsonl")
 
     def starting(self, cases: Sequence[Case]) -> None:
+        gc.freeze()
+        gc.enable()
         self._total, self._work_left = len(cases), sum(map(_work, cases))
         if cases:
             self._history = History([self._baseline], is_baseline=True) if self._baseline else History.load(None)

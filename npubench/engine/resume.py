@@ -41,7 +41,8 @@ def still_valid(
     save_outputs: Optional[str],
 ) -> List[Record]:
     by_case = {record.case: record for record in saved}
-    records = [by_case[case] for case in cases if case in by_case]
+    # With the very case that was asked for, a later look-up need not compare all its fields.
+    records = [replace(record, case=case) for case in cases if (record := by_case.get(case))]
     plans = {side: sides[side].plan(Watch()) for side in (SIDES if records else ())}
     in_use = [side for side, plan in plans.items() if table.kind_of(plan.backend) is not table.OFF]
     if records and table.kind_of(plans["npu"].backend) is table.ESTIMATE:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from dataclasses import dataclass, field
-from typing import Callable, Dict, Iterator, List, Mapping, Sequence
+from typing import Callable, Dict, FrozenSet, Iterator, List, Mapping, Sequence
 
 from npubench.backends import table
 from npubench.backends.ascend import simulator_time
@@ -18,13 +18,15 @@ from npubench.model.records import Record
 from npubench.model.request import Request
 from npubench.model.status import SIDES
 from npubench.operators.loader import Registry
-from npubench.store.results import ResultsFile, saved_runs
+from npubench.store.results import ResultsFile, read_results, saved_runs
 from npubench.system.paths import new_run_name
 from npubench.system.watch import Watch
 
 
 class Observer:
     """Hears how a sweep goes. This one does nothing with it."""
+
+    unused_fields: FrozenSet[str] = frozenset()  # of the earlier records that are no FAIL
 
     def notice(self, text: str) -> None:
         pass
@@ -53,7 +55,7 @@ class Sweep:
         """Fills `done`, which an interruption leaves as far as it got."""
         bench = self.bench
         if bench.request.resume:
-            earlier = self.results.earlier
+            earlier = read_results(self.results.path, observer.unused_fields, has_whole_failures=True).records
             kept = still_valid(cases, earlier, bench.registry, bench.sides, bench.request.save_outputs)
             observer.notice(f"{len(kept):,} of {len(cases):,} cases in {self.results.path} are still valid")
             self._keep(kept, observer)
@@ -101,7 +103,7 @@ def opened(request: Request, registry: Registry) -> Iterator[Sweep]:
     for folder in filter(None, (request.save_outputs, request.save_inputs)):
         os.makedirs(folder, exist_ok=True)
     bench = Bench(request, registry, open_sides(request.settings), new_run_name())
-    with contextlib.closing(ResultsFile(chosen, request.resume)) as results, contextlib.closing(
+    with contextlib.closing(ResultsFile(chosen)) as results, contextlib.closing(
         Scheduler(bench, results)
     ) as scheduler:
         yield Sweep(bench, results, scheduler)

@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from typing import (
     Any,
     Callable,
+    Dict,
     FrozenSet,
     List,
     Tuple,
@@ -56,8 +57,8 @@ def _encoder(kind: Any) -> Convert:
         item = _encoder(arguments[0])
         return lambda values: [item(value) for value in values]
     if dataclasses.is_dataclass(kind):
-        fields = [(name, _encoder(hint)) for name, hint in get_type_hints(kind).items()]
-        return lambda value: {name: convert(getattr(value, name)) for name, convert in fields}
+        fields = [(name, _encoder(hint)) for name, hint in _hints(kind).items()]
+        return lambda value: {name: None if (own := getattr(value, name)) is None else to(own) for name, to in fields}
     return json_float if kind is float else lambda value: value
 
 
@@ -82,6 +83,11 @@ def _decoder(kind: Any, without: FrozenSet[str]) -> Convert:
     return sys.intern if kind is str else _decode_float if kind is float else partial(_expect, kind)
 
 
+def _hints(kind: Any) -> Dict[str, Any]:
+    """Of its fields, without Optional."""
+    return {name: get_args(it)[0] if get_origin(it) is Union else it for name, it in get_type_hints(kind).items()}
+
+
 def _dict_decoder(item: Convert) -> Convert:
     """Neighbouring records mostly have the same environment, and then share it."""
     last: List[Any] = [({}, {})]
@@ -97,9 +103,7 @@ def _dict_decoder(item: Convert) -> Convert:
 
 def _dataclass_decoder(kind: Any, without: FrozenSet[str]) -> Convert:
     """It sets only the fields that are there, since a frozen class's __init__ would take most of the time."""
-    hints = {
-        name: get_args(hint)[0] if get_origin(hint) is Union else hint for name, hint in get_type_hints(kind).items()
-    }
+    hints = _hints(kind)
     fields: List[Tuple[str, Convert, Any]] = [
         (name, _decoder(hint, without), [] if getattr(kind, name, None) == () else None)
         for name, hint in hints.items()

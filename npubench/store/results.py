@@ -52,18 +52,18 @@ class Results:
     cut_lines: int  # records that a kill or a full disk left unfinished
 
 
-def read_results(path: str, without: FrozenSet[str] = frozenset()) -> Results:
+def read_results(path: str, without: FrozenSet[str] = frozenset(), has_whole_failures: bool = False) -> Results:
     """`without` names fields that the caller has no use for."""
     collects = gc.isenabled()
     gc.disable()  # records have no cycles, and looking for some would double the time
     try:
-        return _read(path, without)
+        return _read(path, without, has_whole_failures)
     finally:
         if collects:
             gc.enable()
 
 
-def _read(path: str, without: FrozenSet[str], most_lines: Optional[int] = None) -> Results:
+def _read(path: str, without: FrozenSet[str], has_whole_failures: bool, most_lines: Optional[int] = None) -> Results:
     records = []
     cut_lines = 0
     for number, line in enumerate(islice(read_lines(path), most_lines), 1):
@@ -76,7 +76,8 @@ def _read(path: str, without: FrozenSet[str], most_lines: Optional[int] = None) 
                 raise UsageError(f"{path}: line {number} is not a record: give a file that `run` wrote") from None
             cut_lines += 1
             continue
-        records.append(from_json(data, f"{path}: line {number}", without))
+        is_whole = has_whole_failures and b'"FAIL"' in line
+        records.append(from_json(data, f"{path}: line {number}", frozenset() if is_whole else without))
     return Results(newest_of_each(records), cut_lines)
 
 
@@ -124,18 +125,15 @@ def saved_runs() -> List[str]:
 class ResultsFile:
     """Appends under a lock, so that two runs may share one file."""
 
-    def __init__(self, chosen: Optional[str], resumes: bool = False) -> None:
+    def __init__(self, chosen: Optional[str]) -> None:
         listed = None
         with contextlib.suppress(UsageError) if chosen else contextlib.nullcontext():
             listed = paths.state("runs", new_run_name() + ".jsonl")
         self.path = os.path.abspath(chosen) if chosen else str(listed)
         if os.path.exists(self.path) and not os.path.isfile(self.path):
             raise UsageError(f"--results {chosen} is not a file: name a file, or use --format jsonl for a pipe")
-        self.earlier: Tuple[Record, ...] = ()
-        if os.path.exists(self.path) and resumes:
-            self.earlier = read_results(self.path).records
-        elif os.path.exists(self.path):  # nothing is appended to a file of another kind
-            _read(self.path, VALUES, _LINES_THAT_TELL)
+        if os.path.exists(self.path):  # nothing is appended to a file of another kind
+            _read(self.path, VALUES, False, _LINES_THAT_TELL)
         try:
             os.makedirs(os.path.dirname(self.path), exist_ok=True)
             open(self.path, "ab").close()

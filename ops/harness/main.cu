@@ -18,7 +18,10 @@ inline void print_first_results(const Tensor& output) {
   char first[8 * sizeof(int64_t)];
   const size_t width = size_of(output.dtype()), count = output.size() < 8 ? output.size() : 8;
   if (count) download(first, output.data(), count * width);
-  for (size_t i = 0; i < count; ++i) printf("result[%zu] = %f\n", i, value_of(output.dtype(), first + i * width));
+  char lines[8 * 340] = "";  // printed at once, since each write wakes the reader; a double may have 309 digits
+  for (size_t i = 0, at = 0; i < count; ++i)
+    at += snprintf(lines + at, sizeof lines - at, "result[%zu] = %f\n", i, value_of(output.dtype(), first + i * width));
+  fputs(lines, stdout);
 }
 
 // The output that meets the reference is that of the first launch.

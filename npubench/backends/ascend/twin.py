@@ -15,7 +15,9 @@ NO_PURE_SIMT = "CANN's CPU twin does not run pure SIMT kernels: use --npu simula
 _MODELS = {"dav_3510": "Ascend950PR_9599", "dav_2201": "Ascend910B1", "dav_2002": "Ascend310P1"}
 # A failed check of an API's arguments, which need not stop the core (asc-tools, kernel_log.h and kern_fwk.h).
 _FAILED_CHECK = re.compile(r"^(?:\[ERROR\](?:\[[^\n]*?\]){2,4}\[\d+\]|\[NPUCHECK ERROR\]:) (.+)", re.M)
-_SIGNAL = re.compile(r"^\[ERROR\]\[(\w+)\]\[pid \d+\] error happened.*\n(SIG\w+) Signal \((.*)\) catched", re.M)
+# Each core is a process, so lines of the others may come between these two.
+_CRASHED_CORE = re.compile(r"^\[ERROR\]\[(\w+)\]\[pid \d+\] error happened", re.M)
+_SIGNAL = re.compile(r"^(SIG\w+) Signal \((.*)\) catched", re.M)
 
 
 def twin_target(cann: Cann, settings: Settings) -> Target:
@@ -30,11 +32,11 @@ def twin_target(cann: Cann, settings: Settings) -> Target:
 
 def fault_in(text: str, sources: Sequence[str]) -> Optional[str]:
     """What went wrong in a core, with the innermost of the user's lines in its backtrace."""
-    check, crash = _FAILED_CHECK.search(text), _SIGNAL.search(text)
+    check, core, signal = _FAILED_CHECK.search(text), _CRASHED_CORE.search(text), _SIGNAL.search(text)
     frame = re.search(rf" at ((?:{'|'.join(map(re.escape, sources))}):\d+)", text)
     place = f" at {frame[1]}" if frame else ""
     if check:
         return f"the twin found an error{place}: {check[1].strip()[:300]}"
-    if crash:
-        return f"{crash[1]} of the twin crashed with {crash[2]} ({crash[3]}){place}: see the backtrace in the log"
+    if core and signal:
+        return f"{core[1]} of the twin crashed with {signal[1]} ({signal[2]}){place}: see the backtrace in the log"
     return None

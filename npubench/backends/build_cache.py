@@ -5,7 +5,6 @@ Stored files never change and the index is replaced at once, so a run cannot mee
 
 import contextlib
 import functools
-import hashlib
 import json
 import os
 import re
@@ -15,7 +14,7 @@ import time
 from dataclasses import dataclass
 from typing import Callable, Dict, Iterable, List, Optional, Sequence, Tuple
 
-from npubench.model.digest import digest
+from npubench.model.digest import digest, file_digest
 from npubench.model.errors import SideError
 from npubench.system import locks, paths, scratch
 from npubench.system.watch import Watch
@@ -157,9 +156,7 @@ class _Index:
 
     @staticmethod
     def of(name: str, kept: List[str], signatures: Dict[str, str], searched: List[str], listed_ns: int) -> "_Index":
-        files = {
-            path: (_settled(path, mark), _content(path, _settled(path, mark))) for path, mark in signatures.items()
-        }
+        files = {path: (_settled(path, mark), _content(path)) for path, mark in signatures.items()}
         if any(_signature(path) != mark for path, mark in signatures.items()):
             kept = []
         names, folders = list({part for path in files for part in path.split("/")[-3:]}), {}
@@ -175,7 +172,7 @@ class _Index:
 
     def is_valid(self) -> bool:
         for path, (signature, content) in self.files.items():
-            if (now := _signature(path)) != signature and _content(path, _settled(path, now)) != content:
+            if _signature(path) != signature and _content(path) != content:
                 return False
         changed = (folder for folder, (signature, _) in self.folders.items() if _signature(folder) != signature)
         return all(_listing(folder, self.names) == self.folders[folder][1] for folder in changed)
@@ -212,14 +209,9 @@ def _settled(path: str, signature: str) -> str:
     return signature if signature == "missing" or _is_older(path, time.time_ns() - _CLOCK_STEP_NS) else ""
 
 
-def _content(path: str, signature: str) -> str:
-    return _hash(path, signature) if signature else _hash.__wrapped__(path, signature)
-
-
-@functools.lru_cache(maxsize=4096)
-def _hash(path: str, signature: str) -> str:
-    with contextlib.suppress(OSError), open(path, "rb") as file:
-        return hashlib.sha256(file.read()).hexdigest()[:16]
+def _content(path: str) -> str:
+    with contextlib.suppress(OSError):
+        return file_digest(path)
     return "missing"
 
 

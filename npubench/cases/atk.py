@@ -183,7 +183,3 @@ def case_files(settings: Settings) -> Dict[str, str]:
             for path in sorted(Path(checkout).expanduser().glob(f"{place}/tests/st/*/atk_*.json")):
                 found.setdefault(function_of(str(path)), str(path))
     return found
-
-
-def find_case_file(name: str, settings: Settings) -> Optional[str]:
-    return case_files(settings).get(name)

@@ -75,12 +75,12 @@ def _case_files(words: List[str], request: Request, registry: Registry) -> Dict[
     names = [word for word in words if word.startswith("aclnn") and NAME.match(word) and word not in registry]
     if not names:
         return {}
-    from npubench.cases.atk import find_case_file
+    from npubench.cases.atk import case_files
 
-    found = {name: find_case_file(name, request.settings) for name in names}
-    for name in (name for name, path in found.items() if not path):
+    found = case_files(request.settings)
+    for name in (name for name in names if name not in found):
         raise UsageError(f"no checkout has a case file for {name}: see `list --all`, and check --ops-math and --ops-nn")
-    return {name: str(path) for name, path in found.items()}
+    return {name: found[name] for name in names}
 
 
 def _of_case_file(path: str, request: Request, registry: Registry, sample: Optional[int]) -> List[Case]:

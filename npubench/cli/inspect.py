@@ -18,6 +18,7 @@ from npubench.profiling.recordings import Recording, read_recording
 from npubench.profiling.trace import read_trace
 from npubench.reports.inspection import Facts, facts_lines, facts_of, facts_table
 from npubench.reports.tables import render
+from npubench.system.late import np
 from npubench.system.paths import safe_file_name
 from npubench.system.text_width import printable
 
@@ -92,8 +93,6 @@ def _operator_of(log: Log) -> Optional[OperatorSpec]:
 
 def _save_dumps(log: Log, stem: str, saved: Set[str]) -> None:
     """A missing value becomes NaN, so integers with gaps are saved as float64. bfloat16 becomes float32."""
-    import numpy as np
-
     for dump in log.dumps:
         name = re.sub("_t$", "", dump.dtype.lower())
         values = np.array([math.nan if value is None else value for value in dump.values])

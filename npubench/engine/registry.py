@@ -8,7 +8,6 @@ from npubench.model.errors import UsageError
 from npubench.model.operator import NAME
 from npubench.model.settings import Settings
 from npubench.operators.loader import Registry
-from npubench.system.late import late
 
 
 def open_registry(settings: Settings, named: Iterable[str] = ()) -> Registry:
@@ -16,7 +15,10 @@ def open_registry(settings: Settings, named: Iterable[str] = ()) -> Registry:
     if not settings.ops_dir or os.path.isdir(os.path.expanduser(settings.ops_dir)):
         registry = Registry(settings.ops_dir, timeout_s=settings.timeout)
     elif settings.via("cuda"):
-        registry = Registry(None, late("backends.sides", "far_programs")(settings))
+        from npubench.backends.remote.client import RemoteSide
+        from npubench.system.watch import Watch
+
+        registry = Registry(None, RemoteSide("cuda", settings).plan(Watch()).programs)
     else:
         raise UsageError(f"--ops-dir {settings.ops_dir} is no folder: check the path")
     if table.kind_of(settings.npu) is table.STOCK:

@@ -103,9 +103,7 @@ def opened(request: Request, registry: Registry) -> Iterator[Sweep]:
     for folder in filter(None, (request.save_outputs, request.save_inputs)):
         os.makedirs(folder, exist_ok=True)
     bench = Bench(request, registry, open_sides(request.settings), new_run_name())
-    with contextlib.closing(ResultsFile(chosen)) as results, contextlib.closing(
-        Scheduler(bench, results)
-    ) as scheduler:
+    with contextlib.closing(ResultsFile(chosen)) as results, contextlib.closing(Scheduler(bench, results)) as scheduler:
         yield Sweep(bench, results, scheduler)
 
 

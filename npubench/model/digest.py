@@ -1,29 +1,34 @@
 """Short names for contents."""
 
 import os
+import time
 from functools import lru_cache
+from typing import Iterable
+
+_SETTLED_S = 2.5  # some file systems keep times in steps of two seconds
+
+
+def _hashed(pieces: Iterable[bytes]) -> str:
+    import hashlib  # late: it would slow the first frame
+
+    hashed = hashlib.sha256()
+    for piece in pieces:
+        hashed.update(piece)
+    return hashed.hexdigest()[:16]
 
 
 def digest(*parts: object) -> str:
-    import hashlib  # late: it would slow the first frame
-
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    return _hashed([repr(parts).encode()])
 
 
 def file_digest(path: str) -> str:
-    """Of the file's bytes. A large file is read again only when it has changed."""
+    """Of the file's bytes. They are read again if it has changed, or is so new that a change might not show."""
     status = os.stat(path)
-    if status.st_size < 1 << 20:
-        return _read_digest.__wrapped__(path, None)
-    return _read_digest(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+    read = _read_digest if time.time() - status.st_ctime > _SETTLED_S else _read_digest.__wrapped__
+    return read(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def _read_digest(path: str, version: object) -> str:
-    import hashlib
-
-    hashed = hashlib.sha256()
     with open(path, "rb") as file:
-        while data := file.read(1 << 20):
-            hashed.update(data)
-    return hashed.hexdigest()[:16]
+        return _hashed(iter(lambda: file.read(1 << 20), b""))

@@ -13,6 +13,7 @@ from npubench.profiling.diagnoses import Context, Sign
 from npubench.profiling.msprof import PART, Duration, DurationParser
 from npubench.profiling.printed import NUMBER
 from npubench.profiling.verdicts import Verdict, verdict_in, worst
+from npubench.system.decoding import encoding_of
 from npubench.system.text_width import without_escapes
 
 MOST_LISTED = 100_000  # launches or outputs; the sum of ticks counts every launch
@@ -243,8 +244,6 @@ class LogParser:
 
 
 def read_log(path: str) -> Log:
-    from npubench.system.decoding import encoding_of  # late: slow to import, and a run has no use for it
-
     with open(path, "rb") as file:
         data = file.read(1 << 20)
         # Whole lines, so that no character is cut in two; UTF-16 has NUL bytes, and is cut anywhere even.

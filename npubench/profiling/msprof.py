@@ -10,6 +10,7 @@ from typing import List, Optional
 
 from npubench.model.errors import UsageError
 from npubench.model.settings import Settings
+from npubench.system.decoding import encoding_of
 
 PART = re.compile(r"(Ascend9(?:50(?:PR|DT)_\w{4}|10B\d))")
 TIME_COLUMN = "Task Duration(us)"
@@ -48,8 +49,6 @@ class DurationParser:
 
 def read_table(path: str) -> List[Duration]:
     """OpBasicInfo.csv, or any other table of msprof with that column."""
-    from npubench.system.decoding import encoding_of  # late: slow to import, and a run has no use for it
-
     data = Path(path).read_bytes()
     text = data.decode(encoding_of(data), "replace").lstrip("\ufeff")
     header = re.search(r"(?im)^.*?([,;\t|]) *\"?Task Duration ?\(us\)", text)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, DefaultDict, Dict, Iterator, List, Optional, TextIO, Tuple
 
 from npubench.model.errors import UsageError
+from npubench.system.late import np
 
 TIMELINE_BINS = 48
 _READ_CHARACTERS = 1 << 20
@@ -98,8 +99,6 @@ def _summarise(
     names: Dict[Any, str],
     msprof_clock_ghz: float,
 ) -> Trace:
-    import numpy as np  # late, here and below: a plain log does not need it
-
     if not spans:
         raise ValueError("it has no timed events")
     pairs = {track: np.frombuffer(values).reshape(-1, 2) for track, values in spans.items()}
@@ -160,8 +159,6 @@ def _length(pairs: Dict[Track, Any], pid: Any) -> float:
 
 
 def _busy(starts: Any, ends: Any, first: float, last: float) -> Tuple[float, Tuple[float, ...]]:
-    import numpy as np
-
     order = np.argsort(starts, kind="stable")
     reach = np.maximum.accumulate(ends[order])
     # Each event adds only the part that lies beyond all earlier ones.

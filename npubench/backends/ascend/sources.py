@@ -5,8 +5,6 @@ was built from, or first seen with. Only without both do the files' times decide
 """
 
 import contextlib
-import functools
-import hashlib
 import os
 import re
 from pathlib import Path
@@ -14,7 +12,7 @@ from typing import Dict, List, Optional, Sequence
 
 from npubench.backends.ascend.checkout import Checkout
 from npubench.backends.ascend.package import Package
-from npubench.model.digest import digest
+from npubench.model.digest import digest, file_digest
 from npubench.system import paths
 
 KERNEL = "op_kernel"
@@ -31,18 +29,12 @@ def _files(top: Path) -> List[str]:
     return sorted(found)
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _file_digest(path: str, *unchanged_while: int) -> str:
-    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
-
-
 def contents(top: Path) -> Dict[str, str]:
     """The digest of each file in a folder, by its path in there."""
     found = {}
     for path in _files(top):
         with contextlib.suppress(FileNotFoundError):  # an editor is saving it
-            status = os.stat(path)
-            found[path[len(str(top)) + 1 :]] = _file_digest(path, status.st_ino, status.st_size, status.st_ctime_ns)
+            found[path[len(str(top)) + 1 :]] = file_digest(path)
     return found
 
 

@@ -7,7 +7,7 @@ from npubench.model.dtypes import DTYPES, USUAL_DTYPES
 from npubench.model.errors import UsageError
 from npubench.model.input import Input
 from npubench.model.shapes import Shape, format_shape
-from npubench.operators.built_in.late_numpy import np
+from npubench.system.late import np
 
 Function = Callable[..., Any]
 Maker = Callable[[Shape, str], Input]

@@ -5,7 +5,7 @@ from typing import Any, Callable, Dict
 
 from npubench.model.dtypes import DTYPES
 from npubench.model.input import Input
-from npubench.operators.built_in.late_numpy import np
+from npubench.system.late import np
 
 Noise = Callable[..., Any]
 

@@ -8,8 +8,8 @@ from npubench.model.errors import UsageError
 from npubench.model.input import Input
 from npubench.model.shapes import Shape, format_shape
 from npubench.operators.built_in import lines
-from npubench.operators.built_in.late_numpy import np
 from npubench.operators.built_in.reductions import SUM_FLOOR
+from npubench.system.late import np
 
 _KEEP_DTYPE, _USE_HF32 = 0, 3  # values of cubeMathType
 _HF32_WIDENING = 32  # HF32 keeps 10 fraction bits, so float32's 2^-13 becomes 2^-8

@@ -5,7 +5,7 @@ from typing import Any, Callable, Dict, Tuple
 
 from npubench.model.input import Input
 from npubench.operators.built_in import lines
-from npubench.operators.built_in.late_numpy import np
+from npubench.system.late import np
 
 SUM_FLOOR = 2.0**-13  # of the terms' root sum of squares
 _TILE = 1 << 17

@@ -13,6 +13,7 @@ from npubench.model.case import Case
 from npubench.model.records import Estimate, SideResult
 from npubench.model.status import Flag, Status
 from npubench.model.verdict import Element, Output, WrongMap
+from npubench.reports.variants import ranking
 from npubench.tui import frame
 from npubench.tui.keyboard import key_names
 from npubench.tui.keys import BINDINGS
@@ -119,3 +120,14 @@ def test_the_help_shows_every_binding_at_80x24():
 def test_no_control_sequence_reads_as_a_letter_or_as_escape(parameters, final, lead):
     names = key_names(f"{lead}{parameters}{final}r".encode())
     assert names[-1] == "r" and set(names[:-1]) <= {"shift-tab", "home", "end", "page-up", "page-down"}
+
+
+def test_a_ranking_shows_on_a_small_screen_and_is_never_cut():
+    results = {"": PASSED, "fused": replace(PASSED, kernel_ticks=2000), "slip": replace(PASSED, status=Status.FAIL)}
+    found = ranking({replace(CASE, variant=name): result for name, result in results.items()})
+    snapshot = of_results(PASSED, replace(PASSED, backend="gpu"))
+    snapshot.panes["npu"] = replace(snapshot.panes["npu"], ranking=found)
+    for height in (24, 34):
+        text = shown(snapshot, 80, height)
+        assert "NPU ranking  : 1. fused, 2. (default) +50%, slip FAIL (by kernel ticks)" in text and "…" not in text
+    assert "2,000 ticks" in shown(snapshot, 160, 50)

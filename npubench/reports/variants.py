@@ -16,6 +16,7 @@ from npubench.reports.tables import Cell, Table, status_cell
 class Ranking:
     figure: str  # what they are ranked by
     table: Table
+    line: str  # the order alone, for a small screen
 
 
 def kin(case: Case) -> object:
@@ -70,7 +71,12 @@ def ranking(results: Mapping[Case, SideResult]) -> Optional[Ranking]:
     measures = ("Time", "Behind", "VF cycles", *pipes)
     rows = [row(name) for name in sorted(ran, key=lambda name: (name not in costs, costs.get(name, 0)))]
     table = Table(("Rank", "Variant", "Status", "On", *measures), rows, ("Rank", *measures))
-    return Ranking(_figure(newest) if costs else "with no time to rank by", table.without_empty_columns())
+    places = (
+        f"{rank}. {name} {behind}".rstrip() if name in costs else f"{name} {status}"
+        for rank, name, status, _, _, behind, *_ in rows
+    )
+    figure = _figure(newest) if costs else "with no time to rank by"
+    return Ranking(figure, table.without_empty_columns(), f"{', '.join(places)} ({figure})")
 
 
 def _conditions(result: SideResult) -> Tuple[Optional[str], ...]:

@@ -15,6 +15,7 @@ from npubench.tui.snapshot import Pane, Snapshot
 
 Field = Tuple[str, str, Style]
 _FEWEST_ROWS, _MOST_CALL_ROWS, _LABEL_CELLS = 8, 2, 12
+_MOST_ROWS_A_FIGURE = 3
 _QUALIFYING_FLAGS = (Flag.BUILT_IN, Flag.OLD_KERNEL)  # they say whose kernel the status is about
 
 
@@ -129,11 +130,14 @@ def _comparison(snapshot: Snapshot, width: int) -> List[Line]:
         ("CUDA latency", _cuda_figure(cuda), cuda.age_s is not None),
         ("Agreement", agreement, npu.age_s is not None or cuda.age_s is not None),
     ]
+    texts += [
+        (f"{side.upper()} ranking", one.ranking.line, False) for side, one in snapshot.panes.items() if one.ranking
+    ]
     cells = width - _LABEL_CELLS - 5
     lines = [plain(" ── Comparison ──", Style.BOLD)]
     for label, text, is_previous in texts:
         said = f"{text} (previous run)" if text and is_previous else text or "-"
-        for number, part in enumerate(text_width.wrap(said, cells)):
+        for number, part in enumerate(text_width.wrap(text_width.printable(said), cells)[:_MOST_ROWS_A_FIGURE]):
             head = " " * (_LABEL_CELLS + 2) if number else f"{label:<{_LABEL_CELLS}} :"
             lines.append(plain(f" {head} {part}", Style.DIM if is_previous else Style.PLAIN))
     for side, pane in snapshot.panes.items():

@@ -319,3 +319,10 @@ def test_list_shows_a_broken_entry_beside_the_others(bench):
     rows = {row["op"]: row for row in bench.jsonl("list", "--ops-dir", bench.folder)}
     assert "ZeroDivisionError" in rows["bad"]["problem"]
     assert [rows["add"][key] for key in ("kind", "check", "aclnn")] == ["binary", "exact", "aclnnAdd"]
+
+
+def test_a_case_past_the_limit_of_a_reference_is_skipped_and_the_others_run(run):
+    cases = ([tensor(shape=(size,))] * 2 for size in (5, (1 << 27) + 1))
+    small, large = run("Mul", "torch.mul", *cases)
+    assert (small.cuda.status, large.cuda.status) == ("PASS", "SKIPPED")
+    assert large.cuda.reason == "its inputs have 268,435,458 elements, past the limit of 256M (2^28)"

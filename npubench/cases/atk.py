@@ -21,6 +21,7 @@ from npubench.model.input import Input
 from npubench.model.operator import Operator
 from npubench.model.request import Request
 from npubench.model.settings import Settings
+from npubench.model.shapes import MOST_WHOLE
 from npubench.operators import aclnn_header
 from npubench.operators.calls import flattened
 from npubench.operators.loader import Registry
@@ -94,10 +95,12 @@ def _sized(case: Case, arguments: Sequence[atk_format.Argument]) -> Case:
 def _why_not(case: Case, binding: Binding, values: Dict[str, Any]) -> Optional[str]:
     needed = (parameter.name for parameter in binding.schema.parameters if not parameter.takes_none)
     missing = [name for name in needed if name in values and values[name] is None]
+    elements = sum(math.prod(member.shape) for _, member in flattened(values) if isinstance(member, Input))
     reasons = {
         _RANDOM: binding.schema.is_random,
         f"it leaves out {', '.join(missing)}, which PyTorch needs": bool(missing),
         f"the dtype with ACL's number {values.get('dtype')} is not supported": type(values.get("dtype")) is int,
+        f"its inputs have {elements:,} elements, past the limit of 256M (2^28)": elements > MOST_WHOLE,
         "its output mask leaves out a result": False in values.get("output_mask", ()),
         "with sorted=false, the results may come in any order": values.get("sorted") is False,
         f"its {CUBE_MATH_TYPE} lets the NPU round the inputs": values.get(CUBE_MATH_TYPE)

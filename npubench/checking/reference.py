@@ -13,12 +13,11 @@ from npubench.checking.inputs import Inputs, Where
 from npubench.checking.tensor_files import mapped
 from npubench.model.call import Tensor
 from npubench.model.dtypes import DTYPES, FLOAT32, DType
-from npubench.model.errors import SideError
-from npubench.model.shapes import Shape, format_shape
+from npubench.model.errors import SideError, SideSkipped
+from npubench.model.shapes import MOST_WHOLE, Shape, format_shape
 from npubench.system.watch import Watch
 
 FLOOR = 2.0**-16
-MOST_WHOLE = 1 << 28  # elements in all inputs, and in all outputs
 _ALWAYS_WHOLE = 1 << 20  # up to here, a user's entry gets its real shapes even if it is elementwise
 _INPUT_ULPS = 4.0
 _SAMPLED = 4096
@@ -80,6 +79,8 @@ class Reference:
             problem = f"which need {needed / 1e9:.1f} GB here, more than this machine has"
         else:
             return
+        if self._operator.pytorch_binding:  # a case file fixes its sizes
+            raise SideSkipped(f"its reference takes whole arrays, {problem}")
         raise SideError(f"the reference of {self._operator.name} takes whole arrays, {problem}: pass a smaller --size")
 
     @property

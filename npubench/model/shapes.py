@@ -10,6 +10,7 @@ Shape = Tuple[int, ...]
 Range = Tuple[float, float]  # of a tensor's values
 
 MAX_ELEMENTS = 1 << 30
+MOST_WHOLE = 1 << 28  # elements in all inputs, and in all outputs, of a reference that gets whole arrays
 MAX_RANK = 8  # of an aclnn tensor
 _UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’_])\d{3}(\1\d{3})*")

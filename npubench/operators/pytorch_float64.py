@@ -11,13 +11,13 @@ import torch
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, SideSkipped
 from npubench.model.operator import OperatorSpec
+from npubench.model.shapes import MOST_WHOLE
 from npubench.operators.calls import flattened
 from npubench.operators.pytorch_function import Function, Tensors, as_array, dtype_name, each_tensor
 
 Values = Mapping[str, Any]
 _UNDER_HALF_A_STEP = 0.99 * 2.0**-24  # of a float32's size, so it never reaches the next float32
 _NEXT_TO_NOTHING = 2.0**-45
-_MOST_ELEMENTS = 1 << 28  # as for every reference on whole arrays
 
 
 class _Evaluation:
@@ -109,7 +109,7 @@ def reference(*case: Any) -> Tuple[Dict[str, Any], Dict[str, str]]:
     for name, tensor in results.items():
         if (dtype := dtypes.get(name, dtype_name(tensor.dtype))) not in DTYPES:
             raise SideSkipped(f"the dtype {dtype} of the result {name} is not supported")
-        if not 0 < tensor.numel() <= _MOST_ELEMENTS:
+        if not 0 < tensor.numel() <= MOST_WHOLE:
             raise SideSkipped(f"the result {name} has {tensor.numel():,} elements, outside the limit of 1 to 256M")
     return {name: as_array(tensor) for name, tensor in results.items()}, dtypes
 

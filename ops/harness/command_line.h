@@ -29,6 +29,7 @@ struct Arguments {
 
   void check() const {
     for (int i = 1; i < count; i += 2) {
+      if (!strcmp(words[i], "--help")) printf("usage: %s %s\n", words[0], kUsage), exit(0);
       char listed[64];
       snprintf(listed, sizeof listed, "[%s ", words[i]);
       if (i + 1 == count || !strstr(kUsage, listed)) fail("usage: %s %s", words[0], kUsage);

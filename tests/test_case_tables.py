@@ -111,6 +111,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("op,shape,\nabs,78,250\n", "row 2, column 3: it has no header"),
         ("op,shape,note\nabs,1,024\n", "row 2, column 2: 1,024 is two cells"),
         ("op,rtol,atol\nabs,0,001\n", "row 2, column 2: 0,001 is two cells"),
+        ('op,shape\nabs,5\nexp,"[78, 2', "row 3, column 2: its quote is never closed"),
         ('op,note\nexp,"oops\nabs,b\nlog,c\n', "row 2, column 2: its quote is never closed"),
         ("op,max_ulp\nabs,few\n", "row 2, column maxulp"),
         ("op,seed,rtol\nabs,1.5,\nabs,1,-1\n", "row 2, column seed.*\n.*row 3, column rtol"),

@@ -14,6 +14,7 @@ from npubench.system.decoding import encoding_of
 
 MAX_BYTES = 16 << 20
 COLUMNS = ("casename", "op", "shape", "dtype", "inputs", "seed", "rtol", "atol", "maxulp", "attrs", "range", "variant")
+_END = "end of the file"
 _OPENING = re.compile(r"[\[({]")
 _SYNONYMS = {
     synonym: column
@@ -51,24 +52,24 @@ def read_sheet(path: str, known: Iterable[str]) -> Sheet:
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path} is past the limit of {MAX_BYTES >> 20} MB for a case table: split it")
     text = data.decode(encoding_of(data), "replace").lstrip("\ufeff")
+    ended = f"{text}\n{_END}"  # a quote that is never closed takes this row in
     for wanted, fewest in (({"op"}, 1), ({*COLUMNS, *known}, 2), ({*COLUMNS, *known} - {"casename"}, 1)):
         for delimiter in ",;\t|":
             try:
-                rows = list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True))
+                rows = list(csv.reader(io.StringIO(ended, newline=None), delimiter=delimiter, skipinitialspace=True))
             except csv.Error as error:
                 raise UsageError(f"{path} is not a CSV file ({error}): save it as CSV") from error
             for index, row in enumerate(rows[:100]):
                 header = [column_of(cell) for cell in row]
                 if len(wanted.intersection(header)) >= fewest:
-                    _require_closed_quotes(path, text, rows)
-                    body = enumerate(rows[index + 1 :], index + 2)
+                    _require_closed_quotes(path, rows)
+                    body = enumerate(rows[index + 1 : -1], index + 2)
                     return Sheet(index + 1, header, [(n, cells) for n, cells in body if _holds_a_case(header, cells)])
     raise UsageError(f"{path} has no column `op`: save it as CSV, with the header {','.join(COLUMNS[:4])}")
 
 
-def _require_closed_quotes(path: str, text: str, rows: List[List[str]]) -> None:
-    last = rows[-1][-1] if rows[-1] else ""
-    if "\n" in last.strip() and not text.rstrip().endswith('"'):
+def _require_closed_quotes(path: str, rows: List[List[str]]) -> None:
+    if rows[-1] != [_END]:
         raise UsageError(f"{path}: row {len(rows)}, column {len(rows[-1])}: its quote is never closed; add one")
 
 

@@ -274,6 +274,11 @@ def test_a_broken_entry_waits_for_its_fix_and_a_save_ends_a_run_that_hangs(scree
     terminal.wait_for("Status : FAIL")
     save_by_rename(mine / "own.py", ENTRY.replace("4099", "100"))
     terminal.wait_for("float32  100  random", "Status : PASS")
+    save_by_rename(mine / "own.py", ENTRY + "while True: pass\n")
+    terminal.wait_for("reading the entry")
+    terminal.read(0.3)
+    save_by_rename(mine / "own.py", ENTRY.replace("4099", "200"))
+    terminal.wait_for("float32  200  random", "Status : PASS", seconds=40)  # an entry's own limit is 60 s
     terminal.press("q")
     assert terminal.wait_for_exit() == 0 and b"noise" not in terminal.raw
 

@@ -12,6 +12,7 @@ from npubench.model.errors import Cancelled, SideError, SideTimeout
 from npubench.system.watch import Watch
 
 T = TypeVar("T")
+_SEEMS_TO_HANG_S = 2.0
 _running = threading.local()
 _diverting = threading.Lock()
 
@@ -33,8 +34,11 @@ class _Diverted:
 
 
 def run(work: Callable[[], T], what: str, files: Sequence[str], timeout_s: float, watch: Optional[Watch] = None) -> T:
-    """Raises SideError, with the line of one of the user's `files`. `what` is such as "the reference"."""
-    watch = watch or Watch()
+    """Raises SideError, with the line of one of the user's `files`. `what` is such as "the reference".
+
+    Without a watch nobody can cancel it, so a save of one of the files ends it, if it seems to hang.
+    """
+    versions, watch = None if watch else _versions(files), watch or Watch()
     results: List[T] = []
     errors: List[BaseException] = []
 
@@ -49,11 +53,13 @@ def run(work: Callable[[], T], what: str, files: Sequence[str], timeout_s: float
         for name in ("stdout", "stderr"):
             if not isinstance(getattr(sys, name), _Diverted):
                 setattr(sys, name, _Diverted(getattr(sys, name)))
-    thread, deadline = threading.Thread(target=attempt, daemon=True), time.monotonic() + timeout_s
+    thread, started = threading.Thread(target=attempt, daemon=True), time.monotonic()
     thread.start()
     try:
-        while thread.is_alive() and time.monotonic() < deadline:
+        while thread.is_alive() and time.monotonic() < started + timeout_s:
             watch.checkpoint()
+            if versions and time.monotonic() > started + _SEEMS_TO_HANG_S and _versions(files) != versions:
+                raise SideError(f"{_place(None, files)}{what} was still running when the file was saved: run again")
             thread.join(0.05)
     finally:
         if is_stuck := thread.is_alive():  # this ends a Python loop; a call into C is left to end by itself
@@ -67,6 +73,10 @@ def run(work: Callable[[], T], what: str, files: Sequence[str], timeout_s: float
     if errors:
         raise SideError(describe(errors[0], what, files)) from errors[0]
     return results[0]
+
+
+def _versions(files: Sequence[str]) -> List[float]:
+    return [os.path.getmtime(path) for path in files if os.path.exists(path)]
 
 
 def describe(error: BaseException, what: str, files: Sequence[str]) -> str:

@@ -46,7 +46,7 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
     chosen = snapshot.selected - snapshot.first_row
     head, body, foot = _table(snapshot, width, chosen)
     for result in filter(None, (pane.current for pane in snapshot.panes.values())):
-        foot += indented(wrapped(result.reason or "", width - 1, status_style(result.status))[:2])
+        foot += indented(wrapped(result.reason or "", width - 1, status_style(result.status))[: height // 4])
     room = height - len(head) - len(foot)
     first = max(min(chosen - room // 2, len(body) - room), 0)
     return Drawing([*head, *body[first : first + room], *foot])

@@ -38,6 +38,7 @@ def wrong_at(where, shape=(4099,), dtype="float32"):
         ((4099,), ALL, "every element"),
         ((4099,), np.arange(4099) % 50 != 7, "every element, with a few exceptions"),
         ((99999,), slice(3, None, 4), "one in 4, from 3"),
+        ((99999,), np.arange(99999) % 256 >= 248, "only the last 8 of every 256"),
         ((4099,), [5, 70, 900], None),
         ((4099,), 70, None),
         ((78, 250), (ALL, slice(248, None)), "every row from column 248"),

@@ -18,6 +18,7 @@ _DENSE = 0.9  # a few wrong values are right by luck
 _SIZES = np.array(
     [5e-324, *(float(f"1e{n}") for n in (-37, -30, -20, -12, -8, *range(-6, 6), 8, 12, 20, 30)), math.inf]
 )
+_TILES = 1 << np.arange(2, 16)
 _INFINITE = len(_SIZES)
 _BANDS = np.arange(-_INFINITE, _INFINITE + 2)
 
@@ -40,6 +41,7 @@ class _Places:
         self._grid = min(self._height, 16), min(self._width, 64 if self._height > 1 else 256)
         self._cells = np.zeros(math.prod(self._grid), int)
         self._count = self._period = self._rows = self._right = 0
+        self._tile_starts = _TILES  # the first wrong place in a tile of each size
         self._first, self._last, self._left = -1, -1, self._width
 
     def add(self, wrong: Array) -> None:
@@ -50,6 +52,7 @@ class _Places:
         self._first, self._last = int(wrong[0]) if self._first < 0 else self._first, int(wrong[-1])
         self._left, self._right = min(self._left, int(columns.min())), max(self._right, int(columns.max()))
         self._period = math.gcd(self._period, int(np.gcd.reduce(wrong - self._first)))
+        self._tile_starts = np.minimum(self._tile_starts, [(wrong & tile - 1).min() for tile in _TILES])
         self._count += len(wrong)
 
     def as_map(self) -> WrongMap:
@@ -86,6 +89,10 @@ class _Places:
             yield length, f"one stretch, {first:,} to {last:,}"
         if self._period > 1 and self._count > 2:
             yield len(range(first % self._period, total, self._period)), f"one in {self._period:,}, from {first:,}"
+        for tile, start in zip(_TILES.tolist(), self._tile_starts.tolist()):
+            if start and 2 * tile <= total and self._count > 2:
+                size = total // tile * (tile - start) + max(total % tile - start, 0)
+                yield size, f"only the last {tile - start:,} of every {tile:,}"
 
 
 def _span(word: str, first: int, last: int, count: int) -> str:

@@ -319,3 +319,18 @@ def inputs(shape, dtype):
 reference = lambda x, bias, mask: np.logaddexp(0, x + bias) * ~mask"""
     x, bias, _ = Trial("mine", entry=entry).inputs
     assert np.isnan(x).any() and np.nanmax(x) > 1e30 and not len(outside(bias, -1, 1))
+
+
+@pytest.mark.parametrize("shape", [(4099,), (78, 250)])
+def test_hard_values_stay_finite_in_a_range_that_is_wider_than_the_dtype(shape):
+    (x,) = Trial("mine", "float16", shape, entry=GENERAL % "(0, 1e6)").inputs
+    assert not len(outside(x, 0, 65504))
+
+
+@pytest.mark.parametrize("weight", ["Input(shape, 'bool')", "Input(shape[-1:], dtype, (0, 2))"])
+def test_an_entrys_own_formula_passes_in_float32_whatever_its_other_input_is(weight):
+    inputs = f"{{'x': Input(shape, dtype), 'y': Input(shape, dtype), 'w': {weight}}}"
+    entry = f"elementwise = True\ninputs = lambda shape, dtype: {inputs}\nreference = lambda x, y, w: x + w * (y - x)"
+    for seed in range(20):
+        trial = Trial("mine", shape=(78, 250), entry=entry, seed=seed)
+        assert trial.passes(lambda *inputs: trial.operator.reference(*(one.astype("f4") for one in inputs)))  # noqa: B023

@@ -262,7 +262,31 @@ def test_an_atol_function_may_allow_the_other_side_of_a_tie_in_one_integer_outpu
     lenient = Trial("mine", entry=QUANTISER + "atol = lambda x: {'q': abs(x * 8 % 1 - 0.5) < 1e-5}")
     assert lenient.passes(away) and not lenient.passes(lambda x: (x * 8, np.trunc(x * 8)))
     assert not lenient.passes(lambda x: (x * 8.01, away(x)[1]))
-    assert not Trial("mine", entry=QUANTISER + "atol = lambda x: x * 0 + 1").passes(away)  # only for the first output
+
+
+@pytest.mark.parametrize("names", [("scaled", "q"), ("q", "scaled")])
+def test_an_unnamed_atol_among_several_outputs_is_for_the_floats(names):
+    entry = QUANTISER + f"both = reference\nreference = lambda x: {{name: both(x)[name] for name in {names}}}\n"
+    trial = Trial("mine", entry=entry + "atol = lambda x: x * 0 + 1")
+
+    def off_in(wrong):
+        return lambda x: tuple((np.rint(x * 8) if name == "q" else x * 8) + 0.9 * (name == wrong) for name in names)
+
+    assert trial.passes(off_in("scaled")) and not trial.passes(off_in("q"))
+
+
+def test_an_exact_entry_keeps_the_sign_of_zero_where_its_atol_is_zero():
+    trial = Trial("mine", entry="domain = (-1, 1)\nexact = True\nreference = np.negative\natol = lambda x: x > 0.5")
+    assert trial.passes(lambda x: np.where(x > 0.5, 0.5 - x, -x))
+    assert "sign of zero" in trial.run(lambda x: 0 - x).reason
+
+
+@pytest.mark.parametrize("size", [50, 1 << 21])
+def test_an_atol_of_another_name_or_shape_is_refused(size):
+    for atol, words in (("{'otu': x}", "names otu, which is no output: use out"), ("np.ones(3)", "does not fit out")):
+        with pytest.raises(SideError, match=words):
+            entry = f"domain = (0, 1)\nreference = lambda x: x\natol = lambda x: {atol}"
+            Trial("mine", shape=(size,), entry=entry).run(lambda x: x + 1)
 
 
 def test_only_a_few_near_misses_get_advice():

@@ -1,14 +1,13 @@
 """Calls the functions of an entry on arrays, and makes sure of what they return."""
 
 import math
-import re
 from dataclasses import replace
 from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence
 
 import numpy as np
 
 from npubench.checking.bits import Array
-from npubench.checking.generated import Noise, ordinary_values
+from npubench.checking.generated import Noise, ends_of, ordinary_values
 from npubench.model.case import Case
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, SideTimeout
@@ -18,8 +17,7 @@ from npubench.model.shapes import Shape
 from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, attributes_of, flattened, guarded, invoke
 from npubench.system.watch import Watch
 
-_PROBED, _TRIALS = 4096, 6
-_MISFIT = re.compile("positional argument|multiple values for argument")
+_PROBED = 4096
 
 
 class EntryFunctions:
@@ -52,7 +50,8 @@ class EntryFunctions:
         try:
             return guarded(self.operator, work, what, self.timeout_s, watch)
         except SideError as error:
-            is_at_the_call = isinstance(error.__cause__, TypeError) and _MISFIT.search(str(error.__cause__))
+            cause, name = error.__cause__, getattr(function, "__name__", "")
+            is_at_the_call = isinstance(cause, TypeError) and str(cause).startswith(f"{name}()")
             if not (is_at_the_call and len(values) == len(self.arguments)):
                 raise
             attributes = f", and then by name any of {', '.join(self.attributes)}" if self.attributes else ""
@@ -113,10 +112,14 @@ class EntryFunctions:
     def holds_in_float32(self, hard: Dict[str, Array], watch: Watch) -> Array:
         """The rows of hard values on which the entry's own formula can be trusted, and a kernel held to it.
 
-        They are tried with several ordinary values of the other inputs.
+        They are tried with ordinary values of the other inputs, and with each of those at its ends, 0 and ±1.
         """
-        seeds, shape = range(1 if len(hard) == len(self.inputs) else _TRIALS), next(iter(hard.values())).shape
-        trials = ({**self._ordinary(shape, seed), **hard} for seed in seeds)
+        shape = next(iter(hard.values())).shape
+        trials = [{**self._ordinary(shape, 0), **hard}]
+        for seed, name in enumerate((name for name in self.inputs if name not in hard), 1):
+            (low, high), others = ends_of(self.inputs[name]), {**self._ordinary(shape, seed), **hard}
+            constants = (value for value in dict.fromkeys((low, high, 0, 1, -1)) if low <= value <= high)
+            trials += [others, *({**others, name: np.full_like(others[name], value)} for value in constants)]
         return np.all([self._holds(arrays, list(hard.values()), watch) for arrays in trials], 0)
 
     @np.errstate(all="ignore")

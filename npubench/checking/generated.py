@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from typing import Tuple
+from typing import Any, Tuple
 
 import numpy as np
 
@@ -70,7 +70,12 @@ def _floats(given: Input, index: Array, noise: Noise) -> Array:
     return values
 
 
-def integer_range_of(given: Input) -> Tuple[int, int]:
+def ends_of(given: Input) -> Tuple[Any, Any]:
+    """Of the part of its range that its dtype holds. An infinite end of a float's range stays."""
+    if DTYPES[given.dtype].is_float:
+        largest = min(DTYPES[given.dtype].max_finite, 1e307)
+        low, high = (min(max(end, -largest), largest) if math.isfinite(end) else end for end in range_of(given))
+        return low, high
     (low, high), (least, most) = range_of(given), DTYPES[given.dtype].integer_range
     low, high = math.ceil(min(most, max(least, low))), math.floor(max(least, min(most, high)))
     if low > high:
@@ -79,7 +84,7 @@ def integer_range_of(given: Input) -> Tuple[int, int]:
 
 
 def _integers(given: Input, index: Array, noise: Noise) -> Array:
-    low, high = integer_range_of(given)
+    low, high = ends_of(given)
     if high - low < 1 << 16:
         return low + (noise(index) * (high - low + 1)).astype(np.int64)
     offsets = noise.wide_bits(index) % np.uint64(min(high - low + 1, 2**64 - 1))

@@ -7,7 +7,7 @@ from typing import List, Sequence
 import numpy as np
 
 from npubench.checking.bits import Array, round_to, values_of
-from npubench.checking.generated import Noise, integer_range_of, ordinary_values, range_of
+from npubench.checking.generated import Noise, ends_of, ordinary_values
 from npubench.model.accuracy import Accuracy
 from npubench.model.dtypes import BOOL, DTYPES, DType
 from npubench.model.input import Input
@@ -72,7 +72,7 @@ def inside_the_range(given: Input, number: int, seed: int, with_pairs: bool) -> 
     dtype = DTYPES[given.dtype]
     if dtype.is_float:
         return _floats_inside(given, number, Noise(seed, number))
-    low, high = integer_range_of(given)
+    low, high = ends_of(given)
     ends = [value for value in dict.fromkeys((low, high, 0, 1, -1, 2, high - 1, low + 1)) if low <= value <= high]
     if not with_pairs:
         return as_array(ends, dtype)
@@ -89,7 +89,7 @@ def _floats_inside(given: Input, number: int, noise: Noise) -> Array:
 
     The range's own ends are left out, since they might make a whole result infinite.
     """
-    low, high = range_of(given)
+    low, high = ends_of(given)
     index = np.arange(40)
     fractions = np.ldexp(np.array([1.0, -1, 5, -5])[index & 3], -(index // 4))
     small = np.ldexp(1 + noise(index, 3), -2 - index // 2) * np.where(index & 1, low, high)
@@ -99,7 +99,7 @@ def _floats_inside(given: Input, number: int, noise: Noise) -> Array:
 
 def with_extremes_last(given: Input, index: Array, values: Array) -> Array:
     """For a tensor with too few rows for hard ones. A lost tail then changes its maximum and its minimum."""
-    (low, high), count = range_of(given), math.prod(given.shape)
+    (low, high), count = ends_of(given), math.prod(given.shape)
     has_rows = count >= 3 * math.prod(given.shape[-1:])
     if has_rows or not (len(places(count)) and DTYPES[given.dtype].is_float and math.isfinite(high - low)):
         return values
@@ -115,7 +115,7 @@ def with_hard_lines(given: Input, index: Array, values: Array, seed: int) -> Arr
     They show a wrong start, a lost head or tail, and a wrong epsilon.
     """
     dtype, width = DTYPES[given.dtype], math.prod(given.shape[-1:])
-    low, high = range_of(given) if dtype.is_float else integer_range_of(given)
+    low, high = ends_of(given)
     count, length, are_columns = math.prod(given.shape) // width, width, seed % 2 and len(given.shape) > 1
     count, length = (length, count) if are_columns else (count, length)
     first = min(max(count - 6, 1), 8)

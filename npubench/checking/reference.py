@@ -222,21 +222,31 @@ class Reference:
     def _entrys_floors(self) -> Dict[str, Array]:
         return self._entry.evaluate(self._arrays(), None, "atol")
 
+    def _is_exact(self, tensor: Tensor) -> bool:
+        return self._operator.accuracy.exact or not DTYPES[tensor.dtype].is_float
+
     def _entrys_floor(self, tensor: Tensor, at: Array) -> Optional[Array]:
         """None if the entry has no `atol` function, or that leaves out this output."""
         if not callable(self._operator.accuracy.atol):
             return None
         floors = self._entry.evaluate(self._operands(at), None, "atol") if self.is_in_pieces else self._entrys_floors
-        own = floors.get(tensor.name, floors.get("out") if tensor == self.outputs[0] else None)
+        names = [output.name for output in self.outputs]
+        if list(floors) == ["out"] and "out" not in names:  # among several outputs, it is not meant for an index
+            floors = dict.fromkeys(names if len(names) == 1 or not self._is_exact(tensor) else (), floors["out"])
+        if unknown := floors.keys() - set(names):
+            raise self._entry.error(f"the atol names {min(unknown)}, which is no output: use {', '.join(names)}")
+        if tensor.name not in floors:
+            return None
         try:
-            return own if own is None or self.is_in_pieces else np.broadcast_to(own, tensor.shape).flat[at]
+            own = np.broadcast_to(floors[tensor.name], at.shape if self.is_in_pieces else tensor.shape)
+            return own if self.is_in_pieces else own.flat[at]
         except ValueError as error:
             raise self._entry.error(f"the atol does not fit {tensor.name}: return its shape") from error
 
     def _floor(self, tensor: Tensor, values: Callable[[Where], Array], at: Array) -> Any:
         if (own := self._entrys_floor(tensor, at)) is not None:
             return own
-        if self._operator.accuracy.exact or not DTYPES[tensor.dtype].is_float:
+        if self._is_exact(tensor):
             return 0.0
         if self._entry.is_trusted:
             return self._sensitivity(tensor, at)

@@ -148,7 +148,8 @@ def _meets(rule: Rule, got_bits: Array, reference: Array, floor: Array) -> Array
         else:
             ok |= (ulp <= 1) & np.isfinite(got) & np.isfinite(want)
         if rule.has_tolerance:
-            ok |= _is_within(dtype, got, want, reference, floor + rule.rtol * abs(reference))
+            has_room = np.greater(floor, 0) | bool(rule.rtol or not rule.exact)  # or the sign of zero would not count
+            ok |= _is_within(dtype, got, want, reference, floor + rule.rtol * abs(reference)) & has_room
     return ok if rule.max_ulp is None else ok & (ulp <= rule.max_ulp)
 
 

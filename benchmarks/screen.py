@@ -93,17 +93,16 @@ def edit_loop(world: World) -> None:
     with _screen(world, "row_sum", "--ops-dir", "edited", "--cuda", "cpu", *use_stand_in(world)) as terminal:
         terminal.wait_for(" 1 of 1 run", seconds=300)
         show("idle, watching an entry, a .asc, a .cu and a header", _idle(terminal))
-        noticed, judged = [], []
-        for number in range(1, 8):
-            with Stopwatch() as whole:
-                with Stopwatch() as first:
-                    kernel.write_text(right.replace("float sum = 0;", f"float sum = {number};"))
-                    terminal.wait_for("Running")
-                terminal.wait_for("Status : FAIL")
-            noticed.append(first.seconds)
-            judged.append(whole.seconds)
+        judged = []
+        for number in range(1, 8):  # wrong and right in turn, since a run may end between two repaints
+            with Stopwatch() as watch:
+                kernel.write_text(right.replace("float sum = 0;", f"float sum = {number % 2};  // {number}"))
+                if number % 2:
+                    terminal.wait_for("Status : FAIL")
+                else:
+                    terminal.wait_for(gone=["FAIL"])
+            judged.append(watch.seconds)
             time.sleep(0.3 + number / 37)  # so that the saves fall between two looks at different times
-        show("from saving a .cu to its run", f"{statistics.median(noticed):.2f} s")
         show("from saving a .cu to its verdict", f"{statistics.median(judged):.2f} s")
     with _screen(world, "abs", "--cuda", "off", *use_stand_in(world)) as terminal:
         terminal.wait_for(" 1 of 1 run", seconds=300)

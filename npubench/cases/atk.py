@@ -181,8 +181,9 @@ def case_files(settings: Settings) -> Dict[str, str]:
     """Those of the checkouts, by name. Of two with one name, the one in experimental/ gives way."""
     settings = settings.on_this_machine()
     found: Dict[str, str] = {}
-    for place in ("*/*", "experimental/*/*"):
+    # ops-nn also has one file in test/st/, and one in tests/ itself.
+    for place in ("*/*/test*/st/*", "*/*/tests/aclnn*", "experimental/*/*/tests/st/*"):
         for checkout in (settings.ops_math or "~/workspace/ops-math", settings.ops_nn or "~/workspace/ops-nn"):
-            for path in sorted(Path(checkout).expanduser().glob(f"{place}/tests/st/*/atk_*.json")):
+            for path in sorted(Path(checkout).expanduser().glob(f"{place}/atk_*.json")):
                 found.setdefault(function_of(str(path)), str(path))
     return found

@@ -180,16 +180,18 @@ class _Index:
 
 def _signature(path: str) -> str:
     """Like the compiler's version, the system's headers are looked at once a run."""
-    return _first_signature(path) if path.startswith(_OF_THE_SYSTEM) else _first_signature.__wrapped__(path)
+    return _first_signature(path) if path.startswith(_OF_THE_SYSTEM) else _present_signature(path)
 
 
-@functools.lru_cache(maxsize=None)
-def _first_signature(path: str) -> str:
+def _present_signature(path: str) -> str:
     try:
         status = os.stat(path)
     except OSError:
         return "missing"
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+_first_signature = functools.lru_cache(maxsize=None)(_present_signature)
 
 
 def _is_older(path: str, moment_ns: int) -> bool:

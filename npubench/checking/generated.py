@@ -52,15 +52,15 @@ def ordinary_values(given: Input, index: Array, noise: Noise) -> Array:
 
 def _floats(given: Input, index: Array, noise: Noise) -> Array:
     """As in cann-bench, a NaN end makes half the values NaN, and an infinite one a twentieth infinite."""
-    (low, high), share, largest = range_of(given), noise(index), min(DTYPES[given.dtype].max_finite, 1e307)
+    (low, high), share = ends_of(given), noise(index)
     if given.dtype == "float64":  # 31 random bits would leave half of the fraction empty
         share += noise(index, 2) * 2.0**-31
     if math.isnan(low) or math.isnan(high):
         return np.where(noise(index, 1) < 0.5, math.nan, 2 * share - 1)
     if low == high:
         return np.full(len(index), float(low))
-    bottom = min(high, 1) - 2 if math.isinf(low) else max(low, -largest)
-    top = max(low, -1) + 2 if math.isinf(high) else min(high, largest)
+    bottom = min(high, 1) - 2 if math.isinf(low) else low
+    top = max(low, -1) + 2 if math.isinf(high) else high
     values = bottom + share * (top - bottom)
     count = math.prod(given.shape)
     if math.isinf(low):

@@ -13,7 +13,9 @@ class _NumPy:
     """It would double the time to the first frame."""
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(import_module("numpy"), name)
+        import numpy
+
+        return getattr(numpy, name)
 
 
 np = _NumPy()

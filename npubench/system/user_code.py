@@ -1,5 +1,6 @@
 """Runs the Python of a user's entry, which may raise, print, exit or hang."""
 
+import contextlib
 import ctypes
 import os
 import sys
@@ -76,7 +77,11 @@ def run(work: Callable[[], T], what: str, files: Sequence[str], timeout_s: float
 
 
 def _versions(files: Sequence[str]) -> List[float]:
-    return [os.path.getmtime(path) for path in files if os.path.exists(path)]
+    versions = []
+    for path in files:
+        with contextlib.suppress(OSError):  # an editor may be replacing it
+            versions.append(os.path.getmtime(path))
+    return versions
 
 
 def describe(error: BaseException, what: str, files: Sequence[str]) -> str:

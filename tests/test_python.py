@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import npubench
 from tests.conftest import ROOT
 
 
@@ -66,3 +67,13 @@ def test_the_pytest_example_of_the_manual_passes(bench, cann):
     (bench.folder / "test_my_ops.py").write_text(example)
     (bench.folder / "examples").symlink_to(ROOT / "examples")
     assert "passed" in python(bench, "import pytest; raise SystemExit(pytest.main(['test_my_ops.py']))")
+
+
+def test_a_second_run_sees_an_edit_of_a_module_that_the_reference_imports_late(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    entry = "domain = (1, 2)\ndef reference(x):\n    from late_factor import k\n    return x * 0 + k\n"
+    (tmp_path / "constant.py").write_text(entry)
+    for k in (2, 3):
+        (tmp_path / "late_factor.py").write_text(f"k = {k}\n")
+        (record,) = npubench.run("constant", ops_dir=tmp_path, npu="estimate", cuda="off")
+        assert record.npu.expected[0] == k

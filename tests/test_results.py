@@ -1,6 +1,7 @@
 """Results files, --resume, `compare` and `report`."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -142,8 +143,10 @@ def test_resume_notices_an_edit_of_a_module_that_an_entry_imports(bench):
     words = ("run", "twice", "--ops-dir", "ops", "--results", "r.jsonl", "--resume")
     bench(*words)
     assert "1 of 1 cases" in bench(*words).stderr
+    saved = (ops / "deeper.py").stat()
     (ops / "deeper.py").write_text("k = 3\n")
-    assert "0 of 1 cases" in bench(*words, code=1).stderr
+    os.utime(ops / "deeper.py", ns=(saved.st_atime_ns, saved.st_mtime_ns))  # as if within the same second
+    assert "0 of 1 cases" in bench(*words, code=1).stderr and not (ops / "__pycache__").exists()
 
 
 def test_a_long_resumed_run_still_shows_the_values_of_a_failure(bench, cann):

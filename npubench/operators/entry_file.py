@@ -21,7 +21,7 @@ from npubench.system import paths, user_code
 
 _NOT_THE_USERS = (paths.PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
 _loading = threading.Lock()
-_imported: Set[str] = set()  # the users' modules, which the next load imports afresh
+_imported: Set[str] = set()  # the files of the users' modules, which the next load imports afresh
 _added_folders: List[str] = []
 
 
@@ -37,6 +37,7 @@ def load_entry(name: str, path: str, timeout_s: float) -> Operator:
             said = f"{os.path.relpath(path)}: {explain(cause)}" if isinstance(cause, UsageError) else str(error)
             operator = Operator(name, problem=f"{said} (see docs/operators.md)")
         found = _with_imports([path])  # the entry may have added to sys.path
+        _imported.update(set(found) - set(_modules_by_file()))  # a function may import these later
     return replace(operator, sources=tuple(found), source_digest=before if found == sources else sources_digest(found))
 
 
@@ -46,20 +47,24 @@ def sources_digest(sources: Sequence[str]) -> str:
 
 @contextlib.contextmanager
 def _importable(folder: str) -> Iterator[None]:
-    """The folder goes last, so that an entry such as select.py hides no module. Nothing is written to it."""
-    for name in _imported:
-        sys.modules.pop(name, None)
+    """The folder goes last, so that an entry such as select.py hides no module."""
+    for path, name in _modules_by_file().items():
+        if path in _imported:
+            sys.modules.pop(name, None)
     sys.path[:] = [entry for entry in sys.path if entry not in _added_folders]
     _added_folders[:] = [] if folder in sys.path else [folder]
     sys.path += _added_folders
     invalidate_caches()
-    before, wrote_none, sys.dont_write_bytecode = set(sys.modules), sys.dont_write_bytecode, True
+    before = set(_modules_by_file())
     try:
         yield
     finally:
-        sys.dont_write_bytecode = wrote_none
-        new = set(sys.modules) - before
-        _imported.update(name for name in new if _is_the_users(getattr(sys.modules.get(name), "__file__", None)))
+        _imported.update(filter(_is_the_users, set(_modules_by_file()) - before))
+
+
+def _modules_by_file() -> Dict[str, str]:
+    files = ((getattr(module, "__dict__", {}).get("__file__"), name) for name, module in list(sys.modules.items()))
+    return {os.path.abspath(path): name for path, name in files if isinstance(path, str)}
 
 
 def _is_the_users(path: Any) -> bool:

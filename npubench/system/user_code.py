@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 import traceback
-from typing import Any, Callable, List, Optional, Sequence, TextIO, TypeVar
+from typing import Any, Callable, Iterator, List, Optional, Sequence, TextIO, TypeVar
 
 from npubench.model.errors import Cancelled, SideError, SideTimeout
 from npubench.system.watch import Watch
@@ -16,6 +16,7 @@ T = TypeVar("T")
 _SEEMS_TO_HANG_S = 2.0
 _running = threading.local()
 _diverting = threading.Lock()
+_bytecode_settings: List[bool] = []
 
 
 class _Diverted:
@@ -34,6 +35,19 @@ class _Diverted:
         return getattr(self._stream, name)
 
 
+@contextlib.contextmanager
+def _without_bytecode() -> Iterator[None]:
+    """Python knows a .pyc by its source's size and whole second, so it could hide a quick edit. Threads may overlap."""
+    with _diverting:
+        _bytecode_settings.append(sys.dont_write_bytecode)
+        sys.dont_write_bytecode = True
+    try:
+        yield
+    finally:
+        with _diverting:
+            sys.dont_write_bytecode = _bytecode_settings.pop()
+
+
 def run(work: Callable[[], T], what: str, files: Sequence[str], timeout_s: float, watch: Optional[Watch] = None) -> T:
     """Raises SideError, with the line of one of the user's `files`. `what` is such as "the reference".
 
@@ -46,7 +60,8 @@ def run(work: Callable[[], T], what: str, files: Sequence[str], timeout_s: float
     def attempt() -> None:
         _running.watch = watch
         try:
-            results.append(work())
+            with _without_bytecode():
+                results.append(work())
         except BaseException as error:
             errors.append(error)
 

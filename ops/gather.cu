@@ -1,4 +1,4 @@
-#include "harness/numbers.h"
+#include "cuda/numbers.h"
 
 using namespace harness;
 

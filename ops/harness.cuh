@@ -2,13 +2,13 @@
 // expression always computes in float32. x and y are the entry's first and second inputs, whatever their names.
 #pragma once
 
-#include "harness/elementwise.h"
-#include "harness/reduce.h"
-#include "harness/registry.h"
+#include "cuda/elementwise.h"
+#include "cuda/reduce.h"
+#include "cuda/registry.h"
 
 // So that `nvcc ops/abs.cu` builds a whole program.
 #ifndef NPUBENCH_SEPARATE_MAIN
-#include "harness/main.cu"
+#include "cuda/main.cu"
 #endif
 
 #define NPUBENCH_OPERATOR(name, Launcher, inputs, reduced_axis, start, ...)          \

@@ -1,4 +1,4 @@
-#include "harness/groups.h"
+#include "cuda/groups.h"
 
 using namespace harness;
 

@@ -174,7 +174,7 @@ def test_an_edit_of_a_source_or_header_rebuilds_and_a_wrong_kernel_fails(bench):
     (ops / "abs.cu").write_text('#include "harness.cuh"\nUNARY(abs, x)\n')
     failed = bench("run", "abs", code=1).stdout
     assert "worst at index" in failed
-    header = ops / "harness/elementwise.h"
+    header = ops / "cuda/elementwise.h"
     header.write_text(header.read_text().replace("whole + threadIdx.x < count", "false"))
     assert bench.record("neg", code=1)["cuda"]["differences"] == {"never written": 3}
 

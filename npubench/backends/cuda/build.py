@@ -19,7 +19,7 @@ from npubench.system.watch import Watch
 PROGRAM, OWN_MAIN, CHECKER = "program", "program_with_own_main", "checker"
 BUILD_TIMEOUT_S = 1800
 _FEWEST_IN_A_UNIT = 8
-_MAIN = os.path.join(paths.OPS, "harness", "main.cu")
+_MAIN = os.path.join(paths.OPS, "cuda", "main.cu")
 _MAIN_MARK = b"NPUBENCH_UNTIMED"  # only our main holds it, and the linker leaves that out where there is another
 _MACRO = re.compile(rb"^(?:UNARY|BINARY|REDUCE_ROWS|REDUCE_COLUMNS)\(", re.M)
 _NVCC_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN")

@@ -16,7 +16,8 @@ from npubench.system import paths, processes
 from npubench.system.watch import Watch
 
 _TIMEOUT_S = 1800
-_HEADERS = os.path.join(paths.OPS, "cpu")
+_ENGINE = os.path.join(paths.OPS, "cpu", "cuda")
+_HEADERS = os.path.join(_ENGINE, "include")
 # Kernels cast pointers freely. Contraction would make the last bits depend on the processor.
 _FLAGS = "-std=gnu++17 -w -pipe -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-pie -fno-threadsafe-statics"
 _PREPROCESS = ["-E", "-x", "c++", "-DNPUBENCH_SEPARATE_MAIN", "-U_FORTIFY_SOURCE", "-I", _HEADERS, "-I", paths.OPS]
@@ -72,7 +73,7 @@ def build(
     cxx: Tuple[str, ...], version: str, source: str, folder: str, checked: bool, watch: Watch, main: str
 ) -> Built:
     """`main` is a source that is compiled once, and linked where `source` has no main of its own."""
-    compiler, shared = _Compiler(cxx, watch), [main, f"{_HEADERS}/engine.cpp"]
+    compiler, shared = _Compiler(cxx, watch), [main, f"{_ENGINE}/engine.cpp"]
     unit, program, checker = (os.path.join(folder, name) for name in ("unit.ii", "program", "checker"))
     # gold links in a third of the time.
     link = ["-no-pie", *(["-fuse-ld=gold"] if shutil.which("ld.gold") else [])]
@@ -84,7 +85,7 @@ def build(
         return [path for one in built for path in one.dependencies]
 
     with ThreadPoolExecutor() as pool:
-        parts = [f"{_HEADERS}/checker.cpp", *shared] if checked else shared
+        parts = [f"{_ENGINE}/checker.cpp", *shared] if checked else shared
         libraries = {part: pool.submit(compiler.library, version, part) for part in parts}
         read = compiler.translate(source, unit)
         beside = pool.submit(make, checker, _CHECKED, _LINK_CHECKED, parts) if checked else None

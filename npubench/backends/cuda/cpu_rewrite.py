@@ -122,7 +122,7 @@ def _assembly(text: str, word: int, after: int) -> _Edit:
     """PTX is an error only if it runs. The system's headers and the engine use the CPU's own assembly."""
     end = _end_of(text, after, ")")
     marker = text[text.rfind("\n# ", 0, word) + 1 : word].partition("\n")[0]
-    if re.search(r'" (?:\d )?3(?: 4)?$|/device/context\.h"', marker) or re.match(
+    if re.search(r'" (?:\d )?3(?: 4)?$|/core/context\.h"', marker) or re.match(
         r'[^(]*\(\s*""\s*[:)]', text[after:end]
     ):
         return word, end, text[word:end]

@@ -1,4 +1,4 @@
-"""In a worker: times a call, on a GPU as ops/harness/gpu_timing.h does."""
+"""In a worker: times a call, on a GPU as ops/cuda/gpu_timing.h does."""
 
 import time
 from typing import Callable

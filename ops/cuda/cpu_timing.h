@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "cuda_device.h"
-#include "sampling.h"
+#include "../harness/sampling.h"
 
 namespace harness {
 

@@ -1,7 +1,7 @@
 // A macro's operator also runs with no manifest. Its call then comes from the command line.
 #pragma once
 
-#include "manifest.h"
+#include "../harness/manifest.h"
 #include "registry.h"
 
 namespace harness {

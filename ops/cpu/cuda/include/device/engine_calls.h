@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "context.h"
+#include "../../../core/context.h"
 #include "vectors.h"
 
 namespace npubench_cpu {

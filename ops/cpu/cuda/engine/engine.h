@@ -1,7 +1,7 @@
 // What the parts of the engine and of the checker know of each other.
 #pragma once
 
-#include "../cuda_runtime.h"
+#include "../include/cuda_runtime.h"
 
 namespace npubench_cpu {
 

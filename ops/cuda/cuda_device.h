@@ -1,7 +1,7 @@
 // Memory and errors through the CUDA runtime, or through ops/cpu/ in its place. Every call is checked.
 #pragma once
 
-#include "guards.h"
+#include "../harness/guards.h"
 
 #define NPUBENCH_CHECK(call) harness::check((call), #call)
 

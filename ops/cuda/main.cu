@@ -1,7 +1,7 @@
 // The program around a CUDA source's `launch`, on a GPU or on the CPU. It is compiled once, into an archive,
 // so the linker leaves it out for a source with a main of its own.
 #include "command_line.h"
-#include "later_calls.h"
+#include "../harness/later_calls.h"
 
 #ifdef NPUBENCH_CPU
 #include "cpu_timing.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda_device.h"
-#include "sampling.h"
+#include "../harness/sampling.h"
 
 namespace harness {
 

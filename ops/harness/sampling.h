@@ -1,4 +1,4 @@
-// The statistics and the stopping rule of every timing, on a GPU, an Ascend card and the CPU.
+// The statistics and the stopping rule of every timing, on a GPU and on an Ascend card.
 // Nothing here reads a clock, so the tests feed it made-up samples.
 #pragma once
 

@@ -17,6 +17,8 @@
 #include <cuda_runtime.h>
 #endif
 
+#include "harness/dispatch.h"
+
 namespace npubench {
 
 #if defined(__CUDACC__) || defined(NPUBENCH_CPU)
@@ -47,19 +49,34 @@ using Stream = void*;  // aclrtStream
   stop("SKIPPED", 77, format, arguments);
 }
 
-enum class DType { float32, float16, bfloat16, float64, boolean, uint8, int8, int16, int32, int64 };
-constexpr int kDTypeCount = 10;
+enum class DType {
+  float32,
+  float16,
+  bfloat16,
+  float64,
+  boolean,
+  uint8,
+  int8,
+  int16,
+  int32,
+  int64,
+  float8_e4m3fn,
+  float8_e5m2
+};
+constexpr int kDTypeCount = 12;
 
 inline const char* name_of(DType dtype) {
-  static const char* const names[] = {"float32", "float16", "bfloat16", "float64", "bool",
-                                      "uint8",   "int8",    "int16",    "int32",   "int64"};
+  static const char* const names[] = {"float32", "float16", "bfloat16", "float64", "bool",          "uint8",
+                                      "int8",    "int16",   "int32",    "int64",   "float8_e4m3fn", "float8_e5m2"};
   return names[(int)dtype];
 }
 
 inline size_t size_of(DType dtype) {
-  static const size_t sizes[] = {4, 2, 2, 8, 1, 1, 1, 2, 4, 8};
+  static const size_t sizes[] = {4, 2, 2, 8, 1, 1, 1, 2, 4, 8, 1, 1};
   return sizes[(int)dtype];
 }
+
+inline bool is_float(DType dtype) { return dtype < DType::boolean || dtype > DType::int64; }
 
 // A dense, row-major tensor in the device's memory, aligned to 256 bytes.
 struct Tensor {

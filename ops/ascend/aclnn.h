@@ -31,6 +31,9 @@ void swap_last_two(T* items, int count) {
 }
 
 inline aclDataType acl_dtype(npubench::DType dtype) {
+  // By number, since an older CANN has no ACL_FLOAT8_E4M3FN and ACL_FLOAT8_E5M2.
+  if (dtype == npubench::DType::float8_e4m3fn) return (aclDataType)36;
+  if (dtype == npubench::DType::float8_e5m2) return (aclDataType)35;
   static const aclDataType in_order[] = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16,  ACL_DOUBLE, ACL_BOOL,
                                          ACL_UINT8, ACL_INT8,    ACL_INT16, ACL_INT32,  ACL_INT64};
   return in_order[(int)dtype];

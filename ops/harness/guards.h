@@ -67,6 +67,8 @@ inline uint64_t guard_bits(DType dtype, unsigned number) {
     case DType::float16: return 0xfd01u + number % 251;
     case DType::bfloat16: return 0xff81u + number % 61;
     case DType::float64: return 0xfff36c9b6c9b6c00u + number % 251;
+    case DType::float8_e4m3fn:  // these have too few NaNs, so they get large numbers
+    case DType::float8_e5m2: return 0x70u + number % 12;
     default: return (0x93u + number % 101) * 0x0101010101010101u;
   }
 }

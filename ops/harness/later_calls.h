@@ -9,6 +9,12 @@
 
 namespace harness {
 
+inline double value_of_half(uint64_t bits) {
+  const int exponent = bits >> 10 & 31, fraction = bits & 1023, sign = bits >> 15 ? -1 : 1;
+  if (exponent == 31) return fraction ? NAN : sign * INFINITY;
+  return sign * ldexp(exponent ? fraction + 1024 : 2 * fraction, exponent - 25);
+}
+
 inline double value_of(DType dtype, const void* element) {
   union {
     uint64_t bits;
@@ -20,12 +26,11 @@ inline double value_of(DType dtype, const void* element) {
     int64_t i64;
   } as = {};
   memcpy(&as, element, size_of(dtype));
-  const int exponent = as.bits >> 10 & 31, fraction = as.bits & 1023;
   switch (dtype) {
-    case DType::float16:
-      return (as.bits >> 15 ? -1 : 1) * (exponent == 31
-                                             ? (fraction ? NAN : INFINITY)
-                                             : ldexp(exponent ? fraction + 1024 : 2 * fraction, exponent - 25));
+    case DType::float16: return value_of_half(as.bits);
+    case DType::float8_e5m2: return value_of_half(as.bits << 8);
+    case DType::float8_e4m3fn:  // in a half's fields, its bits stand for a number that is 256 times smaller
+      return as.bits % 128 == 127 ? NAN : 256 * value_of_half(as.bits / 128 << 15 | as.bits % 128 << 7);
     case DType::bfloat16: return as.bits <<= 16, as.f32;
     case DType::float32: return as.f32;
     case DType::float64: return as.f64;
@@ -49,7 +54,7 @@ struct LaterCall {
     const uint64_t soiled = byte * 0x0101010101010101u;
     if (!memcmp(first, later, size_of(dtype))) return false;
     if (!memcmp(later, &soiled, size_of(dtype))) return memcmp(first, start, size_of(dtype));  // else never written
-    if (repeats_exactly || dtype > DType::float64) return true;
+    if (repeats_exactly || !is_float(dtype)) return true;
     return isnan(value_of(dtype, later)) && !isnan(value_of(dtype, first));
   }
 

@@ -8,7 +8,8 @@ from typing import Dict, List, Optional, Sequence, Tuple
 
 from npubench.backends import manifest, table
 from npubench.backends.build_cache import Built
-from npubench.backends.cuda import cpu_faults, toolkit
+from npubench.backends.cpu import compile_errors
+from npubench.backends.cuda import toolkit
 from npubench.backends.cuda.build import CHECKER, OWN_MAIN, PROGRAM, Builder
 from npubench.backends.cuda.output import OutputParser
 from npubench.backends.job import Job, Measurement, Plan
@@ -119,7 +120,7 @@ class CudaBackend:
                 f"{name} did not end within {self._timeout_s(job):g} s: look for an endless loop, "
                 "raise --timeout, or pass a smaller --size"
             )
-        if not self._gpu and outcome.code != manifest.SKIP_CODE and (fault := cpu_faults.explain(binary, outcome)):
+        if not self._gpu and outcome.code != manifest.SKIP_CODE and (fault := compile_errors.explain(binary, outcome)):
             return SideError(fault)
         try:
             manifest.raise_if_stopped(outcome.text)

@@ -9,7 +9,7 @@ from typing import Iterable, List
 
 from npubench.backends import build_cache
 from npubench.backends.build_cache import Built, CachedBuild, Compiled, read_depfile
-from npubench.backends.cuda import cpu_build
+from npubench.backends.cpu import build as cpu_build
 from npubench.backends.cuda.toolkit import Compiler
 from npubench.model.errors import SideError
 from npubench.system import locks, paths, processes

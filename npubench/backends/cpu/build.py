@@ -10,7 +10,7 @@ from typing import List, Optional, Tuple
 
 from npubench.backends import build_cache
 from npubench.backends.build_cache import CachedBuild, Compiled, read_depfile
-from npubench.backends.cuda import cpu_faults, cpu_rewrite
+from npubench.backends.cpu import compile_errors, rewriting
 from npubench.model.errors import SideError
 from npubench.system import paths, processes
 from npubench.system.watch import Watch
@@ -44,7 +44,7 @@ class _Compiler:
         command = [*self.command, *_FLAGS.split(), *arguments]
         outcome = processes.run(command, _TIMEOUT_S, self.watch, env={**os.environ, "LC_ALL": "C"})
         if outcome.code != 0:
-            raise SideError(cpu_faults.compile_error(source, outcome))
+            raise SideError(compile_errors.compile_error(source, outcome))
 
     def translate(self, source: str, unit: str) -> List[str]:
         """Writes the source as C++ to `unit`, and returns the files that this depends on."""
@@ -54,8 +54,8 @@ class _Compiler:
             text = Path(unit).read_text("latin-1")
             if not re.search(r"\bstd\b", text.rpartition('/cuda_runtime.h" 2')[2]):
                 break
-        Path(unit).write_text(cpu_rewrite.to_cxx(text), "latin-1")
-        return [*read_depfile(f"{unit}.d", os.getcwd()), __file__, cpu_rewrite.__file__]
+        Path(unit).write_text(rewriting.to_cxx(text), "latin-1")
+        return [*read_depfile(f"{unit}.d", os.getcwd()), __file__, rewriting.__file__]
 
     def library(self, version: str, source: str) -> build_cache.Built:
         """A part that many programs link. From an archive, the linker takes only a main that they lack."""

@@ -1,0 +1,1 @@
+"""What the CPU engines of CUDA and Ascend C share: the compiler, rewriting, the build and source lines."""

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from npubench.backends.cpu.rewriting import to_cxx
+from npubench.backends.cuda.cpu_rewrite import to_cxx
 from tests.conftest import NVCC, ROOT, Bench, needs_nvcc, script
 
 KERNELS = Path(__file__).with_name("cuda_on_cpu")

@@ -1,93 +1,111 @@
-"""Compiles CUDA source for the CPU, against ops/cpu/: a program to time, and one that checks each load and store."""
+"""The steps that build a kernel's source for the CPU: preprocess, rewrite, compile, and link with an engine."""
 
+import glob
 import os
-import re
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import List, Optional, Tuple
+from typing import Callable, List, Sequence
 
 from npubench.backends import build_cache
-from npubench.backends.build_cache import CachedBuild, Compiled, read_depfile
+from npubench.backends.build_cache import Built, CachedBuild, Compiled, read_depfile
 from npubench.backends.cpu import compile_errors, rewriting
+from npubench.backends.cpu.compiler import Compiler
 from npubench.model.errors import SideError
 from npubench.system import paths, processes
 from npubench.system.watch import Watch
 
-_TIMEOUT_S = 1800
-_ENGINE = os.path.join(paths.OPS, "cpu", "cuda")
-_HEADERS = os.path.join(_ENGINE, "include")
-# Kernels cast pointers freely. Contraction would make the last bits depend on the processor.
-_FLAGS = "-std=gnu++17 -w -pipe -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-pie -fno-threadsafe-statics"
-_PREPROCESS = ["-E", "-x", "c++", "-DNPUBENCH_SEPARATE_MAIN", "-U_FORTIFY_SOURCE", "-I", _HEADERS, "-I", paths.OPS]
-_PREPROCESS += ["-include", f"{_HEADERS}/cuda_runtime.h"]
+ENGINES = os.path.join(paths.OPS, "cpu")
+ARCHIVE = "unit.a"  # the name of a library's file
 # With DWARF 5, addr2line gives a header's line under the source's name.
-_CHECKED = ["-O1", "-gdwarf-4", "-g1", "-fsanitize=thread,alignment,float-cast-overflow"]
-_CHECKED += [f"-fno-builtin-mem{end}" for end in ("cpy", "move", "set")]
-_LINK_CHECKED = ["-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"]
+LINES = ("-gdwarf-4", "-g1")
+# With -fsanitize=thread, the compiler calls the engine at each load and store. These make it see memcpy's too.
+CHECKED_COPIES = tuple(f"-fno-builtin-mem{end}" for end in ("cpy", "move", "set"))
+LINK_CHECKED = ("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",)
+# The engines read the call stack from frame pointers.
+ENGINE_FLAGS = ("-O2", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
+
+_TIMEOUT_S = 1800
+# Kernels cast pointers freely. Contraction would make the last bits depend on the processor.
+_FLAGS = ("-std=gnu++17", "-w", "-pipe", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno", "-fno-pie")
+_FLAGS_OF_KERNELS = ("-fno-threadsafe-statics", "-U_FORTIFY_SOURCE")
+_PROCESSORS = len(os.sched_getaffinity(0))
+_compiling_engine = threading.Semaphore(_PROCESSORS)
+
+
+def sources_in(*folders: str) -> List[str]:
+    """The .cpp files in these folders of ops/cpu."""
+    patterns = (os.path.join(glob.escape(ENGINES), folder, "*.cpp") for folder in folders)
+    return sorted(path for pattern in patterns for path in glob.glob(pattern))
 
 
 @dataclass(frozen=True)
-class Built:
-    program: str
-    checker: Optional[str]
-    dependencies: Tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class _Compiler:
-    command: Tuple[str, ...]
+class Steps:
+    compiler: Compiler
+    explain: compile_errors.Explain
     watch: Watch
 
     def run(self, source: str, *arguments: str) -> None:
-        command = [*self.command, *_FLAGS.split(), *arguments]
+        """Runs the compiler. An error is said to be `source`'s."""
+        command = [*self.compiler.command, *_FLAGS, *_FLAGS_OF_KERNELS, *arguments]
         outcome = processes.run(command, _TIMEOUT_S, self.watch, env={**os.environ, "LC_ALL": "C"})
         if outcome.code != 0:
-            raise SideError(compile_errors.compile_error(source, outcome))
+            raise SideError(compile_errors.describe(source, outcome, self.explain))
 
-    def translate(self, source: str, unit: str) -> List[str]:
-        """Writes the source as C++ to `unit`, and returns the files that this depends on."""
-        # <math.h> brings in much of std::, which takes as long as all the rest. Only a source that uses std:: gets it.
-        for lighter in (["-D_GLIBCXX_BITS_SPECFUN_H"], []):
-            self.run(source, *_PREPROCESS, *lighter, "-MD", "-MF", f"{unit}.d", source, "-o", unit)
-            text = Path(unit).read_text("latin-1")
-            if not re.search(r"\bstd\b", text.rpartition('/cuda_runtime.h" 2')[2]):
-                break
-        Path(unit).write_text(rewriting.to_cxx(text), "latin-1")
-        return [*read_depfile(f"{unit}.d", os.getcwd()), __file__, rewriting.__file__]
+    def run_listing(self, source: str, output: str, *arguments: str) -> List[str]:
+        """Runs the compiler on the source, and returns the files that it read."""
+        self.run(source, *arguments, "-MD", "-MF", f"{output}.d", source, "-o", output)
+        return read_depfile(f"{output}.d", os.getcwd())
 
-    def library(self, version: str, source: str) -> build_cache.Built:
-        """A part that many programs link. From an archive, the linker takes only a main that they lack."""
+    def translate(self, source: str, unit: str, flags: Sequence[str], to_cxx: Callable[[str], str]) -> List[str]:
+        """Writes the source as preprocessed C++ to `unit`, and returns the files that this depends on."""
+        read = self.run_listing(source, unit, "-E", "-x", "c++", *flags)
+        Path(unit).write_bytes(to_cxx(Path(unit).read_bytes().decode("latin-1")).encode("latin-1"))
+        return [*read, __file__, rewriting.__file__]
 
-        def compile_it(folder: str) -> Compiled:
-            read = self.translate(source, f"{folder}/unit.ii")
-            self.run(source, "-O2", "-c", f"{folder}/unit.ii", "-o", f"{folder}/unit.o")
-            processes.run(["ar", "rcs", "unit.a", "unit.o"], _TIMEOUT_S, self.watch, cwd=folder)
-            return Compiled({"unit.a": f"{folder}/unit.a"}, read)
+    def cached(self, source: str, recipe: object, compile_it: build_cache.Compile) -> Built:
+        recipe = (self.compiler, _FLAGS, _FLAGS_OF_KERNELS, recipe)
+        return CachedBuild(build_cache.default_store(), source, recipe).get(compile_it, self.watch)
 
-        return CachedBuild(build_cache.default_store(), source, (self.command, version)).get(compile_it, self.watch)
+    def archive(self, folder: str, objects: Sequence[str], read: Sequence[str]) -> Compiled:
+        """From an archive the linker takes only what a program lacks, such as a main."""
+        outcome = processes.run(["ar", "qcs", ARCHIVE, *objects], _TIMEOUT_S, self.watch, cwd=folder)
+        if outcome.code != 0:
+            raise SideError(f"ar {outcome.ending} ({outcome.last_line}): check the free space and binutils")
+        return Compiled({ARCHIVE: os.path.join(folder, ARCHIVE)}, read)
 
+    def library(self, sources: Sequence[str], flags: Sequence[str] = ENGINE_FLAGS) -> Built:
+        """An archive of plain C++ files. Each is compiled once, and again only when something that it reads changes."""
 
-def build(
-    cxx: Tuple[str, ...], version: str, source: str, folder: str, checked: bool, watch: Watch, main: str
-) -> Built:
-    """`main` is a source that is compiled once, and linked where `source` has no main of its own."""
-    compiler, shared = _Compiler(cxx, watch), [main, f"{_ENGINE}/engine.cpp"]
-    unit, program, checker = (os.path.join(folder, name) for name in ("unit.ii", "program", "checker"))
-    # gold links in a third of the time.
-    link = ["-no-pie", *(["-fuse-ld=gold"] if shutil.which("ld.gold") else [])]
+        def compile_one(source: str) -> Built:
+            def compile_it(folder: str) -> Compiled:
+                with _compiling_engine:
+                    self.watch.enter("build", f"the CPU engine, once: {os.path.relpath(source, ENGINES)}")
+                    read = self.run_listing(source, f"{folder}/unit.o", *flags, "-c")
+                return Compiled({"unit.o": f"{folder}/unit.o"}, read)
 
-    def make(binary: str, flags: List[str], link_flags: List[str], parts: List[str]) -> List[str]:
-        compiler.run(source, *flags, "-c", unit, "-o", f"{binary}.o")
-        built = [libraries[part].result() for part in parts]
-        compiler.run(source, *link, *link_flags, f"{binary}.o", *(one.file("unit.a") for one in built), "-o", binary)
-        return [path for one in built for path in one.dependencies]
+            return self.cached(source, tuple(flags), compile_it)
 
-    with ThreadPoolExecutor() as pool:
-        parts = [f"{_ENGINE}/checker.cpp", *shared] if checked else shared
-        libraries = {part: pool.submit(compiler.library, version, part) for part in parts}
-        read = compiler.translate(source, unit)
-        beside = pool.submit(make, checker, _CHECKED, _LINK_CHECKED, parts) if checked else None
-        read += make(program, ["-O2"], [], shared) + (beside.result() if beside else [])
-    return Built(program, checker if checked else None, tuple(sorted(set(map(os.path.abspath, read)))))
+        def compile_all(folder: str) -> Compiled:
+            with ThreadPoolExecutor(_PROCESSORS) as pool:
+                units = list(pool.map(compile_one, sources))
+            read = [path for unit in units for path in unit.dependencies]
+            return self.archive(folder, [unit.file("unit.o") for unit in units], read)
+
+        return self.cached(sources[0], (ARCHIVE, tuple(sources), tuple(flags)), compile_all)
+
+    def core(self) -> List[Built]:
+        """The library that both engines are built on."""
+        sources = sources_in("core")
+        return [self.library(sources)] if sources else []
+
+    def link(
+        self, source: str, objects: Sequence[str], libraries: Sequence[Built], program: str, flags: Sequence[str] = ()
+    ) -> List[str]:
+        """Returns the files that the libraries depend on."""
+        linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []  # it takes a third of the time
+        archives = ["-Wl,--start-group", *(library.file(ARCHIVE) for library in libraries), "-Wl,--end-group"]
+        self.run(source, "-no-pie", *linker, *flags, *objects, *archives, "-o", program)
+        return [path for library in libraries for path in library.dependencies]

@@ -1,24 +1,32 @@
-"""Turns preprocessed CUDA into C++: launches, __shared__ declarations and inline PTX. Every line keeps its number."""
+"""Turns the words that a dialect adds to C++ into plain C++, in preprocessed text. Every line keeps its number."""
 
 import re
-from typing import Callable, Dict, Iterator, List, Tuple
+from dataclasses import dataclass
+from typing import Callable, Iterator, List, Mapping, Tuple
+
+LAUNCH = r"<<\s*<"
+Edit = Tuple[int, int, str]  # start, end, and what replaces that text
+Rule = Callable[[str, int, int], Edit]  # gets the text, and the start and the end of the word that was found
 
 _STRING = r'R"(?P<raw>[^\s(]*)\((?s:.*?)\)(?P=raw)"|"(?:\\.|[^"\\\n])*"|' + r"'(?:\\.[^'\n]*|[^'\\\n])'"
 _MARKER = r"^#.*"
-_FOUND = re.compile(rf"{_STRING}|{_MARKER}|operator\s*<<|(?P<word><<\s*<|\b(?:__shared__|asm|__asm__|__asm)\b)", re.M)
 _TOKEN = re.compile(rf"{_STRING}|{_MARKER}|\w+|::|->|\S", re.M)
-_ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas)\s*(?=\()|\b(?:static|extern)\b")
+_SPECIFIER = re.compile(r"\b(?:__attribute__|alignas)\s*(?=\()|\b(?:static|extern)\b")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_Edit = Tuple[int, int, str]  # start, end, and what replaces that text
 
 
-def to_cxx(text: str) -> str:
-    """What cannot be read is left as it is, for the compiler to point at."""
+def rewrite(text: str, rules: Mapping[str, Rule]) -> str:
+    """Applies each rule wherever its pattern stands outside a string.
+
+    What a rule cannot read is left as it is, for the compiler to point at.
+    """
+    by_group = {f"rule{number}": rule for number, rule in enumerate(rules.values())}
+    words = "|".join(f"(?P<{group}>{pattern})" for group, pattern in zip(by_group, rules))
     pieces, done = [], 0
-    for found in _FOUND.finditer(text):
-        if found["word"] and found.start() >= done:
+    for found in re.finditer(rf"{_STRING}|{_MARKER}|operator\s*<<|{words}", text, re.M):
+        if found.lastgroup in by_group and found.start() >= done:
             try:
-                start, end, new = _REWRITERS.get(found["word"].strip("_"), _launch)(text, found.start(), found.end())
+                start, end, new = by_group[found.lastgroup](text, found.start(), found.end())
             except (StopIteration, IndexError):
                 continue
             pieces += [text[done:start], new]
@@ -26,7 +34,7 @@ def to_cxx(text: str) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def _outer_tokens(text: str, start: int) -> Iterator["re.Match[str]"]:
+def outer_tokens(text: str, start: int) -> Iterator["re.Match[str]"]:
     """The tokens from `start` on, without what is inside brackets."""
     depth = 0
     for token in _TOKEN.finditer(text, start):
@@ -36,26 +44,62 @@ def _outer_tokens(text: str, start: int) -> Iterator["re.Match[str]"]:
         depth += token[0] in _CLOSERS
 
 
-def _end_of(text: str, start: int, wanted: str) -> int:
-    return next(token.end() for token in _outer_tokens(text, start) if token[0] == wanted)
+def end_of(text: str, start: int, wanted: str) -> int:
+    return next(token.end() for token in outer_tokens(text, start) if token[0] == wanted)
 
 
-def _split(text: str) -> List[str]:
+def split_at_commas(text: str) -> List[str]:
     """At the commas that are outside all brackets, a template's too."""
     cuts, angles = [-1], 0
-    for token in _outer_tokens(text, 0):
+    for token in outer_tokens(text, 0):
         angles += {"<": 1, ">": -1}.get(token[0], 0)
         if token[0] == "," and not angles:
             cuts.append(token.start())
     return [text[start + 1 : end] for start, end in zip(cuts, [*cuts[1:], len(text)])]
 
 
-def _line_breaks(text: str) -> str:
+def line_breaks(text: str) -> str:
     return "".join(re.findall(r"\n#.*\n|\n", text))
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(re.sub(_MARKER, "", text, flags=re.M).split())
+
+
+def statement_start(text: str, inside: int) -> int:
+    start = max(text.rfind(mark, 0, inside) for mark in ";{}") + 1
+    return inside - len(re.sub(r"\A(?:\s*#.*)*\s*", "", text[start:inside]))
+
+
+@dataclass(frozen=True)
+class Variables:
+    """A declaration whose variables are to live in the engine's memory."""
+
+    start: int
+    end: int
+    is_extern: bool
+    typedef: str  # declares `type_name` of each variable
+    names: Tuple[str, ...]
+
+
+def type_name(variable: str) -> str:
+    return f"npubench_{variable}_type"
+
+
+def read_variables(text: str, word: int, after: int) -> Variables:
+    """The declaration that holds a word such as __shared__. Alignments go: the engine's memory suits any type."""
+    start, end = statement_start(text, word), end_of(text, after, ";")
+    declaration = one_line(f"{text[start:word]} {text[after : end - 1]}")
+    is_extern = bool(re.search(r"\bextern\b", declaration))
+    while found := _SPECIFIER.search(declaration):
+        past = found.end() if found[0] in ("static", "extern") else end_of(declaration, found.end(), ")")
+        declaration = declaration[: found.start()] + declaration[past:]
+    types, names = [], []
+    for part in split_at_commas(declaration):
+        name = [token for token in outer_tokens(part, 0) if token[0].isidentifier()][-1]
+        types.append(part[: name.start()] + type_name(name[0]) + part[name.end() :])
+        names.append(name[0])
+    return Variables(start, end, is_extern, f"typedef {','.join(types)};", tuple(names))
 
 
 def _kernel_start(text: str, end: int) -> int:
@@ -81,52 +125,19 @@ def _kernel_start(text: str, end: int) -> int:
             return first.start()
 
 
-def _launch(text: str, opening: int, inside: int) -> _Edit:
+def launch(configure: str, text: str, opening: int, inside: int) -> Edit:
+    """`k<<<a, b>>>(x)` becomes `configure("k", a lambda that calls k, a, b)(x)`."""
     start = _kernel_start(text, opening)
     closer = re.compile(r">\s*>\s*>\s*(?:#.*\s*)*\(")
-    closing = next(filter(None, (closer.match(text, token.start()) for token in _outer_tokens(text, inside))))
-    end = _end_of(text, closing.end() - 1, ")")
-    arguments = _split(text[closing.end() : end - 1])
+    closing = next(filter(None, (closer.match(text, token.start()) for token in outer_tokens(text, inside))))
+    end = end_of(text, closing.end() - 1, ")")
+    arguments = split_at_commas(text[closing.end() : end - 1])
     # The arguments are evaluated once, and copied. A copy of 0 or NULL would not convert to a pointer.
-    nulls = {i: _one_line(each) for i, each in enumerate(arguments) if _one_line(each) in ("0", "__null")}
+    nulls = {i: one_line(each) for i, each in enumerate(arguments) if one_line(each) in ("0", "__null")}
     names = [f"npubench_{i}" for i in range(len(arguments) if nulls else 0)]
     parameters = ", ".join(f"const auto& {name}" for name in names) or "const auto&... npubench_all"
     passed = ", ".join(nulls.get(i, name) for i, name in enumerate(names)) or "npubench_all..."
-    name = re.sub(r'[\\"]', "", _one_line(text[start:opening]))
+    name = re.sub(r'[\\"]', "", one_line(text[start:opening]))
     kernel = f"[=]({parameters}) {{ {text[start:opening]}({passed}); }}"
-    sizes = text[inside : closing.start()] + _line_breaks(closing[0])
-    return start, closing.end(), f'::npubench_cpu::configure("{name}", {kernel}, {sizes})('
-
-
-def _shared(text: str, word: int, after: int) -> _Edit:
-    """`__shared__ float a[8];` becomes a type and a reference to the engine's memory, which is aligned for any type."""
-    start = max(text.rfind(mark, 0, word) for mark in ";{}") + 1
-    start += re.match(r"(?:\s*#.*)*\s*", text[start:word]).end()  # type: ignore[union-attr]
-    end = _end_of(text, after, ";")
-    declaration = _one_line(f"{text[start:word]} {text[after : end - 1]}")
-    is_dynamic = re.search(r"\bextern\b", declaration)
-    while found := _ATTRIBUTE.search(declaration):
-        past = found.end() if found[0] in ("static", "extern") else _end_of(declaration, found.end(), ")")
-        declaration = declaration[: found.start()] + declaration[past:]
-    types, references = [], []
-    for part in _split(declaration):
-        name = [token for token in _outer_tokens(part, 0) if token[0].isidentifier()][-1]
-        own = f"npubench_{name[0]}_type"
-        types.append(part[: name.start()] + own + part[name.end() :])
-        memory = "dynamic_shared_memory()" if is_dynamic else f'shared_variable("{name[0]}", sizeof({own}))'
-        references.append(f"static {own}& {name[0]} = *({own}*)::npubench_cpu::{memory};")
-    return start, end, f"typedef {','.join(types)}; {' '.join(references)}{_line_breaks(text[start:end])}"
-
-
-def _assembly(text: str, word: int, after: int) -> _Edit:
-    """PTX is an error only if it runs. The system's headers and the engine use the CPU's own assembly."""
-    end = _end_of(text, after, ")")
-    marker = text[text.rfind("\n# ", 0, word) + 1 : word].partition("\n")[0]
-    if re.search(r'" (?:\d )?3(?: 4)?$|/core/context\.h"', marker) or re.match(
-        r'[^(]*\(\s*""\s*[:)]', text[after:end]
-    ):
-        return word, end, text[word:end]
-    return word, end, '::npubench_cpu::unsupported("inline PTX")' + _line_breaks(text[word:end])
-
-
-_REWRITERS: Dict[str, Callable[[str, int, int], _Edit]] = {"shared": _shared, "asm": _assembly}
+    sizes = text[inside : closing.start()] + line_breaks(closing[0])
+    return start, closing.end(), f'{configure}("{name}", {kernel}, {sizes})('

@@ -8,7 +8,8 @@ from typing import Dict, List, Optional, Sequence, Tuple
 
 from npubench.backends import manifest, table
 from npubench.backends.build_cache import Built
-from npubench.backends.cpu import compile_errors
+from npubench.backends.cpu import source_lines
+from npubench.backends.cpu.compiler import find_cxx, processor_name
 from npubench.backends.cuda import toolkit
 from npubench.backends.cuda.build import CHECKER, OWN_MAIN, PROGRAM, Builder
 from npubench.backends.cuda.output import OutputParser
@@ -41,9 +42,9 @@ class CudaBackend:
     def __init__(self, settings: Settings, plan: Plan) -> None:
         self._settings, self._name = settings, plan.backend
         self._gpu = toolkit.find_gpu() if table.kind_of(plan.backend).is_gpu else None
-        self._compiler = toolkit.find_nvcc(settings, self._gpu) if self._gpu else toolkit.find_cxx()
+        self._compiler = toolkit.find_nvcc(settings, self._gpu) if self._gpu else find_cxx()
         self._builder = Builder(self._compiler)
-        self.device: Optional[str] = self._gpu.name if self._gpu else toolkit.processor_name()
+        self.device: Optional[str] = self._gpu.name if self._gpu else processor_name()
         self.title = f"CUDA ({self.device})" if self._gpu else plan.title
 
     def environment(self) -> Dict[str, Optional[str]]:
@@ -120,7 +121,11 @@ class CudaBackend:
                 f"{name} did not end within {self._timeout_s(job):g} s: look for an endless loop, "
                 "raise --timeout, or pass a smaller --size"
             )
-        if not self._gpu and outcome.code != manifest.SKIP_CODE and (fault := compile_errors.explain(binary, outcome)):
+        if (
+            not self._gpu
+            and outcome.code != manifest.SKIP_CODE
+            and (fault := source_lines.last("ERROR", binary, outcome.text))
+        ):
             return SideError(fault)
         try:
             manifest.raise_if_stopped(outcome.text)
@@ -189,7 +194,7 @@ def build(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -
     if not (kind.is_gpu or kind.is_cpu):
         return
     gpu = toolkit.find_gpu() if kind.is_gpu and toolkit.has_driver() else None
-    compiler = toolkit.find_nvcc(settings, gpu) if kind.is_gpu else toolkit.find_cxx()
+    compiler = toolkit.find_nvcc(settings, gpu) if kind.is_gpu else find_cxx()
     builder, names = Builder(compiler), {operator.name for operator in operators}
     kernels = (kernel for kernel in listed_kernels(settings.ops_dir) if kernel[0] in names)
     sources = list(filter(None, (kernel_file(*kernel, ".cu", settings.ops_dir) for kernel in kernels)))

@@ -9,8 +9,9 @@ from typing import Iterable, List
 
 from npubench.backends import build_cache
 from npubench.backends.build_cache import Built, CachedBuild, Compiled, read_depfile
-from npubench.backends.cpu import build as cpu_build
-from npubench.backends.cuda.toolkit import Compiler
+from npubench.backends.cpu.compiler import Compiler
+from npubench.backends.cuda import cpu_build
+from npubench.backends.cuda.toolkit import Nvcc
 from npubench.model.errors import SideError
 from npubench.system import locks, paths, processes
 from npubench.system.watch import Watch
@@ -86,13 +87,13 @@ class Builder:
                 list(pool.map(build, [stale[i::count] for i in range(count)]))
 
     def _compile(self, source: str, checked: bool, folder: str, watch: Watch) -> Compiled:
-        if self._compiler.is_nvcc:
+        if isinstance(self._compiler, Nvcc):
             main = self.cached(_MAIN).get(lambda scratch: self._nvcc(_MAIN, scratch, watch, "-lib"), watch)
             os.symlink(main.file(PROGRAM), f"{folder}/main.a")
             made = self._nvcc(source, folder, watch, "main.a")
             program, checker, read = made.files[PROGRAM], None, [*made.dependencies, *main.dependencies]
         else:
-            cpu = cpu_build.build(self._compiler.command, self._compiler.version, source, folder, checked, watch, _MAIN)
+            cpu = cpu_build.build(self._compiler, source, folder, checked, watch, _MAIN)
             program, checker, read = cpu.program, cpu.checker, list(cpu.dependencies)
         name = PROGRAM if _MAIN_MARK in Path(program).read_bytes() else OWN_MAIN
         return Compiled({name: program, **({CHECKER: checker} if checker else {})}, read)

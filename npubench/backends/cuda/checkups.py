@@ -3,6 +3,7 @@
 from typing import Callable, List
 
 from npubench.backends.checkup import Checkup, Health
+from npubench.backends.cpu.compiler import INSTALL_CXX, find_cxx, locate_cxx
 from npubench.backends.cuda import toolkit
 from npubench.model.errors import SideError
 from npubench.model.settings import Settings
@@ -27,7 +28,7 @@ def checkups(settings: Settings) -> List[Checkup]:
 
     install_driver = "sudo apt install nvidia-driver (Ubuntu: sudo ubuntu-drivers install), or use --cuda-via"
     return [
-        examine("C++ compiler", toolkit.locate_cxx(), toolkit.INSTALL_CXX, lambda: toolkit.find_cxx().version),
+        examine("C++ compiler", locate_cxx(), INSTALL_CXX, lambda: find_cxx().version),
         examine("nvcc", toolkit.locate_nvccs(settings), toolkit.INSTALL_NVCC, describe_nvcc),
         examine("driver and GPU", toolkit.has_driver(), install_driver, describe_gpu),
     ]

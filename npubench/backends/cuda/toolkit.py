@@ -1,22 +1,20 @@
-"""Finds the GPU and the compilers."""
+"""Finds the GPU and nvcc."""
 
-import contextlib
 import glob
 import json
 import os
 import re
-import shlex
 import shutil
 import sys
 from dataclasses import dataclass
-from typing import List, Optional, Tuple
+from typing import List, Optional
 
+from npubench.backends.cpu.compiler import Compiler, version_text
 from npubench.backends.cuda import driver
 from npubench.model.errors import SideError
 from npubench.model.settings import Settings
 from npubench.system import processes
 
-INSTALL_CXX = "sudo apt install g++"
 INSTALL_NVCC = 'pip install ".[cuda]" in the checkout, or install the CUDA toolkit and pass --nvcc FILE'
 # Kernels from PyTorch extensions call std::max and take __device__ lambdas, which need the last two.
 _NVCC_FLAGS = ("-O2", "-std=c++17", "--expt-relaxed-constexpr", "--expt-extended-lambda")
@@ -32,12 +30,8 @@ class Gpu:
     driver_cuda: str  # the newest CUDA that the driver supports
 
 
-@dataclass(frozen=True)
-class Compiler:
-    command: Tuple[str, ...]  # nvcc's holds its flags
-    version: str
-    is_nvcc: bool
-    homes: Tuple[str, ...] = ()  # where its own headers lie
+class Nvcc(Compiler):
+    """Its command holds its flags."""
 
 
 def has_driver() -> bool:
@@ -82,7 +76,7 @@ def locate_nvccs(settings: Settings) -> List[str]:
     return [os.path.abspath(path) for path in map(shutil.which, candidates) if path]
 
 
-def find_nvcc(settings: Settings, gpu: Optional[Gpu]) -> Compiler:
+def find_nvcc(settings: Settings, gpu: Optional[Gpu]) -> Nvcc:
     """The first one that knows the GPU, and whose code the driver can run."""
     errors = []
     for path in locate_nvccs(settings):
@@ -93,8 +87,8 @@ def find_nvcc(settings: Settings, gpu: Optional[Gpu]) -> Compiler:
     raise errors[0] if errors else SideError(f"nvcc is not installed: {INSTALL_NVCC}")
 
 
-def _nvcc_at(path: str, gpu: Optional[Gpu]) -> Compiler:
-    release = re.search(r"V(\d+)\.[\d.]+", _version_text((path,)))
+def _nvcc_at(path: str, gpu: Optional[Gpu]) -> Nvcc:
+    release = re.search(r"V(\d+)\.[\d.]+", version_text((path,)))
     if not release:
         raise SideError(f"{path} does not say its version, so it is no nvcc: {INSTALL_NVCC}")
     # Within one major version, an older driver still runs the machine code that -arch asks for.
@@ -114,33 +108,4 @@ def _nvcc_at(path: str, gpu: Optional[Gpu]) -> Compiler:
     libraries = os.path.join(homes[0], "lib")
     if os.path.exists(os.path.join(libraries, "libcudart_static.a")):  # the pip layout, which has no lib64
         flags.append(f"-L{libraries}")
-    return Compiler((path, *flags), f"nvcc {release[0][1:]}", True, homes)
-
-
-def locate_cxx() -> Optional[Tuple[str, ...]]:
-    named = os.environ.get("CXX", "").strip()
-    found = next(filter(None, map(shutil.which, ("g++", "c++", "clang++"))), None)
-    return tuple(shlex.split(named)) if named else (found,) if found else None
-
-
-def find_cxx() -> Compiler:
-    command = locate_cxx()
-    if not command:
-        raise SideError(f"no C++ compiler is installed: {INSTALL_CXX}")
-    version = _version_text(command).partition("\n")[0]
-    return Compiler(command, version, is_nvcc=False)
-
-
-def processor_name() -> str:
-    with contextlib.suppress(OSError), open("/proc/cpuinfo") as lines:
-        for line in lines:
-            if line.startswith("model name"):
-                return "CPU: " + line.partition(":")[2].strip()
-    return "CPU: " + os.uname().machine
-
-
-def _version_text(command: Tuple[str, ...]) -> str:
-    outcome = processes.run([*command, "--version"], timeout_s=60)
-    if outcome.code != 0:
-        raise SideError(f"{command[0]} --version {outcome.ending} ({outcome.last_line}): reinstall it")
-    return outcome.text
+    return Nvcc((path, *flags), f"nvcc {release[0][1:]}", homes)

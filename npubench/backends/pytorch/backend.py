@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Dict, Optional, Set
 
 from npubench.backends import table
+from npubench.backends.cpu.compiler import processor_name
 from npubench.backends.cuda import toolkit
 from npubench.backends.cuda.output import OutputParser
 from npubench.backends.job import Job, Measurement, Plan
@@ -33,7 +34,7 @@ class PytorchBackend:
         may_use_gpu = not table.kind_of(settings.cuda).is_cpu
         self._version, gpu = _worker.call(_IN_WORKER + "describe", (may_use_gpu,), _TIMEOUT_S, Watch())
         self._gpu = toolkit.find_gpu() if gpu else None
-        self.device: Optional[str] = gpu or toolkit.processor_name()
+        self.device: Optional[str] = gpu or processor_name()
         self.title = f"PyTorch ({gpu})" if gpu else "PyTorch on the CPU"
 
     def environment(self) -> Dict[str, Optional[str]]:

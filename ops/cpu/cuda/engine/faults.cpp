@@ -54,7 +54,7 @@ Text format(const char* pattern, ...) {
 
 Text thread_name(unsigned rank) { return index_name(index_of(rank), running.range.block); }
 
-// `code` is a return address. cpu_faults.py turns it into a file and a line.
+// `code` is a return address. source_lines.py turns it into a file and a line.
 Text place(const void* code) { return code ? format(" at <code %p>", (const char*)code - 1) : Text{}; }
 
 void fault(const char* pattern, ...) {

@@ -8,7 +8,7 @@ from typing import Iterable
 _SETTLED_S = 2.5  # some file systems keep times in steps of two seconds
 
 
-def _hashed(pieces: Iterable[bytes]) -> str:
+def digest_of_bytes(pieces: Iterable[bytes]) -> str:
     import hashlib  # late: it would slow the first frame
 
     hashed = hashlib.sha256()
@@ -18,7 +18,7 @@ def _hashed(pieces: Iterable[bytes]) -> str:
 
 
 def digest(*parts: object) -> str:
-    return _hashed([repr(parts).encode()])
+    return digest_of_bytes([repr(parts).encode()])
 
 
 def file_digest(path: str) -> str:
@@ -31,4 +31,4 @@ def file_digest(path: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def _read_digest(path: str, version: object) -> str:
     with open(path, "rb") as file:
-        return _hashed(iter(lambda: file.read(1 << 20), b""))
+        return digest_of_bytes(iter(lambda: file.read(1 << 20), b""))

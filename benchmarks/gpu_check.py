@@ -77,7 +77,7 @@ class GpuCheck:
     def __init__(self, backend: str, elements: int, names: Sequence[str], uses_torch: bool, ops_dir: str) -> None:
         self.failures: List[str] = []
         self.ratios: Dict[Tuple[str, str], List[float]] = defaultdict(list)
-        self.on_gpu = table.kind_of(backend).is_gpu
+        self.on_gpu = backend == table.GPU.name
         self._settings = Settings(npu="off", cuda=backend)
         self._registry = open_registry(self._settings)
         self._names = list(names) or [operator.name for operator in self._registry.values()]
@@ -244,7 +244,7 @@ def show_targets(ratios: Dict[Tuple[str, str], List[float]]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("operators", nargs="*")
-    parser.add_argument("--cuda", choices=(table.GPU.name, table.CPU.name), default=table.GPU.name)
+    parser.add_argument("--cuda", choices=(table.GPU.name, table.CUDA_CPU.name), default=table.GPU.name)
     parser.add_argument("--elements", default="64M")
     parser.add_argument("--no-torch", action="store_true")
     arguments, started = parser.parse_args(), time.monotonic()

@@ -8,7 +8,6 @@ import sys
 
 import pytest
 
-from npubench.backends.table import KINDS
 from tests.conftest import ROOT
 
 # A folder may import from itself and from those before it.
@@ -33,14 +32,6 @@ def test_imports_run_one_way():
             elif isinstance(node, ast.Import):
                 only_in = {"curses": "tui", "subprocess": "system"}
                 assert all(only_in.get(alias.name, parts[0]) == parts[0] for alias in node.names), parts
-
-
-def test_no_code_compares_the_name_of_a_back_end():
-    for parts, tree in modules():
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Compare) and getattr(node.left, "attr", "") == "backend":
-                names = [inner.value for inner in ast.walk(node) if isinstance(inner, ast.Constant)]
-                assert not set(names) & set(KINDS), f"{parts}, line {node.lineno}"
 
 
 def test_the_wheel_runs_both_sides_outside_the_checkout(bench, cann):

@@ -11,7 +11,7 @@ from npubench.engine.progress import SideProgress
 from npubench.model.call import Attributes, Call, Tensor
 from npubench.model.case import Case
 from npubench.model.records import Estimate, SideResult
-from npubench.model.status import Flag, Status
+from npubench.model.status import Flag, Measure, Status
 from npubench.model.verdict import Element, Output, WrongMap
 from npubench.reports.variants import ranking
 from npubench.tui import frame
@@ -21,8 +21,12 @@ from npubench.tui.session import Session
 from npubench.tui.snapshot import Pane, Row, Snapshot, View
 
 CASE = Case("exp-float32-4099", "exp", "float32", (4099,))
-PASSED = SideResult("simulator", Status.PASS, kernel_ticks=3000, max_ulp=1, checked=9, ulp_histogram=(7, 2))
-ON_THE_CPU = SideResult("cpu", Status.PASS, time_us=7.77, latency_us=7.77, spread=0.01, max_ulp=0)
+PASSED = SideResult(
+    "simulator", Status.PASS, measure=Measure.TICKS, kernel_ticks=3000, max_ulp=1, checked=9, ulp_histogram=(7, 2)
+)
+ON_THE_CPU = SideResult(
+    "cpu", Status.PASS, measure=Measure.HOST_TIME, time_us=7.77, latency_us=7.77, spread=0.01, max_ulp=0
+)
 texts = st.text("ab 中⏳\x00\x1b[2J\n\té\u0301", max_size=150)
 
 
@@ -89,7 +93,9 @@ def test_a_large_terminal_shows_the_histogram_the_edits_and_the_log():
 
 def test_estimates_show_what_differs_and_no_cpu_time_stands_beside_them():
     def estimated(size, bound):
-        return SideResult("estimate", Status.ESTIMATE, estimate=Estimate(1.1, bound, True, 2.4, size))
+        return SideResult(
+            "estimate", Status.ESTIMATE, measure=Measure.ESTIMATE, estimate=Estimate(1.1, bound, True, 2.4, size)
+        )
 
     snapshots = [of_results(estimated(size, bound), ON_THE_CPU) for size, bound in ((32792, "launch"), (8e6, "memory"))]
     rows = tuple(Row("op", snapshot.panes) for snapshot in snapshots)
@@ -124,7 +130,7 @@ def test_no_control_sequence_reads_as_a_letter_or_as_escape(parameters, final, l
 
 def test_a_ranking_shows_on_a_small_screen_and_is_never_cut():
     results = {"": PASSED, "fused": replace(PASSED, kernel_ticks=2000), "slip": replace(PASSED, status=Status.FAIL)}
-    found = ranking({replace(CASE, variant=name): result for name, result in results.items()})
+    found = ranking("npu", {replace(CASE, variant=name): result for name, result in results.items()})
     snapshot = of_results(PASSED, replace(PASSED, backend="gpu"))
     snapshot.panes["npu"] = replace(snapshot.panes["npu"], ranking=found)
     for height in (24, 34):

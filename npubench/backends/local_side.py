@@ -5,7 +5,7 @@ import threading
 import time
 from typing import Dict, List, Optional, Sequence, Tuple, Union
 
-from npubench.backends import table
+from npubench.backends import routing, table
 from npubench.backends.checkup import Checkup
 from npubench.backends.job import Backend, Job, Kernel, Measurement, Plan
 from npubench.model.copying import replace
@@ -15,19 +15,18 @@ from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Status
-from npubench.operators.kernel_files import file_name, has_kernel, program_names
+from npubench.operators.kernel_files import program_names
 from npubench.system.late import late
 from npubench.system.watch import Watch
 
-_CHOOSE = {"npu": late("backends.ascend.choice", "choose"), "cuda": late("backends.cuda.backends", "choose")}
 _BUILD = {"npu": late("backends.ascend.rebuild", "rebuild"), "cuda": late("backends.cuda.backends", "build")}
 _CHECKUPS = {"npu": late("backends.ascend.checkups", "checkups"), "cuda": late("backends.cuda.checkups", "checkups")}
 
 
 class LocalSide:
-    def __init__(self, side: str, settings: Settings, why: str = "") -> None:
-        """`why` replaces the reason for the choice of its back end."""
-        self._side, self._settings, self._why = side, settings.on_this_machine(), why
+    def __init__(self, side: str, settings: Settings, chosen: Optional[Plan] = None) -> None:
+        """`chosen` replaces the back end that the settings would give."""
+        self._side, self._settings, self._chosen = side, settings.on_this_machine(), chosen
         self._opening = threading.RLock()
         self._plan: Optional[Plan] = None
         self._opened: Dict[str, Union[Backend, str]] = {}  # by module: the back end, or why it cannot run
@@ -41,14 +40,13 @@ class LocalSide:
 
     def _choose(self) -> Plan:
         if self._settings.is_off(self._side):
-            return Plan(table.OFF.name, f"{self._side.upper()} side off", f"--{self._side} off")
-        plan: Plan = _CHOOSE[self._side](self._settings)
-        plan = replace(plan, why=self._why or plan.why)
+            return Plan(table.OFF, f"{self._side.upper()} side off", f"--{self._side} off")
+        plan = self._chosen or routing.choose(self._side, self._settings)
         if self._side == "cuda":
             plan = replace(plan, programs=tuple(program_names(self._settings.ops_dir)))
-        kind = table.kind_of(plan.backend)
+        kind = table.kind_of(self._side, plan.backend)
         try:
-            return replace(plan, title=self._open(str(kind.module or kind.kernel_module), plan).title)
+            return replace(plan, title=self._open(kind.usual_module, plan).title)
         except SideError as error:
             return replace(plan, problem=str(error))
 
@@ -69,25 +67,9 @@ class LocalSide:
 
     def _route(self, kernel: Kernel, plan: Plan) -> Tuple[str, Plan]:
         """The module that runs this kernel. Raises SideSkipped if the side has no such kernel."""
-        kind, name, variant = table.kind_of(plan.backend), kernel.operator.name, kernel.variant
-
-        def has(ending: str) -> bool:
-            return has_kernel(kernel.operator, variant, ending, self._settings.ops_dir)
-
-        if kind.kernel_ending and kind.kernel_module and has(kind.kernel_ending):
-            return kind.kernel_module, plan
-        if kind.is_gpu or kind is table.CPU:
-            if has(".cu") or has("_cuda"):
-                return str(kind.module), plan
-            if variant or not kernel.operator.has_pytorch:
-                nor = "" if variant else ", and its entry has no `pytorch` function"
-                raise SideSkipped(f"there is no {file_name(name, variant, '.cu')}{nor}")
-            return str(table.TORCH.module), replace(plan, backend=table.TORCH.name)
-        if variant or not kind.module:
-            if not kind.kernel_ending:
-                raise SideSkipped(f"the {kind.label} back end runs no variants")
-            raise SideSkipped(f"there is no {file_name(name, variant, kind.kernel_ending)}")
-        return kind.module, plan
+        kind = table.kind_of(self._side, plan.backend)
+        found = routing.destination(kind, kernel, self._settings)
+        return found.module, plan if found.kind is kind else routing.plan_of(found.kind, self._settings, plan.why)
 
     def _fingerprint(self, kernel: Kernel, plan: Plan) -> str:
         try:
@@ -128,9 +110,9 @@ class LocalSide:
             result = measurement.result.ended_by(error, watch.stage)
             fingerprint = self.fingerprints([kernel], watch)[0] if isinstance(error, SideSkipped) else None
         wall_s = round(time.monotonic() - started, 4)
-        return replace(
-            measurement, result=replace(result, fingerprint=fingerprint, host=os.uname().nodename, wall_s=wall_s)
-        )
+        measure = result.measure or table.kind_of(self._side, result.backend).measure
+        result = replace(result, measure=measure, fingerprint=fingerprint, host=os.uname().nodename, wall_s=wall_s)
+        return replace(measurement, result=result)
 
     def build(self, operators: Sequence[OperatorSpec], watch: Watch) -> None:
         _BUILD[self._side](self._settings, operators, watch)

@@ -25,7 +25,7 @@ def main(arguments: Namespace) -> int:
         console.status_line(log.tail[-500:].decode(errors="replace").strip().rpartition("\n")[2])
 
     watch = Watch(lambda stage, detail: console.notice(f"{stage}: {detail}"), on_output)
-    npu = table.kind_of(settings.npu)
+    npu = table.kind_of("npu", settings.npu)
     rebuilds_package = npu.has_package and npu.takes_tensors
     try:
         for side, is_wanted in (("cuda", not settings.is_off("cuda")), ("npu", rebuilds_package)):

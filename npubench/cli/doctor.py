@@ -13,10 +13,12 @@ from npubench.backends.checkup import Checkup, Health
 from npubench.backends.job import Plan
 from npubench.backends.sides import open_sides
 from npubench.cli import console
-from npubench.model.status import SIDES
+from npubench.model.status import SIDES, Measure
 from npubench.operators.pytorch_schemas import NOT_INSTALLED
 from npubench.system.text_width import printable
 from npubench.system.watch import Watch
+
+_NEED_NO_TOOLKIT = (Measure.HOST_TIME, Measure.MODEL)
 
 
 def _python() -> Checkup:
@@ -70,7 +72,7 @@ def main(arguments: Namespace) -> int:
     in_use = [python, *(line for side in SIDES if not settings.is_off(side) for line in found[side][0])]
     # Under auto, a machine that has nothing installed is not broken.
     cannot_run = any(
-        plan.problem and not (settings.is_auto(side) and table.kind_of(plan.backend).is_cpu)
+        plan.problem and not (settings.is_auto(side) and table.kind_of(side, plan.backend).measure in _NEED_NO_TOOLKIT)
         for side, (_, plan) in found.items()
     )
     return int(cannot_run or any(checkup.health is Health.BROKEN for checkup in in_use))

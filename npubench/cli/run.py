@@ -98,7 +98,7 @@ class _Progress(Observer):
         outcomes, is_news = [], record.status.is_bad
         for side in (side for side in SIDES if record.side(side).status is not Status.SKIPPED):
             result, change = record.side(side), self._change(record, side)
-            outcomes.append(f"{side.upper()} {result.status.value} ({figures.backend_label(result)})")
+            outcomes.append(f"{side.upper()} {result.status.value} ({figures.backend_label(side, result)})")
             if change and change.speed in (Speed.SLOWER, Speed.FASTER):
                 outcomes[-1] += ", " + figures.change_words(change, "the baseline" if self._baseline else "last run")
                 is_news = True

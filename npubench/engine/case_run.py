@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Dict, Mapping, Optional, Tuple
 
 from npubench import VERSION
-from npubench.backends import table
+from npubench.backends import routing, table
 from npubench.backends.ascend import simulator_time
-from npubench.backends.job import Job, Measurement, Plan, Side
+from npubench.backends.job import Job, Kernel, Measurement, Plan, Side
 from npubench.backends.local_side import LocalSide
 from npubench.checking.tensors import Tensors
 from npubench.engine.progress import CaseProgress, SideProgress
@@ -46,11 +46,6 @@ class Bench:
     @property
     def settings(self) -> Settings:
         return self.request.settings
-
-
-def is_too_slow(case: Case, settings: Settings, npu: Plan) -> bool:
-    is_unasked = settings.is_auto("npu") and table.kind_of(npu.backend).is_simulated
-    return is_unasked and case.elements > simulator_time.LARGEST_UNASKED
 
 
 class CaseRun:
@@ -130,12 +125,14 @@ class CaseRun:
         watch.enter("entry")
         operator, tensors = self._open()
         inputs = case_digest(case, operator)
-        kind = table.kind_of(plan.backend)
-        if side == "npu" and is_too_slow(case, request.settings, plan):
-            wait = f"simulating takes {simulator_time.duration(simulator_time.expected_wait_s(case.elements))}"
-            if operator.pytorch_binding:
-                raise SideSkipped(f"it is too large: {wait}; pass --npu simulator to run it all the same")
-            kind, runner = table.ESTIMATE, LocalSide(side, replace(request.settings, npu=table.ESTIMATE.name), wait)
+        kind, kernel, settings = table.kind_of(side, plan.backend), Kernel(operator, case.variant), request.settings
+        if kind.expected_wait_s and (limit := routing.exceeded_limit(kind, case.elements, settings)):
+            wait = f"simulating takes {simulator_time.duration(kind.expected_wait_s(case.elements))}"
+            if operator.pytorch_binding and routing.is_estimated(limit.other, kernel, settings):
+                raise SideSkipped(f"it is too large: {wait}; pass --{side} {kind.name} to run it all the same")
+            kind, runner = limit.other, LocalSide(side, settings, routing.plan_of(limit.other, settings, wait))
+        if not settings.via(side) and routing.is_estimated(kind, kernel, settings):
+            kind = table.ESTIMATE
         job = Job(operator, case.dtype, variant=case.variant, also_build=self._also_build)
         job = replace(job, is_named=bool(request.operators or request.cases))
         if operator.inputs:
@@ -150,8 +147,8 @@ class CaseRun:
         measurement = runner.run(job, watch)
         self._environment.update(measurement.environment)
         self._update(side, sources=measurement.sources)
-        kernel = measurement.result.fingerprint
-        return replace(measurement, result=replace(measurement.result, fingerprint=kernel and digest(inputs, kernel)))
+        own = measurement.result.fingerprint
+        return replace(measurement, result=replace(measurement.result, fingerprint=own and digest(inputs, own)))
 
     def _judge(self, side: str, measurement: Measurement, watch: Watch) -> SideResult:
         result, (operator, tensors) = measurement.result, self._open()

@@ -21,7 +21,7 @@ def open_registry(settings: Settings, named: Iterable[str] = ()) -> Registry:
         registry = Registry(None, RemoteSide("cuda", settings).plan(Watch()).programs)
     else:
         raise UsageError(f"--ops-dir {settings.ops_dir} is no folder: check the path")
-    if table.kind_of(settings.npu) is table.STOCK:
+    if settings.npu == table.STOCK.name:
         for name in (name for word in named for name in word.split(",")):
             if NAME.match(name) and name.lower() not in registry and not name.startswith("aclnn"):
                 registry.announce(name)

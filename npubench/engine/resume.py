@@ -5,14 +5,15 @@ from functools import lru_cache
 from typing import Any, Dict, List, Mapping, Optional, Sequence, Tuple
 
 from npubench import VERSION
-from npubench.backends import table
-from npubench.backends.job import Kernel, Side
+from npubench.backends import routing, table
+from npubench.backends.job import Kernel, Plan, Side
 from npubench.model.case import Case
 from npubench.model.copying import replace
 from npubench.model.digest import digest, file_digest
 from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import Operator
 from npubench.model.records import Record, SideResult
+from npubench.model.settings import Settings
 from npubench.model.status import SIDES, Status
 from npubench.operators.loader import Registry
 from npubench.system import paths
@@ -38,16 +39,17 @@ def still_valid(
     saved: Sequence[Record],
     registry: Registry,
     sides: Mapping[str, Side],
+    settings: Settings,
     save_outputs: Optional[str],
 ) -> List[Record]:
     by_case = {record.case: record for record in saved}
     # With the very case that was asked for, a later look-up need not compare all its fields.
     records = [replace(record, case=case) for case in cases if (record := by_case.get(case))]
     plans = {side: sides[side].plan(Watch()) for side in (SIDES if records else ())}
-    in_use = [side for side, plan in plans.items() if table.kind_of(plan.backend) is not table.OFF]
-    if records and table.kind_of(plans["npu"].backend) is table.ESTIMATE:
-        _refuse_to_hide(records, plans["npu"].why)
+    in_use = [side for side, plan in plans.items() if plan.backend != table.OFF]
     operators = {record.case: registry.of_case(record.case) for record in records}
+    if records:
+        _refuse_to_hide(records, operators, plans["npu"], settings)
     kernels = {_identity(operator, case): Kernel(operator, case.variant) for case, operator in operators.items()}
     try:
         found = {side: dict(zip(kernels, sides[side].fingerprints([*kernels.values()], Watch()))) for side in in_use}
@@ -65,7 +67,7 @@ def still_valid(
         )
 
     # Nobody has looked whether the result of a side that is now off is still valid, so it is not reported.
-    off: Dict[str, Any] = {side: SideResult(table.OFF.name, Status.SKIPPED) for side in SIDES if side not in in_use}
+    off: Dict[str, Any] = {side: SideResult(table.OFF, Status.SKIPPED) for side in SIDES if side not in in_use}
     valid = list(filter(is_valid, records))
     return [replace(record, agreement=None, worst=(), **off) for record in valid] if off else valid
 
@@ -79,10 +81,20 @@ def _lacks_output(record: Record, side: str, folder: Optional[str]) -> bool:
     return is_wanted and not os.path.exists(paths.output_path(str(folder), record.case.name, side))
 
 
-def _refuse_to_hide(records: Sequence[Record], why: str) -> None:
-    real = [record.npu for record in records if record.npu.status.is_of_a_kernel]
-    if real:
+def _refuse_to_hide(
+    records: Sequence[Record], operators: Mapping[Case, Operator], plan: Plan, settings: Settings
+) -> None:
+    """An estimate must not take the place of a kernel's result."""
+    kind = table.kind_of("npu", plan.backend)
+    hidden = [
+        record.npu
+        for record in records
+        if record.npu.status.is_of_a_kernel
+        and routing.is_estimated(kind, Kernel(operators[record.case], record.case.variant), settings)
+    ]
+    if hidden:
+        label = table.kind_of("npu", hidden[0].backend).label
         raise UsageError(
-            f"the run has {len(real):,} result(s) of the {table.kind_of(real[0].backend).label}, and there is only "
-            f"the estimate to go on with ({why}): bring that back end back, or pass --npu off, or leave out --resume"
+            f"the run has {len(hidden):,} result(s) of the {label}, and there is only the estimate to go on with "
+            f"({plan.why}): bring that back end back, or pass --npu off, or leave out --resume"
         )

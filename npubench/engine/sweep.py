@@ -5,10 +5,11 @@ import os
 from dataclasses import dataclass, field
 from typing import Callable, Dict, FrozenSet, Iterator, List, Mapping, Sequence
 
-from npubench.backends import table
+from npubench.backends import routing, table
 from npubench.backends.ascend import simulator_time
+from npubench.backends.job import Kernel
 from npubench.backends.sides import open_sides
-from npubench.engine.case_run import Bench, is_too_slow
+from npubench.engine.case_run import Bench
 from npubench.engine.progress import CaseProgress
 from npubench.engine.resume import still_valid
 from npubench.engine.scheduler import Scheduler
@@ -56,7 +57,7 @@ class Sweep:
         bench = self.bench
         if bench.request.resume:
             earlier = read_results(self.results.path, observer.unused_fields, has_whole_failures=True).records
-            kept = still_valid(cases, earlier, bench.registry, bench.sides, bench.request.save_outputs)
+            kept = still_valid(cases, earlier, bench.registry, bench.sides, bench.settings, bench.request.save_outputs)
             observer.notice(f"{len(kept):,} of {len(cases):,} cases in {self.results.path} are still valid")
             self._keep(kept, observer)
         pending = [case for case in cases if case not in self.done]
@@ -111,21 +112,27 @@ def _announce_wait(cases: Sequence[Case], bench: Bench, notify: Callable[[str], 
     if not cases:
         return
     plan, jobs = bench.sides["npu"].plan(Watch()), bench.settings.jobs
-    kind = table.kind_of(plan.backend)
-    if not (kind.is_simulated and kind.takes_tensors):
+    kind = table.kind_of("npu", plan.backend)
+    if not kind.expected_wait_s:
         return
-    too_slow = [case for case in cases if is_too_slow(case, bench.settings, plan) and not case.skipped]
-    refused = [case for case in too_slow if not bench.registry.of_case(case).pytorch_binding]  # the others are SKIPPED
-    if refused:
-        largest = max(refused, key=lambda case: case.elements)
-        raise UsageError(
-            f"{largest.name} would take the simulator about "
-            f"{simulator_time.duration(simulator_time.expected_wait_s(largest.elements))}, and is past the limit of "
-            f"{simulator_time.LARGEST_UNASKED >> 20}M elements for --npu auto: pass --npu simulator to run it, "
-            "--npu twin to check a .asc kernel's values in seconds, or --npu estimate to model it"
-        )
-    left_out = set(too_slow)
-    each_s = [simulator_time.expected_wait_s(case.elements) for case in cases if not (case.skipped or case in left_out)]
+    each_s = []
+    for case in sorted((case for case in cases if not case.skipped), key=lambda case: -case.elements):
+        wait_s = kind.expected_wait_s(case.elements)
+        if limit := routing.exceeded_limit(kind, case.elements, bench.settings):
+            _refuse_to_estimate(case, limit, wait_s, bench)
+        else:
+            each_s.append(wait_s)
     if each_s and not plan.problem:
         wait = simulator_time.duration(max(sum(each_s) / jobs, *each_s))
         notify(f"{len(each_s):,} simulation(s), {jobs} at a time: expect to wait about {wait}")
+
+
+def _refuse_to_estimate(case: Case, limit: table.SizeLimit, wait_s: float, bench: Bench) -> None:
+    """A row of a case file is SKIPPED instead."""
+    operator = bench.registry.of_case(case)
+    if not operator.pytorch_binding and routing.is_estimated(limit.other, Kernel(operator), bench.settings):
+        raise UsageError(
+            f"{case.name} would take the simulator about {simulator_time.duration(wait_s)}, and is past the limit of "
+            f"{limit.elements >> 20}M elements for --npu auto: pass --npu simulator to run it, "
+            "--npu twin to check a .asc kernel's values in seconds, or --npu estimate to model it"
+        )

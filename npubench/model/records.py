@@ -6,7 +6,7 @@ from typing import Dict, Optional, Tuple
 from npubench.model.call import Call
 from npubench.model.case import Case
 from npubench.model.errors import Cancelled, SideSkipped, SideTimeout, reason_of
-from npubench.model.status import Flag, Status
+from npubench.model.status import Flag, Measure, Status
 from npubench.model.verdict import Agreement, Check, Element
 
 FORMAT = 1
@@ -48,6 +48,7 @@ class Origin:
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Timing:
+    measure: Optional[Measure] = None
     wall_s: Optional[float] = None
     program_s: Optional[float] = None  # the part of wall_s that build.sh or the binary ran
     time_us: Optional[float] = None

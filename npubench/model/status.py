@@ -44,6 +44,16 @@ class Status(str, Enum):
         return self not in (Status.ERROR, Status.TIMEOUT, Status.STALE, Status.CANCELLED)
 
 
+class Measure(str, Enum):
+    """What kind of figure a result has for its speed. Figures of different kinds are never compared."""
+
+    TICKS = "ticks"  # of the simulator
+    DEVICE_TIME = "device time"  # on a GPU or a card
+    MODEL = "model"  # cycles, modelled from the kernel's own operations
+    ESTIMATE = "estimate"  # from the tensors' sizes alone
+    HOST_TIME = "host time"  # it says nothing about a device
+
+
 class Flag(str, Enum):
     """What a reader must know about a figure. Every table shows these."""
 

@@ -9,18 +9,17 @@ from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Tupl
 import matplotlib
 from matplotlib.figure import Figure
 
-from npubench.backends.table import ran_on_cpu
 from npubench.model.case import Case
 from npubench.model.dtypes import DTYPES
 from npubench.model.records import Record, SideResult
 from npubench.model.shapes import format_shape
-from npubench.model.status import SIDES
+from npubench.model.status import SIDES, Measure
 from npubench.reports import figures
 from npubench.reports.document import Section
 from npubench.reports.tables import text_of
 
 Point = Tuple[Case, SideResult, float]
-Measure = Callable[[SideResult], Tuple[Optional[float], str]]  # a value and its unit
+Reading = Callable[[SideResult], Tuple[Optional[float], str]]  # a value and its unit
 
 # Shape and colour both tell the dtype. The colours are from Okabe and Ito's set for colour-blind readers.
 _MARKERS = "os^vDP<>X*hp"
@@ -50,13 +49,13 @@ def of_run(records: Sequence[Record]) -> Iterator[Section]:
 
 
 def _time(result: SideResult) -> Tuple[Optional[float], str]:
-    is_shown = result.estimate or (result.status.is_timed and not ran_on_cpu(result))
+    is_shown = result.estimate or (result.status.is_timed and result.measure is not Measure.HOST_TIME)
     unit = "estimated µs" if result.estimate else figures.side_unit(result)
     return figures.side_magnitude(result) if is_shown else None, unit
 
 
 def _cpu_time(result: SideResult) -> Tuple[Optional[float], str]:
-    is_shown = result.status.is_timed and ran_on_cpu(result)
+    is_shown = result.status.is_timed and result.measure is Measure.HOST_TIME
     return figures.side_magnitude(result) if is_shown else None, "µs on the CPU, which say nothing about a GPU"
 
 
@@ -68,7 +67,7 @@ def _ulp(result: SideResult) -> Tuple[Optional[float], str]:
     return result.max_ulp, "ULP"
 
 
-def _by_back_end(records: Sequence[Record], measure: Measure) -> List[Tuple[str, List[Point]]]:
+def _by_back_end(records: Sequence[Record], measure: Reading) -> List[Tuple[str, List[Point]]]:
     found: Dict[Tuple[str, str], List[Point]] = {}
     for side in SIDES:
         for record in records:

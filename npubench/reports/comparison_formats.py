@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence, Tuple, Union
 
-from npubench.backends.table import is_off, kind_of
+from npubench.backends.table import is_off
 from npubench.model.json_codec import json_float
 from npubench.model.records import Record, SideResult
-from npubench.model.status import SIDES
+from npubench.model.status import SIDES, Measure
 from npubench.reports import figures, summary
 from npubench.reports.comparison import Comparison, Lone, Regression, Row
 from npubench.reports.document import Section
@@ -34,7 +34,7 @@ def _row(row: Row) -> List[Cell]:
 
     def place(result: SideResult) -> str:
         device = f" ({result.device})" if result.device and old.device != new.device else ""
-        return ", ".join([figures.backend_label(result) + device, *(flag.value for flag in result.flags)])
+        return ", ".join([figures.backend_label(row.side, result) + device, *(flag.value for flag in result.flags)])
 
     return [
         row.case,
@@ -60,8 +60,8 @@ def _is_model_and_card(row: Row) -> bool:
     """Both give microseconds, so they can stand side by side. Neither is a change of the other."""
     model, card = (row.old, row.new) if figures.is_modelled(row.old) else (row.new, row.old)
     return (
-        kind_of(model.backend).is_simulated
-        and kind_of(card.backend).is_card
+        model.measure is Measure.TICKS
+        and card.measure is Measure.DEVICE_TIME
         and model.inputs_digest == card.inputs_digest
         and all(result.status.is_timed and (result.time_us or 0) > 0 for result in (model, card))
     )

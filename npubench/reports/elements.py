@@ -28,5 +28,5 @@ def elements_table(elements: Sequence[Element], npu_label: str, cuda_label: str)
 
 def wrong_elements(record: Record, most: Optional[int] = None) -> Optional[Table]:
     wrong = [element for element in record.worst if any(one and not one.ok for one in (element.npu, element.cuda))]
-    labels = figures.backend_label(record.npu), figures.backend_label(record.cuda)
+    labels = figures.backend_label("npu", record.npu), figures.backend_label("cuda", record.cuda)
     return elements_table(wrong[:most], *labels) if wrong else None

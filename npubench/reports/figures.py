@@ -9,7 +9,7 @@ from npubench.model.call import Call, Tensor
 from npubench.model.case import Case
 from npubench.model.records import Estimate, SideResult
 from npubench.model.shapes import format_shape
-from npubench.model.status import Status
+from npubench.model.status import Measure, Status
 from npubench.model.verdict import Agreement
 from npubench.store.time_change import Change, Speed
 
@@ -18,8 +18,8 @@ TICKS, MICROSECONDS = "ticks", "µs"  # the units of a time
 _ULP_CLASSES = (("0", 0, 1), ("1", 1, 2), ("2-15", 2, 5), ("16-255", 5, 9), ("256-64K", 9, 17), ("more", 17, None))
 
 
-def backend_label(result: SideResult) -> str:
-    return kind_of(result.backend).label
+def backend_label(side: str, result: SideResult) -> str:
+    return kind_of(side, result.backend).label
 
 
 def remarks(result: SideResult) -> List[str]:
@@ -27,12 +27,12 @@ def remarks(result: SideResult) -> List[str]:
     return [flag.value for flag in result.flags] + ([f"{result.flushed:,} flushed"] if result.flushed else [])
 
 
-def place(result: SideResult) -> str:
-    return ", ".join([backend_label(result), *remarks(result)])
+def place(side: str, result: SideResult) -> str:
+    return ", ".join([backend_label(side, result), *remarks(result)])
 
 
 def is_modelled(result: SideResult) -> bool:
-    return bool(result.estimate) or kind_of(result.backend).is_simulated
+    return result.measure in (Measure.TICKS, Measure.MODEL, Measure.ESTIMATE)
 
 
 def kernel(result: SideResult) -> str:

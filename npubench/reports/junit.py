@@ -39,13 +39,13 @@ def _test(record: Record, side: str) -> ElementTree.Element:
     if tag := _TAGS.get(result.status):
         message = text_of(f"{result.status.value}: {result.reason or 'nothing was checked'}")
         ElementTree.SubElement(test, tag, type=result.status.value, message=message).text = message
-    ElementTree.SubElement(test, "system-out").text = _output(result)
+    ElementTree.SubElement(test, "system-out").text = _output(side, result)
     test.tail = "\n"
     return test
 
 
-def _output(result: SideResult) -> str:
+def _output(side: str, result: SideResult) -> str:
     ulp = "" if result.max_ulp is None else f"at most {figures.count(result.max_ulp)} ULP"
-    facts = ", ".join(filter(None, (figures.place(result), result.kernel, figures.side_time(result), ulp)))
+    facts = ", ".join(filter(None, (figures.place(side, result), result.kernel, figures.side_time(result), ulp)))
     log = [f"log: {result.log}"] if result.log and result.status.is_bad else []
     return "\n".join(map(text_of, (facts, *result.notes, *log)))

@@ -4,9 +4,9 @@ import re
 import textwrap
 from typing import Iterator, List
 
-from npubench.backends.table import is_off, ran_on_cpu
+from npubench.backends.table import is_off
 from npubench.model.records import Record, SideResult
-from npubench.model.status import SIDES
+from npubench.model.status import SIDES, Measure
 from npubench.reports import figures
 from npubench.reports.document import Section
 from npubench.reports.elements import wrong_elements
@@ -23,7 +23,7 @@ def section(record: Record) -> Section:
     lines = wrapped(": ".join(filter(None, (record.case.name, call))), "")
     for side, result in zip(SIDES, (record.npu, record.cuda)):
         if not is_off(result):
-            first, *rest = _sentences(result)
+            first, *rest = _sentences(side, result)
             lines += wrapped(first, side.upper().ljust(len(_INDENT)))
             lines += [line for sentence in rest if sentence for line in wrapped(sentence, _INDENT)]
             lines += [f"{_INDENT}log: {result.log}"] if result.log and result.status.is_bad else []
@@ -33,8 +33,8 @@ def section(record: Record) -> Section:
     return Section(items=[*lines, "Worst elements", *as_lines(table)] if table else lines)
 
 
-def _sentences(result: SideResult) -> Iterator[str]:
-    title = result.title or figures.backend_label(result)
+def _sentences(side: str, result: SideResult) -> Iterator[str]:
+    title = result.title or figures.backend_label(side, result)
     remarks = [remark for remark in figures.remarks(result) if remark not in title]
     kernel = [f"kernel {figures.kernel(result)}"] if result.kernel else []
     yield f"{result.status.value}  " + ", ".join([title, *kernel, *remarks])
@@ -49,10 +49,10 @@ def _measures(result: SideResult) -> Iterator[str]:
     if result.max_ulp is not None:
         yield f"at most {figures.count(result.max_ulp)} ULP"
     if took := figures.side_time(result):
-        yield f"CPU time {took}" if ran_on_cpu(result) else took + figures.spread(result)
+        yield f"CPU time {took}" if result.measure is Measure.HOST_TIME else took + figures.spread(result)
     if result.estimate:
         yield f"{result.estimate.bound}-bound; nothing ran"
-    if result.latency_us and not ran_on_cpu(result):
+    if result.latency_us and result.measure is not Measure.HOST_TIME:
         yield f"latency {figures.microseconds(result.latency_us)}"
     if result.vf_cycles:
         yield f"{result.vf_cycles:,} VF cycles"

@@ -22,7 +22,7 @@ _MOST_LABELS = 8
 
 def of_failure(record: Record) -> Iterator[str]:
     for side in SIDES:
-        result, name = record.side(side), f"{side.upper()} ({figures.backend_label(record.side(side))})"
+        result, name = record.side(side), f"{side.upper()} ({figures.backend_label(side, record.side(side))})"
         if result.wrong_map:
             yield _map(name, result.wrong_map)
             classes = [(label, total, f"{total:,}", False) for label, total in figures.ulp_classes(result)]

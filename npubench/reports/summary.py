@@ -4,9 +4,9 @@ import time
 from collections import Counter
 from typing import Dict, Iterable, List, Sequence, Tuple
 
-from npubench.backends.table import KINDS, is_off, ran_on_cpu
+from npubench.backends.table import GPU, KINDS, SIMULATOR, is_off
 from npubench.model.records import Record, SideResult
-from npubench.model.status import SIDES, Flag, Status
+from npubench.model.status import SIDES, Flag, Measure, Status
 from npubench.reports import figures
 from npubench.reports.tables import Cell, Table, status_cell
 
@@ -39,19 +39,27 @@ def worst_first(records: Iterable[Record]) -> List[Record]:
 def summary_table(records: Sequence[Record]) -> Table:
     """A time on the host's CPU has the last column, far from the devices' times."""
 
-    def side(result: SideResult) -> List[Cell]:
+    def side(name: str, result: SideResult) -> List[Cell]:
         if is_off(result):
             return [""] * 5
-        took = "" if ran_on_cpu(result) else figures.side_time(result)
+        took = "" if result.measure is Measure.HOST_TIME else figures.side_time(result)
         ulp = figures.count(result.max_ulp)
-        return [status_cell(result.status), figures.place(result), figures.kernel(result), took, ulp]
+        return [status_cell(result.status), figures.place(name, result), figures.kernel(result), took, ulp]
 
     def row(record: Record) -> List[Cell]:
-        found, cuda, is_cpu = record.agreement, record.cuda, ran_on_cpu(record.cuda)
+        found, cuda, is_cpu = record.agreement, record.cuda, record.cuda.measure is Measure.HOST_TIME
         latency = figures.microseconds(cuda.latency_us) if cuda.latency_us and not is_cpu else ""
         identical = f"{found.identical:,}/{found.total or 0:,}" if found else ""
         on_cpu = figures.side_time(cuda) if is_cpu else ""
-        return [record.case.name, *side(record.npu), *side(cuda), latency, figures.bandwidth(cuda), identical, on_cpu]
+        return [
+            record.case.name,
+            *side("npu", record.npu),
+            *side("cuda", cuda),
+            latency,
+            figures.bandwidth(cuda),
+            identical,
+            on_cpu,
+        ]
 
     of_a_side, rest = ("On", "Kernel", "Time", "ULP"), ("Latency", "Memory", "Identical", "CPU time")
     header = ["Case", "NPU", *of_a_side, "CUDA", *of_a_side, *rest]
@@ -90,14 +98,15 @@ def statuses(records: Sequence[Record]) -> str:
 
 def totals(records: Sequence[Record]) -> str:
     """It always says how many were checked on each device, also if none was."""
-    checked = [result for record in records for result in (record.npu, record.cuda) if result.status.is_checked]
-    counts = Counter((result.backend, Flag.ON_CPU in result.flags) for result in checked)
+    results = ((side, record.side(side)) for record in records for side in SIDES)
+    counts = Counter((side, one.backend, Flag.ON_CPU in one.flags) for side, one in results if one.status.is_checked)
     places = []
-    for kind in (kind for kind in KINDS.values() if kind.takes_tensors):
-        if counts[kind.name, False] or kind.is_simulated or kind.is_gpu:
-            places.append(f"{counts[kind.name, False]:,} {kind.place}")
-        if counts[kind.name, True]:
-            places.append(f"{counts[kind.name, True]:,} {kind.place} {Flag.ON_CPU.value}")
+    for kind in KINDS:
+        as_usual, on_cpu = (counts[kind.side, kind.name, is_flagged] for is_flagged in (False, True))
+        if as_usual or kind in (SIMULATOR, GPU):
+            places.append(f"{as_usual:,} {kind.place}")
+        if on_cpu:
+            places.append(f"{on_cpu:,} {kind.place} {Flag.ON_CPU.value}")
     return f"{statuses(records)}. Checked: {', '.join(places)}."
 
 

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
 
-from npubench.backends.table import ran_on_cpu
 from npubench.model.case import Case
 from npubench.model.records import Record, SideResult
-from npubench.model.status import SIDES, Status
+from npubench.model.status import SIDES, Measure, Status
 from npubench.reports import figures
 from npubench.reports.document import Section
 from npubench.reports.tables import Cell, Table, status_cell
@@ -38,11 +37,11 @@ def rankings(records: Sequence[Record]) -> Iterator[Section]:
         case = group[0].case
         name = case.name.replace(f".{case.variant}", "", 1) if case.variant else case.name
         for side in SIDES:
-            if found := ranking({record.case: record.side(side) for record in group}):
+            if found := ranking(side, {record.case: record.side(side) for record in group}):
                 yield Section(f"{side.upper()} variants of {name}, {found.figure}", table=found.table)
 
 
-def ranking(results: Mapping[Case, SideResult]) -> Optional[Ranking]:
+def ranking(side: str, results: Mapping[Case, SideResult]) -> Optional[Ranking]:
     """Only a PASS gets a rank. None if the side has fewer than two variants."""
     ran = {
         case.variant or "(default)": result for case, result in results.items() if result.status is not Status.SKIPPED
@@ -66,7 +65,7 @@ def ranking(results: Mapping[Case, SideResult]) -> Optional[Ranking]:
         behind = f"+{figures.percent(cost / min(costs.values()) - 1)}" if cost and rank != 1 else ""
         trace = [figures.count(result.vf_cycles), *(f"{result.pipes.get(pipe, 0):.0%}" for pipe in pipes)]
         shown = trace if result.pipes or result.vf_cycles else [""] * len(trace)
-        return [rank, name, status_cell(result.status), figures.place(result), took, behind, *shown]
+        return [rank, name, status_cell(result.status), figures.place(side, result), took, behind, *shown]
 
     measures = ("Time", "Behind", "VF cycles", *pipes)
     rows = [row(name) for name in sorted(ran, key=lambda name: (name not in costs, costs.get(name, 0)))]
@@ -84,6 +83,6 @@ def _conditions(result: SideResult) -> Tuple[Optional[str], ...]:
 
 
 def _figure(result: SideResult) -> str:
-    if ran_on_cpu(result):
+    if result.measure is Measure.HOST_TIME:
         return "by CPU time, which says nothing about a GPU"
     return "by kernel ticks" if figures.is_modelled(result) else "by time"

@@ -15,7 +15,7 @@ from npubench.model import json_codec
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import UsageError, explain
 from npubench.model.records import FORMAT, Record
-from npubench.model.status import SIDES, Status
+from npubench.model.status import SIDES, Flag, Measure, Status
 from npubench.system import paths
 from npubench.system.paths import new_run_name
 
@@ -43,6 +43,17 @@ def from_json(data: Any, where: str, without: FrozenSet[str] = frozenset()) -> R
             raise ValueError("its dtype is unknown")
     except ValueError as error:
         raise UsageError(f"{where} is not a record ({error}): give a file that `run` wrote") from error
+    return _with_measures(record)
+
+
+def _with_measures(record: Record) -> Record:
+    """Early releases stored no measure."""
+    for side in SIDES:
+        result = record.side(side)
+        measure = Measure.HOST_TIME if Flag.ON_CPU in result.flags else table.kind_of(side, result.backend).measure
+        if measure and not result.measure:
+            measured: Dict[str, Any] = {side: replace(result, measure=measure)}
+            record = replace(record, **measured)
     return record
 
 

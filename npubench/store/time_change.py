@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Optional, Tuple
 
-from npubench.backends import table
 from npubench.model.records import SideResult
-from npubench.model.status import Flag
+from npubench.model.status import Flag, Measure
 
 DEFAULT_THRESHOLD = 0.05
 # On shared cores, one binary's time moved 2.5 times between processes, while each showed a small spread.
@@ -70,7 +69,7 @@ def change_of(old: SideResult, new: SideResult, threshold: float = DEFAULT_THRES
     # A launch's ticks repeat exactly, so any change of them is real.
     if abs(after / before - 1) <= (0 if name == "kernel_ticks" else threshold):
         speed = Speed.NOISY if noise > max(threshold, DEFAULT_THRESHOLD) else Speed.SAME
-    elif max(after / before, before / after) - 1 <= max(noise, CPU_NOISE if table.ran_on_cpu(new) else 0):
+    elif max(after / before, before / after) - 1 <= max(noise, CPU_NOISE if new.measure is Measure.HOST_TIME else 0):
         speed = Speed.NOISY
     else:
         speed = Speed.SLOWER if after > before else Speed.FASTER

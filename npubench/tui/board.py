@@ -121,7 +121,7 @@ class Board:
         if case.variant or any(other.variant for other in self.records):
             kin = (other for other, own in self._entries if own == side and variants.kin(other) == variants.kin(case))
             results = {other: result for other in kin if (result := self.current(other, side))}
-            pane = replace(pane, ranking=variants.ranking(results))
+            pane = replace(pane, ranking=variants.ranking(side, results))
         entry = self._entries.get((case, side))
         if not (entry and entry.result.status.is_timed):
             return pane

@@ -3,10 +3,9 @@
 import math
 from typing import List
 
-from npubench.backends.table import ran_on_cpu
 from npubench.model.records import SideResult
 from npubench.model.shapes import format_shape
-from npubench.model.status import SIDES
+from npubench.model.status import SIDES, Measure
 from npubench.model.verdict import WrongMap
 from npubench.reports import figures
 from npubench.reports.elements import elements_table
@@ -53,7 +52,7 @@ def draw_values(snapshot: Snapshot, width: int, height: int) -> Drawing:
     checked = {side: pane.result for side, pane in snapshot.panes.items() if pane.result and pane.result.checked}
     for side, result in ({side: one for side, one in checked.items() if one.failed} or checked).items():
         pane = snapshot.panes[side]
-        said = [f"{figures.backend_label(result)}:", "(previous run)" if not pane.current else ""]
+        said = [f"{figures.backend_label(side, result)}:", "(previous run)" if not pane.current else ""]
         said += [f"{result.pattern}." if result.pattern else "", figures.differences(result) or result.status.value]
         own = wrapped(" ".join(filter(None, said)), width - 2, Style.NOTICE)
         own += _map(result.wrong_map, side, width - 2, max(height // 5, 1)) if result.wrong_map else []
@@ -64,7 +63,7 @@ def draw_values(snapshot: Snapshot, width: int, height: int) -> Drawing:
 
 def _elements(snapshot: Snapshot) -> List[Line]:
     panes = snapshot.panes
-    labels = [figures.backend_label(pane.result) if pane.result else side for side, pane in panes.items()]
+    labels = [figures.backend_label(side, pane.result) if pane.result else side for side, pane in panes.items()]
     lines = table_lines(elements_table(snapshot.worst, *labels))
     return dimmed(lines) if any(pane.result and not pane.current for pane in panes.values()) else lines
 
@@ -137,7 +136,7 @@ def _histogram(result: SideResult, side: str, width: int) -> List[Line]:
 def _edits(pane: Pane, side: str, width: int) -> List[Line]:
     """A time on the CPU moves too much between runs to show an edit."""
     edits = [(one, value) for one in pane.edits[:_MOST_EDITS] if (value := figures.side_magnitude(one))]
-    if len(edits) < 2 or ran_on_cpu(edits[0][0]):
+    if len(edits) < 2 or edits[0][0].measure is Measure.HOST_TIME:
         return []
     texts = [figures.side_time(result) for result, _ in edits]
     longest, cells = max(value for _, value in edits), max(map(len, texts))

@@ -5,9 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Dict, List, Optional, Sequence, Tuple
 
-from npubench.backends.table import ran_on_cpu
 from npubench.model.records import Estimate, SideResult
-from npubench.model.status import SIDES, Flag, Status
+from npubench.model.status import SIDES, Flag, Measure, Status
 from npubench.reports import figures
 from npubench.reports.tables import Table, as_lines
 from npubench.system import text_width
@@ -83,7 +82,7 @@ def _table(snapshot: Snapshot, width: int, chosen: Optional[int]) -> Tuple[List[
 
 
 def _is_timed(result: SideResult) -> bool:
-    return bool(result.estimate) or (result.status.is_timed and not ran_on_cpu(result))
+    return bool(result.estimate) or (result.status.is_timed and result.measure is not Measure.HOST_TIME)
 
 
 def _estimated(estimate: Estimate, time_us: Optional[float]) -> str:
@@ -102,9 +101,9 @@ def _figures(result: SideResult, is_scaling: bool, least_us: float) -> _Figures:
         cells = {"moved": figures.size_bytes(moved) if moved else "", "bound": estimate.bound}
         cells[figures.MICROSECONDS] = _estimated(estimate, result.time_us)
         return _Figures(cells, figures.MICROSECONDS, estimate.low_us) if is_scaling else _Figures(cells, "moved", moved)
-    if value and ran_on_cpu(result) and is_scaling:
+    if value and result.measure is Measure.HOST_TIME and is_scaling:
         return _Figures({"growth": f"{value / least_us:,.1f}x"}, "growth", value)
-    if value and not ran_on_cpu(result):
+    if value and result.measure is not Measure.HOST_TIME:
         text = figures.count(value) if unit == figures.TICKS else figures.significant(value)
         return _Figures({**cells, unit: text}, unit, value)
     return _Figures(cells)

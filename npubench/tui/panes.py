@@ -4,9 +4,8 @@ from itertools import zip_longest
 from typing import List, Optional, Tuple
 
 from npubench.backends.ascend import simulator_time
-from npubench.backends.table import kind_of, ran_on_cpu
 from npubench.model.records import SideResult
-from npubench.model.status import SIDES, Flag, Status
+from npubench.model.status import SIDES, Flag, Measure, Status
 from npubench.reports import figures
 from npubench.system import text_width
 from npubench.tui import details
@@ -94,7 +93,10 @@ def _fields(result: SideResult, width: int) -> List[Field]:
     ticks = f" (kernel {result.kernel_ticks:,})" if result.kernel_ticks else ""
     marks = [flag.value for flag in result.flags if flag not in (*_QUALIFYING_FLAGS, Flag.ON_CPU)]
     took = ", ".join([figures.microseconds(result.time_us or 0) + figures.spread(result), *marks])
-    on_cpu, has_device_time = ran_on_cpu(result), result.spread is not None and not ran_on_cpu(result)
+    on_cpu, has_device_time = (
+        result.measure is Measure.HOST_TIME,
+        result.spread is not None and result.measure is not Measure.HOST_TIME,
+    )
     flushed = f", {result.flushed:,} flushed" if result.flushed else ""
     texts = {
         "Kernel": figures.kernel(result),
@@ -151,10 +153,10 @@ def _npu_figure(pane: Pane) -> Tuple[str, Optional[str]]:
     result = pane.result
     if result and result.estimate:
         return "NPU estimate", f"{figures.estimated_time(result)}; nothing ran, so there are no ticks"
-    if result and kind_of(result.backend).is_card:
+    if result and result.measure is Measure.DEVICE_TIME:
         return "NPU latency", _latency(pane)
     if not result or not (result.kernel_ticks or result.ticks):
-        return "NPU ticks", "none, because it ran on the CPU" if result and ran_on_cpu(result) else None
+        return "NPU ticks", "none, because it ran on the CPU" if result and not result.measure else None
     ticks = f"{result.kernel_ticks:,}" if result.kernel_ticks else f"{result.ticks:,} in all"
     ticks += ", of the installed kernel" if result.status is Status.STALE else ""
     modelled = figures.modelled_time(result)
@@ -163,7 +165,7 @@ def _npu_figure(pane: Pane) -> Tuple[str, Optional[str]]:
 
 def _cuda_figure(pane: Pane) -> Optional[str]:
     """Below the NPU's figure, a time on the CPU would invite comparison with it."""
-    if pane.result and pane.result.latency_us and ran_on_cpu(pane.result):
+    if pane.result and pane.result.latency_us and pane.result.measure is Measure.HOST_TIME:
         return "none, because it ran on the CPU" + (f"; there, {pane.change}" if pane.change else "")
     return _latency(pane)
 

@@ -153,7 +153,7 @@ class Runner:
     def rebuild(self, operator: Operator, case: Optional[Case]) -> None:
         def work(watch: Watch) -> str:
             plan = side.plan(watch)
-            if not kind_of(plan.backend).has_package:
+            if not kind_of("npu", plan.backend).has_package:
                 raise UsageError(f"the NPU side is {plan.title}, which has no package")
             if case:
                 self._scheduler.cancel(case)  # its simulation would hold the package, for a result of the old one

@@ -32,11 +32,12 @@ _RUN_MODES = {table.SIMULATOR: "sim", table.TWIN: "cpu", table.CARD: "npu"}
 class AscBackend:
     def __init__(self, settings: Settings, plan: Plan) -> None:
         self._cann = cann = find_cann(settings)
-        self._kind = table.kind_of(plan.backend)
-        target = twin.twin_target(cann, settings) if self._kind.is_cpu else find_target(cann, settings, plan.backend)
+        self._kind = table.kind_of("npu", plan.backend)
+        self._is_twin = self._kind is table.TWIN
+        target = twin.twin_target(cann, settings) if self._is_twin else find_target(cann, settings, plan.backend)
         self._target, self._settings = target, target.settings  # a card tells its own SoC
         self._compiler = find_compiler(cann)
-        self._recorder = npusim.find_recorder(settings) if settings.trace and self._kind.is_simulated else None
+        self._recorder = npusim.find_recorder(settings) if settings.trace and self._target.is_simulated else None
         self.title: str = target.title
         self.device: Optional[str] = target.device
 
@@ -64,7 +65,7 @@ class AscBackend:
         source = self._source(job.operator, job.variant)
         if not job.call.outputs:
             raise SideError(f"{source} has no entry beside it: write {job.operator.name}.py, as `new` shows")
-        if job.operator.simt and self._kind.is_cpu:
+        if job.operator.simt and self._is_twin:
             raise SideSkipped(twin.NO_PURE_SIMT)
         built = self._build(job.operator, job.variant).get(watch)
         sources = built.own_sources(toolkit_folders(self._cann)) or (source,)
@@ -83,7 +84,7 @@ class AscBackend:
         return replace(measurement, result=result, sources=sources)
 
     def _measure(self, job: Job, built: Built, sources: Tuple[str, ...], watch: Watch) -> Measurement:
-        if self._kind.is_cpu:
+        if self._is_twin:
             measurement = self._run_twin(job, built.file(PROGRAM), sources, watch)
         else:
             measurement = self._run(job, built.file(PROGRAM), watch)
@@ -98,7 +99,7 @@ class AscBackend:
 
     def _run(self, job: Job, program: str, watch: Watch) -> Measurement:
         environment = dict(self._cann.environment)
-        if self._kind.is_simulated:
+        if self._target.is_simulated:
             folders = (str(self._cann.simulator_folder(self._settings.soc)), environment.get("LD_LIBRARY_PATH"))
             environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
         with scratch_folder() as folder:

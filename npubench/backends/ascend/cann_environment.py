@@ -42,7 +42,7 @@ def run_environment(
 ) -> Iterator[Dict[str, str]]:
     """The caller has `package_held`."""
     environment = dict(cann.environment)
-    is_simulated = not table.kind_of(settings.npu).is_card
+    is_simulated = settings.npu != table.CARD.name
     simulators = [cann.simulator_folder(settings.soc)] if is_simulated else []
     # From 9.1, build.sh takes its package from this list if it is set, and fails on an entry without headers.
     listed = [other.path for other in announced_packages(cann) if (other.path / _HEADERS).is_dir()]

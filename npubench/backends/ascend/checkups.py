@@ -69,7 +69,7 @@ def _simulator(cann: Optional[Cann], settings: Settings) -> Checkup:
     try:
         return Checkup("simulator", Health.OK, f"libraries in {cann.require_simulator(settings.soc)}")
     except SideError as error:
-        is_needed = not table.kind_of(settings.npu).is_card
+        is_needed = settings.npu != table.CARD.name
         return Checkup("simulator", Health.BROKEN if is_needed else Health.MISSING, str(error))
 
 

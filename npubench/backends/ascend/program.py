@@ -73,7 +73,7 @@ class Run:
     timeout_s: float
 
     def fail(self, program: Program, context: diagnoses.Context) -> NoReturn:
-        outcome, is_simulated = self.outcome, self.target.kind.is_simulated
+        outcome, is_simulated = self.outcome, self.target.is_simulated
         if program.signs:
             said = re.search(r"CANN says: \S.{0,300}", outcome.text)
             raise SideError(f"{self.log.diagnose(program, context)}{'. ' + said[0] if said else ''}")
@@ -98,11 +98,11 @@ class Run:
         target, notes = self.target, []
         if self.outcome.code != 0 and program is self.log.programs[-1]:
             how = "hung" if self.outcome.code is None else f"crashed (it {self.outcome.ending})"
-            notes.append(f"the {'simulator' if target.kind.is_simulated else 'program'} {how} in teardown, "
+            notes.append(f"the {'simulator' if target.is_simulated else 'program'} {how} in teardown, "
                          "after the output was complete")  # fmt: skip
         result = SideResult(target.kind.name, Status.RAN, title=target.title, device=target.device)
         result = replace(result, program_s=self.outcome.wall_s, prints=_device_lines(self.log))
-        if target.kind.is_simulated:
+        if target.is_simulated:
             cycles, clock_ghz = program.kernel_ticks, target.settings.clock_ghz
             time_us = round(cycles / clock_ghz / 1e3, 4) if cycles else None
             result = replace(result, ticks=program.ticks, kernel_ticks=cycles, time_us=time_us)
@@ -128,7 +128,7 @@ def execute(target: Target, command: Command, listener: Listener, expected_s: fl
     watch, timeout_s = listener.watch, target.settings.timeout or timeout_s
     environment = {name: value for name, value in command.environment.items() if name != "NPUBENCH_CARD"}
     with target.card.held(environment, watch) if target.card else contextlib.nullcontext(environment) as environment:
-        if target.kind.is_simulated:
+        if target.is_simulated:
             watch.enter("simulate", f"expect about {simulator_time.duration(expected_s)}")
         else:
             watch.enter("run")
@@ -156,7 +156,7 @@ def run_program(job: Job, target: Target, command: Command, context: diagnoses.C
         listener = Listener(watch, is_complete)
         command = replace(command, environment={**command.environment, **manifest.write_manifest(job, folder)})
         elements = job.call.elements
-        timeout_s = simulator_time.default_timeout_s(elements) if target.kind.is_simulated else _UNSIMULATED_TIMEOUT_S
+        timeout_s = simulator_time.default_timeout_s(elements) if target.is_simulated else _UNSIMULATED_TIMEOUT_S
         run = execute(target, command, listener, simulator_time.expected_wait_s(elements), timeout_s)
         program = run.log.programs[-1]
         if target.card and run.outcome.code == _LATER_CALL_DIFFERS and manifest.has_report(folder):

@@ -94,7 +94,7 @@ def provenance(cann: Cann, checkout: Checkout, settings: Settings, operator: Ope
     absent = [name for name in folders.launched[1:] if not givers[name]]
     if giver and absent:
         notes.append(f"some arguments may lead {operator.api} to built-in kernels: {', '.join(absent)}")
-    backend = table.CARD if table.kind_of(settings.npu).is_card else table.SIMULATOR
+    backend = table.CARD if settings.npu == table.CARD.name else table.SIMULATOR
     stale = difference and f"{difference}: press b, or run `build --npu {backend.name} {operator.name}`"
 
     installed = [*package.host_libraries()] if package else []

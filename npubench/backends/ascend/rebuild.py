@@ -87,7 +87,7 @@ def diagnosis_context(checkout: Checkout, package: Optional[Package], operator: 
 def rebuild(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -> None:
     """Operators that no checkout has are passed over, unless there are no others."""
     cann = find_cann(settings)
-    if table.kind_of(settings.npu).is_card:
+    if settings.npu == table.CARD.name:
         settings = replace(settings, soc=find_card(cann, settings).soc)
     groups: Dict[Checkout, List[OperatorSpec]] = {}
     problems: List[SideError] = []

@@ -44,7 +44,7 @@ class AclnnBackend:
         self._cann = find_cann(settings)
         self._target = find_target(self._cann, settings, plan.backend)
         self._settings = self._target.settings
-        self._is_stock = not table.kind_of(plan.backend).takes_tensors
+        self._is_stock = not table.kind_of("npu", plan.backend).takes_tensors
         self._release = functools.lru_cache(maxsize=None)(lambda checkout: checkout.release)  # it runs git
         self.device: Optional[str] = self._target.device
         self.title = self._target.title + (_STOCK_TITLE if self._is_stock else "")

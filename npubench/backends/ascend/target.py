@@ -7,6 +7,7 @@ from npubench.backends import table
 from npubench.backends.ascend.cann import Cann, chip_of
 from npubench.backends.ascend.card import Card, find_card
 from npubench.model.settings import Settings
+from npubench.model.status import Measure
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,13 @@ class Target:
     settings: Settings  # on a card, `soc` is the card's own
     card: Optional[Card] = None
 
+    @property
+    def is_simulated(self) -> bool:
+        return self.kind.measure is Measure.TICKS
+
 
 def find_target(cann: Cann, settings: Settings, backend: str) -> Target:
-    if table.kind_of(backend).is_card:
+    if backend == table.CARD.name:
         card = find_card(cann, settings)
         return Target(table.CARD, f"{card.name} (card {card.number})", card.name, replace(settings, soc=card.soc), card)
     cann.require_simulator(settings.soc)

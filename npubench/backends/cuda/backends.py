@@ -6,7 +6,7 @@ import os
 from dataclasses import replace
 from typing import Dict, List, Optional, Sequence, Tuple
 
-from npubench.backends import manifest, table
+from npubench.backends import manifest, routing, table
 from npubench.backends.build_cache import Built
 from npubench.backends.cpu import source_lines
 from npubench.backends.cpu.compiler import find_cxx, processor_name
@@ -19,7 +19,7 @@ from npubench.model.errors import SideError, SideSkipped, SideTimeout
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
-from npubench.model.status import Status
+from npubench.model.status import Measure, Status
 from npubench.operators.kernel_files import file_name, kernel_file, listed_kernels, operator_folders
 from npubench.system import locks, processes, scratch
 from npubench.system.watch import Watch
@@ -28,20 +28,10 @@ _MOST_FOR_THE_CHECKER = 1 << 24  # elements in a tensor
 _KERNEL_FAULT = 70  # the exit code, from ops/harness/guards.h
 
 
-def choose(settings: Settings) -> Plan:
-    if not settings.is_auto("cuda"):
-        kind, why = table.kind_of(settings.cuda), f"--cuda {settings.cuda}"
-    else:
-        kind, why = (
-            (table.GPU, "an NVIDIA driver is installed") if toolkit.has_driver() else (table.CPU, "no GPU found")
-        )
-    return Plan(kind.name, f"CUDA source on CPU ({why})" if kind.is_cpu else f"CUDA ({kind.label})", why)
-
-
 class CudaBackend:
     def __init__(self, settings: Settings, plan: Plan) -> None:
         self._settings, self._name = settings, plan.backend
-        self._gpu = toolkit.find_gpu() if table.kind_of(plan.backend).is_gpu else None
+        self._gpu = toolkit.find_gpu() if plan.backend == table.GPU.name else None
         self._compiler = toolkit.find_nvcc(settings, self._gpu) if self._gpu else find_cxx()
         self._builder = Builder(self._compiler)
         self.device: Optional[str] = self._gpu.name if self._gpu else processor_name()
@@ -73,6 +63,7 @@ class CudaBackend:
         result = SideResult(
             self._name,
             Status.RAN,
+            measure=Measure.DEVICE_TIME if self._gpu else Measure.HOST_TIME,
             title=self.title,
             device=self.device,
             kernel=path,
@@ -190,11 +181,11 @@ def _binary_digest(path: str) -> str:
 
 def build(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -> None:
     """For the GPU this needs nvcc alone: without a driver, it builds for nvcc's default architecture."""
-    kind = table.kind_of(choose(settings).backend)
-    if not (kind.is_gpu or kind.is_cpu):
+    kind = table.kind_of("cuda", routing.choose("cuda", settings).backend)
+    if not kind.kernel_ending:
         return
-    gpu = toolkit.find_gpu() if kind.is_gpu and toolkit.has_driver() else None
-    compiler = toolkit.find_nvcc(settings, gpu) if kind.is_gpu else find_cxx()
+    gpu = toolkit.find_gpu() if kind is table.GPU and toolkit.has_driver() else None
+    compiler = toolkit.find_nvcc(settings, gpu) if kind is table.GPU else find_cxx()
     builder, names = Builder(compiler), {operator.name for operator in operators}
     kernels = (kernel for kernel in listed_kernels(settings.ops_dir) if kernel[0] in names)
     sources = list(filter(None, (kernel_file(*kernel, ".cu", settings.ops_dir) for kernel in kernels)))

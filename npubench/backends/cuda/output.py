@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from typing import Dict, List
 
-from npubench.backends import manifest, table
+from npubench.backends import manifest
 from npubench.model.records import SideResult
-from npubench.model.status import Flag
+from npubench.model.status import Flag, Measure
 from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling.printed import NUMBER
 
@@ -57,7 +57,7 @@ class OutputParser:
             Flag.LAUNCH_BOUND: bool(kernel_us and kernel_us <= _LAUNCH_BOUND * empty_us),
             Flag.IN_CACHE: bool(result.time_us and traffic and traffic <= _IN_CACHE * figure("L2_BYTES", 0)),
         }
-        on_gpu = not table.ran_on_cpu(result)
+        on_gpu = result.measure is Measure.DEVICE_TIME
         return replace(
             result,
             gb_per_s=round(traffic / result.time_us / 1e3, 3) if traffic and result.time_us and on_gpu else None,

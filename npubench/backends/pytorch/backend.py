@@ -16,7 +16,7 @@ from npubench.model.errors import SideSkipped
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
-from npubench.model.status import Flag, Status
+from npubench.model.status import Flag, Measure, Status
 from npubench.operators.kernel_files import operator_folders
 from npubench.operators.pytorch_process import Worker
 from npubench.system import locks
@@ -31,7 +31,7 @@ class PytorchBackend:
     def __init__(self, settings: Settings, plan: Plan) -> None:
         self._settings = settings
         self._not_capturable: Set[str] = set()
-        may_use_gpu = not table.kind_of(settings.cuda).is_cpu
+        may_use_gpu = settings.cuda != table.CUDA_CPU.name
         self._version, gpu = _worker.call(_IN_WORKER + "describe", (may_use_gpu,), _TIMEOUT_S, Watch())
         self._gpu = toolkit.find_gpu() if gpu else None
         self.device: Optional[str] = gpu or processor_name()
@@ -71,6 +71,7 @@ class PytorchBackend:
             Status.RAN,
             notes=tuple(notes),
             flags=() if self._gpu else (Flag.ON_CPU,),
+            measure=Measure.DEVICE_TIME if self._gpu else Measure.HOST_TIME,
             title=self.title,
             device=self.device,
             kernel=kernel,

@@ -78,7 +78,7 @@ inline size_t size_of(DType dtype) {
 
 inline bool is_float(DType dtype) { return dtype < DType::boolean || dtype > DType::int64; }
 
-// A dense, row-major tensor in the device's memory, aligned to 256 bytes.
+// A tensor in the device's memory, aligned to 256 bytes. It is dense and row-major, unless its entry gives strides.
 struct Tensor {
   const char* name() const { return name_; }
   DType dtype() const { return dtype_; }
@@ -95,6 +95,31 @@ struct Tensor {
   int64_t shape(int axis) const {
     if (axis < -rank_ || axis >= rank_) fail("launch asks for shape(%d) of %s, whose rank is %d", axis, name_, rank_);
     return shape_[axis < 0 ? axis + rank_ : axis];
+  }
+
+  // In elements. A negative axis counts from the end.
+  int64_t stride(int axis) const {
+    if (axis < -rank_ || axis >= rank_) fail("launch asks for stride(%d) of %s, whose rank is %d", axis, name_, rank_);
+    if (axis < 0) axis += rank_;
+    if (strides_) return strides_[axis];
+    int64_t dense = 1;
+    for (int inner = axis + 1; inner < rank_; ++inner) dense *= shape_[inner];
+    return dense;
+  }
+
+  // Where the element with this row-major index lies, in elements from data().
+  int64_t offset_of(int64_t index) const {
+    if (!strides_) return index;
+    int64_t offset = 0;
+    for (int axis = rank_ - 1; axis >= 0; index /= shape_[axis--]) offset += index % shape_[axis] * strides_[axis];
+    return offset;
+  }
+
+  bool is_dense() const {
+    int64_t dense = 1;
+    for (int axis = rank_ - 1; axis >= 0; dense *= shape_[axis--])
+      if (shape_[axis] > 1 && stride(axis) != dense) return false;
+    return true;
   }
 
   void* data() const { return data_; }
@@ -114,6 +139,7 @@ struct Tensor {
   int rank_;
   const int64_t* shape_;
   void* data_;
+  const int64_t* strides_;  // null for row-major
 };
 
 template <>
@@ -204,6 +230,14 @@ struct Call {
 
   // False for an optional tensor that this case leaves out.
   bool has(const char* name) const { return find(name) != nullptr; }
+
+  // For a kernel that takes no strided views.
+  void skip_unless_dense() const {
+    for (int i = 0; i < input_count_ + output_count_; ++i)
+      if (!tensors_[i].is_dense())
+        skip("this kernel takes only dense tensors, and %s has strides: write a `launch` that reads stride(i)",
+             tensors_[i].name_);
+  }
 
   const char* operator_name() const { return operator_name_; }
   int input_count() const { return input_count_; }

@@ -197,7 +197,6 @@ TWO = "aclTensor* self, aclTensor* out"
         (f"{TWO}, aclDataType n", {"n": "float7"}, "unknown dtype"),
         (f"{TWO}, aclScalar* n", {"n": 1e9, "scalar_dtypes": {"n": "float16"}}, "too large"),
         (f"{TWO}, void* n", {"n": 1}, "of the type void*"),
-        (TWO, {"x": Tensor("x", "float32", (2, 3), strides=(2, 1))}, "two values in one place"),
         (TWO, {"x": Tensor("x", "float32", (2, 3), layout="ND); exit(0")}, "its layout must be one of"),
         (TWO, {"x": Tensor("x", "float32", (6,), layout="NZ")}, "needs a matrix"),
     ],

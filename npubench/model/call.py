@@ -32,7 +32,7 @@ class Tensor:
     name: str  # NAME.0, NAME.1 and so on for the members of a list
     dtype: str
     shape: Shape  # () for a single value
-    strides: Optional[Shape] = None  # in elements: an aclnn function gets the values as such a view
+    strides: Optional[Shape] = None  # in elements: every kernel gets the values as such a view
     layout: str = "ND"  # ACL's name of the format in which an aclnn function gets them; NZ rearranges them
 
     @property

@@ -13,7 +13,7 @@ from npubench.model.dtypes import DTYPES, parse_dtype
 from npubench.model.errors import SideError, UsageError
 from npubench.model.input import Input
 from npubench.model.operator import NAME, Operator
-from npubench.model.shapes import check_shape, format_shape
+from npubench.model.shapes import MAX_ELEMENTS, Shape, check_shape, format_shape
 
 if TYPE_CHECKING:
     from npubench.system.watch import Watch
@@ -100,9 +100,7 @@ def _settled(given: Any, choice: InputChoice, case: Case) -> Input:
     dtype = parse_dtype(choice.dtype or getattr(given.dtype, "__name__", str(given.dtype))).name
     if given.range is not None and not (len(given.range) == 2 and given.range[0] <= given.range[1]):
         raise UsageError(f"its range must be (low, high), not {given.range}")
-    strides = tuple(map(arithmetic.index, given.strides)) if given.strides else None
-    if strides and (len(strides) != len(shape) or min(strides) < 1):
-        raise UsageError(f"its strides must be {len(shape)} positive numbers, one for each dimension")
+    strides = checked_strides(given.strides, shape)
     given = replace(given, shape=shape and check_shape(shape), dtype=dtype, strides=strides)
     # --range leaves indices and masks as they are, or the kernel would read out of bounds.
     follows_range = not given.values and (DTYPES[dtype].is_float or dtype == case.dtype)
@@ -110,6 +108,22 @@ def _settled(given: Any, choice: InputChoice, case: Case) -> Input:
     if value_range or choice.normal:
         return replace(given, range=value_range, normal=choice.normal, values=None, is_plain=True)
     return given
+
+
+def checked_strides(given: Any, shape: Shape) -> Optional[Shape]:
+    if not given:
+        return None
+    strides = tuple(map(arithmetic.index, given))
+    if len(strides) != len(shape) or min(strides) < 1:
+        raise UsageError(f"its strides must be {len(shape)} positive numbers, one for each dimension")
+    last_offset = 0
+    for stride, size in sorted(zip(strides, shape)):
+        if size > 1 and stride <= last_offset:
+            raise UsageError(f"its strides {strides} may put two values of {format_shape(shape)} in one place")
+        last_offset += stride * (size - 1)
+    if last_offset >= MAX_ELEMENTS:
+        raise UsageError(f"its strides {strides} reach past the limit of 1G (2^30) elements")
+    return strides
 
 
 def flattened(arguments: Mapping[str, Any]) -> Iterator[Tuple[str, Any]]:

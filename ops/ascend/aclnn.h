@@ -46,10 +46,9 @@ inline aclTensor* tensor(int number, aclFormat format, bool is_transposed = fals
   const int rank = given.rank();
   int64_t* dims = harness::new_array<int64_t>(3 * rank + 2);
   int64_t *strides = dims + rank, *stored_dims = strides + rank;
-  int64_t dense_stride = 1;
-  for (int axis = rank - 1; axis >= 0; dense_stride *= dims[axis--]) {
+  for (int axis = 0; axis < rank; ++axis) {
     dims[axis] = given.shape(axis);
-    strides[axis] = storage.strides ? storage.strides[axis] : dense_stride;
+    strides[axis] = given.stride(axis);
   }
   if (is_transposed) {
     swap_last_two(dims, rank);
@@ -68,7 +67,9 @@ aclTensorList* tensor_list(Tensors... members) {
 }
 
 template <class T>
-T value(const char* name) { return tensors->call().attribute<T>(name); }
+T value(const char* name) {
+  return tensors->call().attribute<T>(name);
+}
 
 template <class T, class Handle>
 Handle* array(const char* name, Handle* (*create)(const T*, uint64_t)) {

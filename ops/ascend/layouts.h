@@ -32,11 +32,7 @@ inline size_t stored_index(const Tensor& tensor, const Storage& storage, size_t 
     const int64_t tile_row = column / tiles.columns * tiles.down * Tiles::kRows + row;
     return matrix * tiles.matrix_count() + tile_row * tiles.columns + column % tiles.columns;
   }
-  if (!storage.strides) return index;
-  size_t stored = 0;
-  for (int axis = tensor.rank() - 1; axis >= 0; index /= tensor.shape(axis--))
-    stored += index % tensor.shape(axis) * storage.strides[axis];
-  return stored;
+  return tensor.offset_of(index);
 }
 
 inline size_t stored_count(const Tensor& tensor, const Storage& storage) {
@@ -55,7 +51,7 @@ inline int stored_shape(const Tensor& tensor, const Storage& storage, int64_t* d
     memcpy(dims + rank - 2, last, sizeof last);
     return rank + 2;
   }
-  if (!storage.strides) return rank;
+  if (!tensor.strides_) return rank;
   dims[0] = stored_count(tensor, storage);
   return 1;
 }

@@ -70,12 +70,13 @@ inline Manifest manifest_from(const Arguments& arguments) {
   Manifest manifest = {
       "", {op.name, new_array<Tensor>(3), op.arity, 1, nullptr, 0, nullptr, nullptr}, new_array<Storage>(3)};
   for (int i = 0; i < op.arity; ++i) {
-    manifest.call.tensors_[i] = {i ? "y" : "x", dtype, 2, shape, nullptr};
-    manifest.storage[i] = {nullptr, "ND", arguments.text(i ? "--y" : "--x", ""), "", {}};
+    manifest.call.tensors_[i] = {i ? "y" : "x", dtype, 2, shape, nullptr, nullptr};
+    manifest.storage[i] = {"ND", arguments.text(i ? "--y" : "--x", ""), "", {}};
     fill_with_samples(manifest.storage[i], dtype, i);
   }
-  manifest.call.tensors_[op.arity] = {"out", dtype, op.axis < 0 ? 2 : 1, op.axis == 0 ? shape + 1 : shape, nullptr};
-  manifest.storage[op.arity] = {nullptr, "ND", "", arguments.text("--output", ""), {}};
+  manifest.call.tensors_[op.arity] = {"out",   dtype,  op.axis < 0 ? 2 : 1, op.axis == 0 ? shape + 1 : shape,
+                                      nullptr, nullptr};
+  manifest.storage[op.arity] = {"ND", "", arguments.text("--output", ""), {}};
   memset(manifest.storage[op.arity].fill, 0xff, sizeof manifest.storage->fill);
   return manifest;
 }

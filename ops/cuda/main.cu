@@ -65,6 +65,7 @@ int main(int count, char** words) {
   if (own && !manifest_path())
     fail("a `launch` needs tensors: `bench.py run NAME` makes them from the operator's entry, NAME.py");
   const Manifest manifest = manifest_path() ? read_manifest() : manifest_from(arguments);
+  if (!own) manifest.call.skip_unless_dense();
   const bool is_timed = strcmp(arguments.text("--timed", "1"), "0") != 0 && !getenv("NPUBENCH_UNTIMED");
   return run(manifest, own ? own : Operator::named(manifest.call.operator_name()).launch, is_timed);
 }

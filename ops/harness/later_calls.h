@@ -41,6 +41,17 @@ inline double value_of(DType dtype, const void* element) {
   }
 }
 
+// The values of a strided view, in row-major order. The caller frees them.
+inline char* download_dense(const Tensor& view, const Memory& memory) {
+  const size_t width = size_of(view.dtype()), stored_bytes = (view.offset_of(view.size() - 1) + 1) * width;
+  char *stored = new_array<char>(stored_bytes), *dense = new_array<char>(view.bytes());
+  memory.download(stored, view.data(), stored_bytes);
+  for (int64_t index = 0, count = view.size(); index < count; ++index)
+    memcpy(dense + index * width, stored + view.offset_of(index) * width, width);
+  free(stored);
+  return dense;
+}
+
 // Repeated, these bytes are a large positive and a large negative number in every signed dtype.
 constexpr unsigned char kLarge = 0x7b, kLargeNegative = 0xfb;
 
@@ -59,16 +70,18 @@ struct LaterCall {
   }
 
   void compare_with_saved(const Tensor& output, const Storage& storage, const Memory& memory) const {
-    const Storage saved = {nullptr, "ND", storage.result, "", {}};
+    const Storage saved = {"ND", storage.result, "", {}};
     Source starts(storage), source(saved);
     static char* const start = new_array<char>(kPieceBytes);
     char *first = expected_piece(), *later = found_piece();
     const DType dtype = output.dtype();
+    char* gathered = output.is_dense() ? nullptr : download_dense(output, memory);
     for (size_t at = 0; *storage.result && at < output.bytes(); at += kPieceBytes) {
       const size_t bytes = piece_at(at, output.bytes());
       starts.read(start, bytes);
       source.read(first, bytes);
-      memory.download(later, (char*)output.data() + at, bytes);
+      if (gathered) memcpy(later, gathered + at, bytes);
+      else memory.download(later, (char*)output.data() + at, bytes);
       if (!memcmp(first, later, bytes)) continue;
       for (size_t i = 0; i < bytes; i += size_of(dtype)) {
         if (!differs(dtype, start + i, first + i, later + i)) continue;
@@ -79,10 +92,11 @@ struct LaterCall {
         exit(kKernelFaultExitCode);
       }
     }
+    free(gathered);
   }
 };
 
-// For dense outputs, after tensors.finish(). It ends the program if they differ.
+// Call it after tensors.finish(). It ends the program if they differ.
 template <class Work>
 void check_later_calls(const Tensors& tensors, const Memory& memory, bool repeats_exactly, Work launch_and_wait) {
   const LaterCall calls[] = {{"second", kLarge, repeats_exactly}, {"third", kLargeNegative, repeats_exactly}};

@@ -22,10 +22,9 @@ T* new_array(size_t count) {
 
 // What the program needs to know of a tensor, and `launch` does not.
 struct Storage {
-  const int64_t* strides;  // in elements; null for row-major
-  const char* layout;      // ACL's name of the format, such as ND or NZ
-  const char* source;      // the file that it starts with, or "" for `fill` repeated
-  const char* result;      // the file that an output is written to, or ""
+  const char* layout;  // ACL's name of the format, such as ND or NZ
+  const char* source;  // the file that it starts with, or "" for `fill` repeated
+  const char* result;  // the file that an output is written to, or ""
   char fill[32];
 };
 
@@ -72,7 +71,7 @@ inline void read_tensor(Words& words, Tensor& tensor, Storage& storage) {
   tensor.rank_ = (int)words.integer();
   tensor.shape_ = words.integers(tensor.rank_);
   const int stride_count = (int)words.integer();
-  storage.strides = stride_count ? words.integers(stride_count) : nullptr;
+  tensor.strides_ = stride_count ? words.integers(stride_count) : nullptr;
   storage.layout = words.text();
   repeat_bits(storage.fill, sizeof storage.fill, strtoull(words.text(), nullptr, 10), size_of(tensor.dtype_));
   storage.source = words.text();

@@ -14,7 +14,7 @@
 
 namespace harness {
 
-// For a program that does not keep its tensors dense. Both functions count elements.
+// For a program that also knows the NZ layout. Both functions count elements.
 struct Arrangement {
   size_t (*stored_count)(const Tensor&, const Storage&);
   size_t (*stored_index)(const Tensor&, const Storage&, size_t row_major_index);
@@ -51,7 +51,7 @@ inline void close_file(FILE* file, const char* path) {
 
 class Tensors {
  public:
-  // Without an arrangement, strides and layouts are ignored.
+  // Without an arrangement, layouts are ignored. Strides always count.
   Tensors(const Manifest& manifest, const Memory& memory, const Arrangement* arrangement = nullptr)
       : manifest_(manifest), memory_(memory), arrangement_(arrangement) {
     Call& call = manifest_.call;
@@ -62,6 +62,7 @@ class Tensors {
     for (int i = 0; i < count_; ++i) {
       if (first_named(i) == i) place(i);
       call.tensors_[i].data_ = buffers_[first_named(i)].data;
+      call.tensors_[i].strides_ = tensor(first_named(i)).strides_;
       if (first_named(i) == i) announce(buffers_[i], tensor(i).name(), !is_output(i));
     }
   }
@@ -108,10 +109,10 @@ class Tensors {
     return findings_;
   }
 
-  // Fills dense outputs and the workspaces. An output that is computed in place gets its input again.
+  // Fills the outputs and the workspaces. An output that is computed in place gets its input again.
   void soil(unsigned char byte) const {
     for (int i = call().input_count_; i < count_ + kMostWorkspaces; ++i) {
-      if (i < count_ && first_named(i) != i) fill_dense(first_named(i));
+      if (i < count_ && first_named(i) != i) fill(first_named(i));
       else if (buffers_[i].data) fill_with(byte, buffers_[i]);
     }
     if (memory_.fresh_byte) *memory_.fresh_byte = byte;
@@ -138,11 +139,18 @@ class Tensors {
     if (memory_.on_placed) memory_.on_placed(buffer.data, buffer.bytes, name, is_read_only);
   }
 
-  bool is_nz(int i) const { return !strcmp(manifest_.storage[i].layout, "NZ"); }
-  bool is_arranged(int i) const { return arrangement_ && (manifest_.storage[i].strides || is_nz(i)); }
+  bool is_nz(int i) const { return arrangement_ && !strcmp(manifest_.storage[i].layout, "NZ"); }
+  bool is_arranged(int i) const { return tensor(i).strides_ || is_nz(i); }
+
+  size_t stored_count(int i) const {
+    if (is_nz(i)) return arrangement_->stored_count(tensor(i), manifest_.storage[i]);
+    return tensor(i).size() ? tensor(i).offset_of(tensor(i).size() - 1) + 1 : 0;
+  }
 
   size_t stored_offset(int i, size_t index) const {
-    return arrangement_->stored_index(tensor(i), manifest_.storage[i], index) * buffers_[i].width;
+    const size_t place =
+        is_nz(i) ? arrangement_->stored_index(tensor(i), manifest_.storage[i], index) : tensor(i).offset_of(index);
+    return place * buffers_[i].width;
   }
 
   // The first content of an arranged tensor. The gaps of a strided view are guards; NZ's padding is zero.
@@ -163,17 +171,15 @@ class Tensors {
   }
 
   void place(int i) {
-    const size_t count =
-        is_arranged(i) ? arrangement_->stored_count(tensor(i), manifest_.storage[i]) : tensor(i).size();
-    const Buffer& buffer = buffers_[i] =
-        Buffer::allocate(memory_, count * size_of(tensor(i).dtype()), tensor(i).dtype(), i);
-    if (is_arranged(i)) {
-      char* stored = arranged(i);
-      if (buffer.bytes) memory_.upload(buffer.data, stored, buffer.bytes);
-      free(stored);
-    } else {
-      fill_dense(i);
-    }
+    buffers_[i] = Buffer::allocate(memory_, stored_count(i) * size_of(tensor(i).dtype()), tensor(i).dtype(), i);
+    fill(i);
+  }
+
+  void fill(int i) const {
+    if (!is_arranged(i)) return fill_dense(i);
+    char* stored = arranged(i);
+    if (buffers_[i].bytes) memory_.upload(buffers_[i].data, stored, buffers_[i].bytes);
+    free(stored);
   }
 
   void fill_with(unsigned char byte, const Buffer& buffer) const {

@@ -91,11 +91,6 @@ def _tensor(tensor: Any, call: Call, is_transposed: bool) -> str:
         raise ValueError(f"its layout must be one of {', '.join(_FORMATS)}")
     if tensor.layout == "NZ" and (len(tensor.shape) < 2 or tensor.strides):
         raise ValueError("the NZ layout needs a matrix without strides")
-    reach = 0
-    for stride, size in sorted(zip(tensor.strides or (), tensor.shape)):
-        if size > 1 and stride <= reach:
-            raise ValueError(f"the strides {tensor.strides} may put two values in one place")
-        reach += stride * (size - 1)
     layout, first = tensor.layout, (*call.inputs, tensor)[0]
     # Convolutions and poolings want their output tagged as their input is. Only NZ moves any value.
     if tensor not in call.inputs and layout == "ND" and first.layout != "NZ" and len(first.shape) == len(tensor.shape):

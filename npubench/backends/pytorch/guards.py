@@ -21,18 +21,45 @@ def _filled(bits: int, width: int, size_bytes: int, device: torch.device) -> tor
 
 
 class Guarded:
-    """A dense tensor like `model`. It starts with the bytes of an input, which must stay, or with markers."""
+    """A tensor like `model`, also in its strides. It starts with markers, or with the values that `load` gives it."""
 
     def __init__(self, name: str, model: torch.Tensor, number: int, device: torch.device) -> None:
-        dtype, size_bytes = DTYPES[dtype_name(model.dtype)], model.numel() * model.element_size()
+        dtype, width = DTYPES[dtype_name(model.dtype)], model.element_size()
+        last_offset = sum(stride * (size - 1) for stride, size in zip(model.stride(), model.shape))
+        size_bytes = (last_offset + 1) * width if model.numel() else 0
         self.name = name
-        self.must_stay: Optional[torch.Tensor] = None
+        self.is_read_only = False
+        self._model = model.shape, model.stride(), getattr(torch, f"int{8 * width}")
+        self._loaded: Optional[torch.Tensor] = None
         # Beside floats, a guard is a NaN, so reading it spoils a result. Neighbours differ, so a copy shows.
-        self._guard = _filled(dtype.marker ^ (1 + number % 15), dtype.size_bytes, _GUARD_BYTES, device)
-        self._memory = _filled(dtype.marker, dtype.size_bytes, size_bytes + 2 * _GUARD_BYTES, device)
+        self._guard = _filled(dtype.marker ^ (1 + number % 15), width, _GUARD_BYTES, device)
+        self._memory = _filled(dtype.marker, width, size_bytes + 2 * _GUARD_BYTES, device)
         self._memory[:_GUARD_BYTES] = self._memory[-_GUARD_BYTES:] = self._guard
-        self.bytes = self._memory[_GUARD_BYTES:-_GUARD_BYTES]
-        self.tensor = self.bytes.view(model.dtype).view(model.shape)
+        self._bytes = self._memory[_GUARD_BYTES:-_GUARD_BYTES]
+        self.tensor = self._bytes.view(model.dtype).as_strided(model.shape, model.stride())
+
+    def _elements_in(self, stored: torch.Tensor) -> torch.Tensor:
+        """As integers, so that a copy keeps the bits of each NaN."""
+        shape, strides, kind = self._model
+        return stored.view(kind).as_strided(shape, strides)
+
+    def load(self, dense_bytes: torch.Tensor, is_read_only: bool) -> None:
+        """The gaps of a strided view keep their markers."""
+        elements = self._elements_in(self._bytes)
+        elements.copy_(dense_bytes.view(elements.dtype).view(elements.shape))
+        self._loaded, self.is_read_only = self._bytes.clone(), is_read_only
+
+    def load_again(self) -> None:
+        """For the next call of a function that computes in place."""
+        if self._loaded is not None and not self.is_read_only:
+            self._bytes.copy_(self._loaded)
+
+    def _must_hold(self) -> Optional[torch.Tensor]:
+        if self._loaded is None or self.is_read_only:
+            return self._loaded
+        with_results = self._loaded.clone()
+        self._elements_in(with_results).copy_(self._elements_in(self._bytes))
+        return with_results
 
     def holds(self, tensor: torch.Tensor) -> bool:
         return tensor.untyped_storage().data_ptr() == self._memory.data_ptr()
@@ -42,7 +69,7 @@ class Guarded:
         stretches = {
             "before": (self._memory[:_GUARD_BYTES], self._guard),
             "past": (self._memory[-_GUARD_BYTES:], self._guard),
-            "inside": (self.bytes, self.must_stay),
+            "inside": (self._bytes, self._must_hold()),
         }
         for place, (found, expected) in stretches.items():
             if expected is None or torch.equal(*(x.view(getattr(torch, f"int{8 * width}")) for x in (found, expected))):

@@ -33,10 +33,11 @@ def _device(on_gpu: bool) -> torch.device:
 
 def _loaded(job: Job, tensor: Tensor, number: int, device: torch.device) -> Guarded:
     model = torch.empty(tensor.shape, dtype=getattr(torch, tensor.dtype), device="meta")
+    if tensor.strides:
+        model = torch.empty_strided(tensor.shape, tensor.strides, dtype=model.dtype, device="meta")
     guarded = Guarded(tensor.name, model, number, device)
     data = torch.from_numpy(np.fromfile(job.sources[tensor.name], np.uint8)).to(device)
-    guarded.bytes.copy_(data)
-    guarded.must_stay = None if tensor.name in job.results else data
+    guarded.load(data, is_read_only=tensor.name not in job.results)
     return guarded
 
 
@@ -62,7 +63,7 @@ def run(job: Job, ops_dir: Optional[str], on_gpu: bool, uses_graph: bool) -> Lau
     for own in guarded[len(inputs) :]:
         own.name = next((name for name, result in results.items() if own.holds(result)), own.name)
     trespasses = tuple(trespass for own in guarded for trespass in own.trespasses())
-    unchanged = [own for own in inputs.values() if own.must_stay is not None]
+    unchanged = [own for own in inputs.values() if own.is_read_only]
     is_view = all(any(own.holds(result) for own in unchanged) for result in results.values())
     if not (trespasses or is_view):
         started = time.perf_counter()

@@ -30,6 +30,7 @@ _RUNNING = (
     f"operators --dtype --size --inputs --range --set --seed --cases --sample {_TOLERANCES} "
     f"--results --resume --baseline --common --save-outputs --save-inputs {_ALL_SETTINGS}"
 )
+_MANY = {"action": "append", "default": []}
 _PLAIN = "jsonl csv markdown"
 COMMANDS = {
     "screen": Command(
@@ -64,12 +65,14 @@ COMMANDS = {
         {"files": {"nargs": "+", "metavar": "FILE"}},
     ),
     "kernels": Command(
-        "rank your own Ascend C programs under npusim; their arguments follow --",
+        "rank whole Ascend C programs: .asc sources on the CPU, built ones under npusim; their arguments follow --",
         f"--golden --output {_TOLERANCES} --rank --cann-env --soc --npu-clock-ghz --timeout --jobs --ascii",
         _PLAIN,
         {
             "programs": {"nargs": "+", "metavar": "PROGRAM"},
             "--dtype": {"default": "float32", "help": "of --golden and --output (float32)"},
+            "-I": {"dest": "includes", "metavar": "DIR", "help": "a folder of headers for .asc sources", **_MANY},
+            "-D": {"dest": "defines", "metavar": "NAME=VALUE", "help": "a macro for .asc sources", **_MANY},
         },
     ),
     "worker": Command("the far end of --npu-via and --cuda-via"),

@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Optional, Sequence
 
-from npubench.backends.ascend.npusim import find_recorder, record
+from npubench.backends.ascend import npusim
+from npubench.backends.ascend.cpu import programs
 from npubench.checking.golden import check_against_golden
 from npubench.checking.tensor_files import TensorFile
 from npubench.cli import console
+from npubench.model.compile_options import CompileOptions
 from npubench.model.dtypes import parse_dtype
 from npubench.model.errors import UsageError
 from npubench.profiling.ranking import rank
@@ -27,22 +29,16 @@ _MOST_KEPT_RUNS = 10
 
 def main(arguments: Namespace) -> int:
     golden = _validate(arguments)
-    recorder, watch = find_recorder(arguments.settings), Watch()
+    options, watch = _compile_options(arguments), Watch()
+    recorder = None if _are_sources(arguments.programs) else npusim.find_recorder(arguments.settings)
     logs.prune("recordings", _MOST_KEPT_RUNS)
     kept = Path(paths.state("recordings", new_run_name()))
     console.notice(f"recording {len(arguments.programs)} program(s) in {kept}")
 
     def run(number: int, program: str) -> Recording:
         folder = kept / f"{number}-{safe_file_name(Path(program).name).replace(' ', '_')}"
-        recording = record(
-            recorder,
-            program,
-            folder,
-            arguments.settings,
-            watch,
-            arguments.program_arguments,
-            arguments.output or "output",
-        )
+        where = (folder, arguments.settings, watch, arguments.program_arguments, arguments.output or "output")
+        recording = npusim.record(recorder, program, *where) if recorder else programs.record(program, options, *where)
         if golden and recording.is_sound:
             reason = check_against_golden(
                 str(folder / arguments.output), golden, arguments.rtol, arguments.atol, arguments.max_ulp
@@ -62,11 +58,30 @@ def main(arguments: Namespace) -> int:
     return show_ranking(recordings, arguments)
 
 
+def _are_sources(names: Sequence[str]) -> bool:
+    kinds = {name.endswith(".asc") for name in names}
+    if len(kinds) > 1:
+        raise UsageError(".asc sources run on the CPU and built programs on the simulator: rank one kind at a time")
+    return kinds.pop()
+
+
+def _compile_options(arguments: Namespace) -> CompileOptions:
+    if (arguments.includes or arguments.defines) and not _are_sources(arguments.programs):
+        raise UsageError("-I and -D are for .asc sources, and these programs are built already")
+    for folder in arguments.includes:
+        if not os.path.isdir(folder):
+            raise UsageError(f"-I {folder} is no folder: check its path")
+    return CompileOptions(tuple(map(os.path.abspath, arguments.includes)), tuple(arguments.defines))
+
+
 def _validate(arguments: Namespace) -> Optional[TensorFile]:
     if arguments.settings.via("npu"):
         raise UsageError("kernels does not take --npu-via: run it on the machine that has the programs")
     for program in arguments.programs:
-        if not (os.path.isfile(program) and os.access(program, os.X_OK)):
+        if program.endswith(".asc"):
+            if not os.path.isfile(program):
+                raise UsageError(f"{program} is no file: check its path")
+        elif not (os.path.isfile(program) and os.access(program, os.X_OK)):
             raise UsageError(f"{program} is no program: build it first, and check its path and mode")
     if bool(arguments.golden) != bool(arguments.output):
         raise UsageError("--golden and --output go together: the right values, and the file that each program writes")

@@ -15,6 +15,7 @@ from npubench.system import scratch
 from npubench.system.watch import Watch
 
 _POLL_S = 0.05
+_LAST_WORDS_S = 1
 _TAIL_BYTES = 1 << 16
 
 
@@ -46,10 +47,12 @@ def run(
     env: Optional[Mapping[str, str]] = None,
     terminal: bool = False,
     is_done: Callable[[], bool] = lambda: False,
+    last_words: bool = False,
 ) -> Outcome:
     """Runs a command to its end, with both output streams going to the watch. Nothing of it survives.
 
     With `terminal` it writes to a pseudo-terminal, so that filters such as gawk pass on each line.
+    With `last_words`, one that runs out of time gets SIGTERM and a moment to say where it was.
     """
     watch = watch or Watch()
     watch.checkpoint()
@@ -100,6 +103,10 @@ def run(
                     child.wait(_POLL_S)
         code, timed_out = child.returncode, child.returncode is None and time.monotonic() >= deadline
         ended = time.monotonic()
+        if timed_out and last_words:
+            child.terminate()
+            while is_open and time.monotonic() < ended + _LAST_WORDS_S:
+                pump(_POLL_S)
         while pump(0) and time.monotonic() < ended + 0.5:
             pass
     finally:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import shutil
 from dataclasses import dataclass
@@ -18,6 +19,15 @@ class Compiler:
     command: Tuple[str, ...]
     version: str
     homes: Tuple[str, ...] = ()  # where its own headers lie
+
+    @property
+    def is_clang(self) -> bool:
+        return "clang" in self.version
+
+    @property
+    def major_version(self) -> int:
+        found = re.search(r"(\d+)\.\d+\.\d+", self.version)
+        return int(found[1]) if found else 0
 
 
 def locate_cxx() -> Optional[Tuple[str, ...]]:

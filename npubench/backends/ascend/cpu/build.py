@@ -1,0 +1,102 @@
+"""Compiles Ascend C source for the CPU, against ops/cpu/ascend: one program, which also checks each load and store."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import List, Optional, Sequence, Tuple
+
+from npubench.backends import build_cache
+from npubench.backends.ascend.cpu import missing, rewrite
+from npubench.backends.build_cache import Built, CachedBuild, Compiled
+from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, LINK_CHECKED, Steps, sources_in
+from npubench.backends.cpu.compiler import Compiler
+from npubench.model.compile_options import CompileOptions
+from npubench.system import paths
+from npubench.system.watch import Watch
+
+PROGRAM = "program"  # the name of a build's file
+HEADERS = os.path.join(ENGINES, "ascend", "include")
+_API = os.path.join(HEADERS, "ascend_c.h")
+_ENGINE_FOLDERS = ("ascend/engine", "ascend/checker", "ascend/model", "ascend")
+_MAIN_MARK = b"NPUBENCH_CARD"  # only our main holds it, and the linker leaves that out where there is another
+# The engine does the arithmetic, so optimising a kernel would only slow its build. Kernels cast pointers to 32 bits.
+_KERNEL_FLAGS = ("-O0", *LINES, "-fno-omit-frame-pointer", "-fpermissive", "-fsanitize=thread", *CHECKED_COPIES)
+
+
+def architecture_of(soc: str) -> int:
+    """The value of __NPU_ARCH__."""
+    return 2201 if soc.lower().startswith(("ascend910b", "ascend910_93")) else 3510
+
+
+def has_own_main(built: Built) -> bool:
+    return _MAIN_MARK not in Path(built.file(PROGRAM)).read_bytes()
+
+
+class Builder:
+    def __init__(self, compiler: Compiler, soc: str) -> None:
+        self._compiler = compiler
+        # A local variable that was never written must not happen to be zero.
+        filled = ["-ftrivial-auto-var-init=pattern"] if compiler.major_version >= 12 else []
+        self._flags = (*_KERNEL_FLAGS, *filled, f"-D__NPU_ARCH__={architecture_of(soc)}")
+
+    def steps(self, watch: Watch) -> Steps:
+        return Steps(self._compiler, missing.explain, watch)
+
+    def cached(self, source: str, options: CompileOptions) -> CachedBuild:
+        recipe = (self._compiler, self._flags, options, sources_in("core", *_ENGINE_FOLDERS))
+        return CachedBuild(build_cache.default_store(), source, recipe, (*options.includes, HEADERS, paths.OPS))
+
+    def get(self, source: str, options: CompileOptions, watch: Watch) -> Built:
+        """The program of a source with `launch`, or with a main of its own."""
+
+        def compile_it(folder: str) -> Compiled:
+            watch.enter("build", f"{os.path.basename(source)} with {self._compiler.version}")
+            return self.compile_program([source], options, folder, watch)
+
+        return self.cached(source, options).get(compile_it, watch)
+
+    def compile_program(
+        self, sources: Sequence[str], options: CompileOptions, folder: str, watch: Watch, more: Sequence[Built] = ()
+    ) -> Compiled:
+        """`more` are libraries to link before the engine."""
+        objects = [os.path.join(folder, f"unit{number}.o") for number in range(len(sources))]
+        program, read = os.path.join(folder, PROGRAM), []
+        with ThreadPoolExecutor(1) as pool:
+            engine = pool.submit(self.engine, watch)
+            for source, output in zip(sources, objects):
+                read += self.compile_object(source, options, output, watch)
+            read += self.steps(watch).link(sources[0], objects, [*more, *engine.result()], program, LINK_CHECKED)
+        return Compiled({PROGRAM: program}, sorted(set(map(os.path.abspath, read))))
+
+    def engine(self, watch: Watch) -> List[Built]:
+        steps = self.steps(watch)
+        return [steps.library(sources_in(*_ENGINE_FOLDERS), (*ENGINE_FLAGS, "-I", HEADERS)), *steps.core()]
+
+    def compile_object(self, source: str, options: CompileOptions, output: str, watch: Watch) -> List[str]:
+        """Returns the files that the object depends on."""
+        steps, unit = self.steps(watch), f"{output}.ii"
+        precompiled = self._precompiled_api(steps)
+        flags = [*self._flags, *options.flags, "-I", HEADERS, "-I", paths.OPS, *_including_the_api(precompiled)]
+        read = steps.translate(source, unit, flags, rewrite.to_cxx)
+        steps.run(source, *self._flags, "-c", unit, "-o", output)
+        if precompiled:
+            read = [*(path for path in read if not path.startswith(precompiled.folder)), *precompiled.dependencies]
+        return [*read, __file__, rewrite.__file__]
+
+    def _precompiled_api(self, steps: Steps) -> Optional[Built]:
+        """Only g++ can use a precompiled header in text that was preprocessed before."""
+
+        def compile_it(folder: str) -> Compiled:
+            steps.watch.enter("build", "the CPU engine, once: its headers")
+            header = os.path.join(folder, "api.h")
+            Path(header).write_text("#include <ascend_c.h>\n")
+            flags = [*self._flags, "-I", HEADERS, "-I", paths.OPS, "-x", "c++-header"]
+            read = steps.run_listing(header, f"{header}.gch", *flags)
+            return Compiled({"api.h": header, "api.h.gch": f"{header}.gch"}, [path for path in read if path != header])
+
+        return None if self._compiler.is_clang else steps.cached(_API, self._flags, compile_it)
+
+
+def _including_the_api(precompiled: Optional[Built]) -> Tuple[str, ...]:
+    """Where a user's macro changes the headers, g++ reads their text by itself."""
+    return ("-fpch-preprocess", "-include", precompiled.file("api.h")) if precompiled else ("-include", _API)

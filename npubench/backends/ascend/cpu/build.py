@@ -8,7 +8,7 @@ from typing import List, Optional, Sequence, Tuple
 from npubench.backends import build_cache
 from npubench.backends.ascend.cpu import missing, rewrite
 from npubench.backends.build_cache import Built, CachedBuild, Compiled
-from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, LINK_CHECKED, Steps, sources_in
+from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, Steps, sources_in
 from npubench.backends.cpu.compiler import Compiler
 from npubench.model.compile_options import CompileOptions
 from npubench.system import paths
@@ -65,7 +65,7 @@ class Builder:
             engine = pool.submit(self.engine, watch)
             for source, output in zip(sources, objects):
                 read += self.compile_object(source, options, output, watch)
-            read += self.steps(watch).link(sources[0], objects, [*more, *engine.result()], program, LINK_CHECKED)
+            read += self.steps(watch).link(sources[0], objects, [*more, *engine.result()], program)
         return Compiled({PROGRAM: program}, sorted(set(map(os.path.abspath, read))))
 
     def engine(self, watch: Watch) -> List[Built]:

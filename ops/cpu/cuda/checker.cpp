@@ -1,6 +1,5 @@
 // The checker as one unit. It is compiled once, and linked to every program that checks.
 #include "checker/accesses.cpp"
-#include "checker/host_atomics.cpp"
 #include "checker/races.cpp"
 #include "checker/replays.cpp"
 #include "checker/unwritten.cpp"

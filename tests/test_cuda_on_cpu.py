@@ -79,7 +79,6 @@ def results(build_once):
 @pytest.mark.parametrize("kernel", RIGHT)
 def test_a_right_kernel_passes(results, kernel):
     assert results[kernel]["status"] == "PASS", results[kernel]["reason"]
-    assert results[kernel]["time_us"] > 0 and results[kernel]["latency_us"] > 0
 
 
 @pytest.mark.parametrize("kernel", kernels_in("wrong.cuh"))

@@ -23,7 +23,6 @@ ARCHIVE = "unit.a"  # the name of a library's file
 LINES = ("-gdwarf-4", "-g1")
 # With -fsanitize=thread, the compiler calls the engine at each load and store. These make it see memcpy's too.
 CHECKED_COPIES = tuple(f"-fno-builtin-mem{end}" for end in ("cpy", "move", "set"))
-LINK_CHECKED = ("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",)
 # The engines read the call stack from frame pointers.
 ENGINE_FLAGS = ("-O2", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
 
@@ -69,11 +68,19 @@ class Steps:
         recipe = (self.compiler, _FLAGS, _FLAGS_OF_KERNELS, recipe)
         return CachedBuild(build_cache.default_store(), source, recipe).get(compile_it, self.watch)
 
+    def _run_tool(self, *command: str, folder: str) -> None:
+        outcome = processes.run(list(command), _TIMEOUT_S, self.watch, cwd=folder)
+        if outcome.code != 0:
+            raise SideError(f"{command[0]} {outcome.ending} ({outcome.last_line}): check the free space and binutils")
+
+    def hook_copies(self, object_file: str) -> None:
+        """Does what core/hooked_copies.h does, for a unit that was not preprocessed for the checker alone."""
+        names = (f"--redefine-sym=mem{end}=__tsan_mem{end}" for end in ("cpy", "move", "set"))
+        self._run_tool("objcopy", *names, object_file, folder=os.path.dirname(object_file))
+
     def archive(self, folder: str, objects: Sequence[str], read: Sequence[str]) -> Compiled:
         """From an archive the linker takes only what a program lacks, such as a main."""
-        outcome = processes.run(["ar", "qcs", ARCHIVE, *objects], _TIMEOUT_S, self.watch, cwd=folder)
-        if outcome.code != 0:
-            raise SideError(f"ar {outcome.ending} ({outcome.last_line}): check the free space and binutils")
+        self._run_tool("ar", "qcs", ARCHIVE, *objects, folder=folder)
         return Compiled({ARCHIVE: os.path.join(folder, ARCHIVE)}, read)
 
     def library(self, sources: Sequence[str], flags: Sequence[str] = ENGINE_FLAGS) -> Built:

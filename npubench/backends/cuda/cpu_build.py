@@ -9,7 +9,7 @@ from typing import List, Optional, Sequence, Tuple
 
 from npubench.backends import build_cache
 from npubench.backends.build_cache import Compiled
-from npubench.backends.cpu.build import CHECKED_COPIES, ENGINES, LINES, LINK_CHECKED, Steps
+from npubench.backends.cpu.build import CHECKED_COPIES, ENGINES, LINES, Steps
 from npubench.backends.cpu.compiler import Compiler
 from npubench.backends.cuda import cpu_missing, cpu_rewrite
 from npubench.system import paths
@@ -53,16 +53,18 @@ def build(compiler: Compiler, source: str, folder: str, checked: bool, watch: Wa
     steps, shared = Steps(compiler, cpu_missing.explain, watch), [main, f"{_ENGINE}/engine.cpp"]
     unit, program, checker = (os.path.join(folder, name) for name in ("unit.ii", "program", "checker"))
 
-    def make(binary: str, flags: Sequence[str], link_flags: Sequence[str], parts: List[str]) -> List[str]:
+    def make(binary: str, flags: Sequence[str], parts: List[str]) -> List[str]:
         steps.run(source, *flags, "-c", unit, "-o", f"{binary}.o")
+        if binary == checker:
+            steps.hook_copies(f"{binary}.o")
         built = [*(libraries[part].result() for part in parts), *core.result()]
-        return steps.link(source, [f"{binary}.o"], built, binary, link_flags)
+        return steps.link(source, [f"{binary}.o"], built, binary)
 
     with ThreadPoolExecutor() as pool:
         parts = [f"{_ENGINE}/checker.cpp", *shared] if checked else shared
         libraries = {part: pool.submit(_library, steps, part) for part in parts}
         core = pool.submit(steps.core)
         read = _translate(steps, source, unit)
-        beside = pool.submit(make, checker, _CHECKED, LINK_CHECKED, parts) if checked else None
-        read += make(program, ["-O2"], [], shared) + (beside.result() if beside else [])
+        beside = pool.submit(make, checker, _CHECKED, parts) if checked else None
+        read += make(program, ["-O2"], shared) + (beside.result() if beside else [])
     return Built(program, checker if checked else None, tuple(sorted(set(map(os.path.abspath, read)))))

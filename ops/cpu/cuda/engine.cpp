@@ -5,5 +5,4 @@
 #include "engine/global_memory.cpp"
 #include "engine/grid.cpp"
 #include "engine/shared_memory.cpp"
-#include "engine/stacks.cpp"
 #include "engine/warps.cpp"

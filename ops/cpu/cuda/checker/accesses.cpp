@@ -55,7 +55,7 @@ void check_host(uintptr_t address, bool is_write, const void* code) {
 
 __attribute__((noinline)) void check_data(uintptr_t address, size_t bytes, bool is_write, const void* code) {
   if (!running.launch) return check_host(address, is_write, code);
-  if (!running.has_rank || is_on_a_stack(address) || !bytes) return;
+  if (!running.has_rank || stacks.contains(address) || !bytes) return;
   finish_access(is_write);
   if (const SharedVariable* variable = shared_variable_near(address))
     check_shared(*variable, address, bytes, is_write, code);
@@ -65,9 +65,9 @@ __attribute__((noinline)) void check_data(uintptr_t address, size_t bytes, bool 
 }
 
 // Most accesses are to threadIdx and its kind. A null pointer passes here, and crashes.
-inline void check(const void* memory, size_t bytes, bool is_write, const void* code) {
+inline void on_access(const void* memory, size_t bytes, bool is_write, const void* code) {
   if (uintptr_t(memory) >= uintptr_t(_end)) check_data(uintptr_t(memory), bytes, is_write, code);
-  else if (is_write && is_replay) note_variable_store(memory, bytes);
+  else if (is_write && replay.is_running) note_variable_store(memory, bytes);
 }
 
 uint64_t absent_lane_read(unsigned rank, unsigned lane, const void* code) {
@@ -76,7 +76,7 @@ uint64_t absent_lane_read(unsigned rank, unsigned lane, const void* code) {
         "a divergent shuffle: thread %s read lane %u%s, which has returned, does not exist, "
         "or is not in the mask",
         thread_name(rank).text, lane, place(code).text);
-  return filler * 0x0101010101010101;
+  return replay.filler * 0x0101010101010101;
 }
 
 const Observer checker = {
@@ -113,47 +113,10 @@ struct FloatCast {
 }  // namespace
 
 #define CALLER __builtin_return_address(0)
-#define CHECK_SIZE(bytes)                                                                       \
-  void __tsan_read##bytes(void* memory) { check(memory, bytes, false, CALLER); }                \
-  void __tsan_write##bytes(void* memory) { check(memory, bytes, true, CALLER); }                \
-  void __tsan_unaligned_read##bytes(void* memory) { check(memory, bytes, false, CALLER); }      \
-  void __tsan_unaligned_write##bytes(void* memory) { check(memory, bytes, true, CALLER); }
 
 extern "C" {
 
 void __tsan_init() { observer = &checker; }
-void __tsan_func_entry(void*) {}
-void __tsan_func_exit() {}
-void __tsan_vptr_update(void*, void*) {}
-void __tsan_vptr_read(void*) {}
-CHECK_SIZE(1)
-CHECK_SIZE(2)
-CHECK_SIZE(4)
-CHECK_SIZE(8)
-CHECK_SIZE(16)
-void __tsan_read_range(void* memory, size_t bytes) { check(memory, bytes, false, CALLER); }
-void __tsan_write_range(void* memory, size_t bytes) { check(memory, bytes, true, CALLER); }
-
-void* __real_memmove(void* to, const void* from, size_t bytes);
-
-// The scheduler copies too, on the host's stack.
-void* __wrap_memset(void* to, int byte, size_t bytes) {
-  if (is_on_a_stack(uintptr_t(&bytes))) check(to, bytes, true, CALLER);
-  return __real_memset(to, byte, bytes);
-}
-
-void* __wrap_memmove(void* to, const void* from, size_t bytes) {
-  if (is_on_a_stack(uintptr_t(&bytes))) {
-    check(to, bytes, true, CALLER);
-    check(from, bytes, false, CALLER);
-  }
-  return __real_memmove(to, from, bytes);
-}
-
-void* __wrap_memcpy(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
-void* __tsan_memcpy(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
-void* __tsan_memmove(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
-void* __tsan_memset(void*, int, size_t) __attribute__((alias("__wrap_memset")));
 
 // Local arrays are left alone: on a GPU they are registers, which have no alignment.
 void __ubsan_handle_type_mismatch_v1(const TypeMismatch* mismatch, uintptr_t address) {
@@ -169,12 +132,14 @@ void __ubsan_handle_type_mismatch_v1(const TypeMismatch* mismatch, uintptr_t add
 
 // A GPU clamps to 32 and 64 bits. A narrower result is undefined there too, and g++ may hide that by clamping.
 void __ubsan_handle_float_cast_overflow(const FloatCast* cast, uintptr_t bits) {
-  const double value = cast->from->info == 32 ? same_bits<float>(uint32_t(bits)) : same_bits<double>(bits);
+  const double value = cast->from->info == 32 ? bits_as<float>(uint32_t(bits)) : bits_as<double>(bits);
   const int width = 1 << cast->to->info / 2;
-  if (running.has_rank && !is_replay && width >= 8 && width < 32 && isfinite(value))
+  if (running.has_rank && !replay.is_running && width >= 8 && width < 32 && isfinite(value))
     fault("cast %g to %sint%d%s, which cannot hold it: clamp it first, or go through int to wrap around", value,
           cast->to->info & 1 ? "" : "u", width, place(CALLER).text);
 }
 
 }  // extern "C"
 }  // namespace npubench_cpu
+
+#include "../../core/access_hooks.h"

@@ -4,9 +4,6 @@
 
 #include "../engine/engine.h"
 
-// The linker sends the program's memset to accesses.cpp. This is the C library's.
-extern "C" void* __real_memset(void* to, int byte, size_t bytes);
-
 namespace npubench_cpu {
 
 // One thread's load or store of some bytes of one 4-byte word.
@@ -46,9 +43,6 @@ void track_written(const SharedVariable& variable, size_t offset, size_t bytes, 
 // replays.cpp. These are the ways to read a value that a GPU does not define, most telling first.
 enum Suspicion { kRace, kUnwritten, kAbsentLane, kSuspicions };
 extern Text suspicions[kSuspicions];  // the first of each kind in this launch
-extern unsigned char filler;          // each byte of such a value
-extern bool is_replay;
-void keep_snapshot();
 void note_variable_store(const void* memory, size_t bytes);
 void judge_suspicions();
 Text earlier_suspicion();

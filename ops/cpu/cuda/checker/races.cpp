@@ -51,7 +51,7 @@ Text describe(const Race& race) {
 }
 
 // A read that races does no harm if its value is dropped, so the replays decide. Two writes always do.
-void report(const Race& race) {
+void report_race(const Race& race) {
   Text& first = suspicions[kRace];
   if (race.is_write && race.earlier_is_write) {
     const Text both_wrote = describe(race);
@@ -73,7 +73,7 @@ void hide(const Region& region, size_t word) {
   if (hidden_count == sizeof hidden / sizeof *hidden) return;
   uint32_t* memory = reinterpret_cast<uint32_t*>(region.start) + word;
   hidden[hidden_count++] = {memory, *memory};
-  *memory = filler * 0x01010101u;
+  *memory = replay.filler * 0x01010101u;
 }
 
 // A plain read beside atomics is how a compare-and-swap loop starts, and how a global maximum skips most of its
@@ -110,7 +110,7 @@ void finish_access(bool has_stored) {
   for (; hidden_count; --hidden_count) *hidden[hidden_count - 1].word = hidden[hidden_count - 1].value;
   if (!has_stored || !doubtful.is_pending) return;
   doubtful.is_pending = false;
-  if (value_of(doubtful.race) != doubtful.old_value) report(doubtful.race);
+  if (value_of(doubtful.race) != doubtful.old_value) report_race(doubtful.race);
 }
 
 void check_order(const Region& region, size_t word, unsigned bytes, bool is_write, const void* code) {
@@ -120,15 +120,15 @@ void check_order(const Region& region, size_t word, unsigned bytes, bool is_writ
   const bool meets_write = history.write.bytes & bytes && !is_ordered(history.write, is_shared) &&
                            !may_overlap(history.write.atomic, access.atomic, is_write, is_shared);
   if (!is_write) {
-    if (meets_write && is_replay) hide(region, word);
-    else if (meets_write) report({region, word, history.write, true, false, code});
+    if (meets_write && replay.is_running) hide(region, word);
+    else if (meets_write) report_race({region, word, history.write, true, false, code});
     // Of several readers the first is kept: it has run, so the write that races with it is another thread's.
     if (access.atomic == Atomic::no && is_ordered(history.read, is_shared)) history.read = access;
     return;
   }
   const bool meets_read = history.read.bytes & bytes && !is_ordered(history.read, is_shared) &&
                           !may_overlap(access.atomic, Atomic::no, false, is_shared);
-  if ((meets_write || meets_read) && !doubtful.is_pending && !is_replay) {
+  if ((meets_write || meets_read) && !doubtful.is_pending && !replay.is_running) {
     doubtful.race = {region, word, meets_write ? history.write : history.read, meets_write, true, code};
     doubtful.old_value = value_of(doubtful.race);
     doubtful.is_pending = true;

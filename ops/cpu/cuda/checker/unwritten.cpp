@@ -20,8 +20,8 @@ void prepare_shared(const SharedVariable& variable) {
   if (prepared_in[slot] == block_number) return;
   prepared_in[slot] = block_number;
   if (!is_written[slot]) is_written[slot] = new bool[variable.name ? variable.bytes : kMostSharedBytes];
-  __real_memset(is_written[slot], false, variable.bytes);
-  __real_memset((void*)variable.start, filler, variable.bytes);
+  memset(is_written[slot], false, variable.bytes);
+  memset((void*)variable.start, replay.filler, variable.bytes);
   if (variable.name && (static_shared_bytes += variable.bytes) > kDefaultSharedBytes)
     fault("its __shared__ variables have %zu bytes, and CUDA allows 49152: use dynamic shared memory",
           static_shared_bytes);

@@ -1,6 +1,9 @@
 // What the parts of the engine and of the checker know of each other.
 #pragma once
 
+#include "../../core/guarded_memory.h"
+#include "../../core/replays.h"
+#include "../../core/stacks.h"
 #include "../include/cuda_runtime.h"
 
 namespace npubench_cpu {
@@ -20,10 +23,10 @@ struct Running {
   ThreadRange range;
   unsigned rank;  // of the thread in its block; known only if `has_rank`
   bool has_rank;
-  bool is_reversed;  // the checker asks for the last block and the last thread first
 };
 extern Running running;
 extern Thread threads[kMostThreads];
+extern Stacks stacks;
 uint3 index_of(unsigned rank);
 void blame(const Thread& thread);
 
@@ -36,31 +39,13 @@ struct Warp {
 unsigned settle(Warp& warp, unsigned paused);
 
 inline unsigned lowest(unsigned lanes) { return __builtin_ctz(lanes); }
-inline bool operator==(Stop x, Stop y) { return same_bits<uint64_t>(x) == same_bits<uint64_t>(y); }
+inline bool operator==(Stop x, Stop y) { return bits_as<uint64_t>(x) == bits_as<uint64_t>(y); }
 #define FOR_EACH_LANE(lane, lanes) for (unsigned rest = lanes, lane; rest && (lane = lowest(rest), true); rest &= rest - 1)
 
 // barriers.cpp
 void forget_barriers();
 void compare_barriers(const Thread& thread, const Thread& other);
 bool pass_barrier(Warp* warps, unsigned warp_count);
-
-// stacks.cpp
-extern uintptr_t stacks, stacks_bytes;
-void* first_stack_pointer(unsigned rank);
-inline bool is_on_a_stack(uintptr_t address) { return address - stacks < stacks_bytes; }
-
-// global_memory.cpp
-struct Allocation {
-  uintptr_t start, end;                // all of one cudaMalloc
-  uintptr_t tensor_start, tensor_end;  // the part that a kernel may read
-  char name[80];
-  bool is_input_only;
-  void* history;  // the checker's
-  Allocation* next;
-  bool is_for_host_too;  // managed or pinned
-};
-extern Allocation* allocations;
-Allocation* allocation_near(uintptr_t address);
 
 // shared_memory.cpp. Each variable lies in the middle of a slot of its own, so an address tells its variable.
 constexpr size_t kSharedSlotBytes = 1 << 20, kMostSharedVariables = 1024;
@@ -75,13 +60,8 @@ void set_dynamic_shared(size_t bytes);
 SharedVariable* shared_variable_near(uintptr_t address);
 
 // faults.cpp
-struct Text {
-  char text[600];
-};
-__attribute__((format(printf, 1, 2))) Text format(const char* pattern, ...);
 Text thread_name(unsigned rank);
 Text shared_name(const SharedVariable& variable);
-Text place(const void* code);
 [[noreturn]] __attribute__((format(printf, 1, 2))) void fault(const char* pattern, ...);
 [[noreturn]] void fault_outside(const char* verb, uintptr_t address, size_t bytes, const void* code);
 void name_crashes();

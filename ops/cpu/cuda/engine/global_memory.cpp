@@ -1,18 +1,11 @@
-// cudaMalloc and the copies. Each allocation lies between wide unmapped gaps, so a stray address tells its tensor.
-#include <sys/mman.h>
-
+// cudaMalloc and the copies.
 #include "engine.h"
 
 namespace npubench_cpu {
 
-Allocation* allocations;
-unsigned char fresh_byte = 0xff;  // NaN in every float type
 extern cudaError_t last_error;
 
 namespace {
-
-constexpr size_t kMoatBytes = 256 << 20;
-constexpr size_t kSoiledBytes = 16 << 20;
 
 // Guards are part of an allocation: their owner fills them, and reads them back.
 void refuse_overrun(const char* verb, const void* memory, size_t bytes, bool must_be_on_device) {
@@ -26,20 +19,6 @@ void refuse_overrun(const char* verb, const void* memory, size_t bytes, bool mus
 
 }  // namespace
 
-Allocation* allocation_near(uintptr_t address) {
-  for (Allocation* one = allocations; one; one = one->next)
-    if (address >= one->start - kMoatBytes && address < one->end + kMoatBytes) return one;
-  return nullptr;
-}
-
-void name_memory(const void* start, size_t bytes, const char* name, bool is_input_only) {
-  Allocation* allocation = allocation_near(uintptr_t(start));
-  allocation->tensor_start = uintptr_t(start);
-  allocation->tensor_end = uintptr_t(start) + bytes;
-  allocation->is_input_only = is_input_only;
-  snprintf(allocation->name, sizeof allocation->name, "%s", name);
-}
-
 void* part_of_symbol(const void* symbol, size_t symbol_bytes, size_t offset, size_t bytes) {
   if (offset + bytes > symbol_bytes)
     fault("a copy goes %zu bytes past the end of a __constant__ or __device__ variable", offset + bytes - symbol_bytes);
@@ -52,19 +31,8 @@ using namespace npubench_cpu;
 
 cudaError_t cudaMalloc(void** memory, size_t bytes) {
   name_crashes();
-  if (bytes > cudaDeviceProp().totalGlobalMem) return last_error = cudaErrorMemoryAllocation;
-  char* mapped = (char*)mmap(nullptr, bytes + 2 * kMoatBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) return last_error = cudaErrorMemoryAllocation;
-  if (mprotect(mapped + kMoatBytes, bytes, PROT_READ | PROT_WRITE)) {
-    munmap(mapped, bytes + 2 * kMoatBytes);
-    return last_error = cudaErrorMemoryAllocation;
-  }
-  *memory = mapped + kMoatBytes;
-  madvise(*memory, bytes, MADV_HUGEPAGE);
-  // Fresh pages are zeros, which a GPU does not promise.
-  memset(*memory, fresh_byte, bytes < kSoiledBytes ? bytes : kSoiledBytes);
-  const uintptr_t start = uintptr_t(*memory);
-  allocations = new Allocation{start, start + bytes, start, start + bytes, "", false, nullptr, allocations, false};
+  if (bytes > cudaDeviceProp().totalGlobalMem || !allocate_guarded(bytes)) return last_error = cudaErrorMemoryAllocation;
+  *memory = (void*)allocations->start;
   snprintf(allocations->name, sizeof allocations->name, "a cudaMalloc of %zu bytes", bytes);
   return cudaSuccess;
 }
@@ -77,16 +45,12 @@ cudaError_t npubench_cpu::allocate_for_host_too(void** memory, size_t bytes) {
 
 cudaError_t cudaFree(void* memory) {
   if (!memory) return cudaSuccess;
-  for (Allocation** link = &allocations; *link; link = &(*link)->next) {
-    Allocation* allocation = *link;
-    if (allocation->start != uintptr_t(memory)) continue;
-    *link = allocation->next;
-    if (observer) observer->freed(*allocation);
-    munmap((char*)memory - kMoatBytes, allocation->end - allocation->start + 2 * kMoatBytes);
-    delete allocation;
-    return cudaSuccess;
-  }
-  fault("cudaFree got a pointer that cudaMalloc did not return, or that was already freed");
+  Allocation* allocation = allocation_near(uintptr_t(memory));
+  if (!allocation || allocation->start != uintptr_t(memory))
+    fault("cudaFree got a pointer that cudaMalloc did not return, or that was already freed");
+  if (observer) observer->freed(*allocation);
+  release_guarded(allocation);
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemset(void* to, int byte, size_t bytes) {

@@ -5,6 +5,7 @@
 namespace npubench_cpu {
 
 Running running;
+Stacks stacks(kMostThreads, 576 << 10);  // a GPU gives a thread at most 512 KiB
 Thread threads[kMostThreads];
 Thread* present_thread;
 const Observer* observer;
@@ -20,7 +21,7 @@ unsigned thread_count, warp_count;
 
 unsigned first_lanes(int count) { return count >= 32 ? ~0u : count <= 0 ? 0 : (1u << count) - 1; }
 
-unsigned in_order(unsigned turn, unsigned count) { return running.is_reversed ? count - 1 - turn : turn; }
+unsigned in_order(unsigned turn, unsigned count) { return replay.is_reversed ? count - 1 - turn : turn; }
 
 [[noreturn]] void run_on_own_stack() {
   ThreadRange& range = running.range;
@@ -34,7 +35,7 @@ unsigned in_order(unsigned turn, unsigned count) { return running.is_reversed ? 
   __builtin_unreachable();
 }
 
-Context fresh_context(unsigned rank) { return {first_stack_pointer(rank), nullptr, (void*)run_on_own_stack}; }
+Context fresh_context(unsigned rank) { return stacks.fresh_context(rank, run_on_own_stack); }
 
 void run_chain(Thread* first) {
   scheduler.next = first;

@@ -133,7 +133,7 @@ unsigned settle(Warp& warp, unsigned paused) {
   uint64_t differences = 0;
 #pragma GCC unroll 32
   for (unsigned lane = 0; lane < 32; ++lane)
-    differences |= same_bits<uint64_t>(warp.lanes[lane].stop) ^ same_bits<uint64_t>(stop);
+    differences |= bits_as<uint64_t>(warp.lanes[lane].stop) ^ bits_as<uint64_t>(stop);
   if (differences) return settle_diverged(warp, paused);
   note_stop(warp, paused);
   return warp.waiting ? release(warp, paused) : 0;

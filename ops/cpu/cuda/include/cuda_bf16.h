@@ -3,21 +3,8 @@
 
 #include "cuda_fp16.h"
 
-namespace npubench_cpu {
-
-struct BFloat16 {
-  static float widen(uint16_t bits) { return same_bits<float>(uint32_t(bits) << 16); }
-
-  static uint16_t narrow(float value) {
-    const uint32_t bits = same_bits<uint32_t>(value);
-    return value != value ? 0x7fff : (bits + 0x7fffu + (bits >> 16 & 1)) >> 16;
-  }
-};
-
-}  // namespace npubench_cpu
-
-using __nv_bfloat16 = npubench_cpu::Narrow<npubench_cpu::BFloat16>;
-using __nv_bfloat162 = npubench_cpu::Pair<npubench_cpu::BFloat16>;
+using __nv_bfloat16 = npubench_cpu::Narrow<npubench_cpu::BFloatFormat>;
+using __nv_bfloat162 = npubench_cpu::Pair<npubench_cpu::BFloatFormat>;
 using __nv_bfloat16_raw = npubench_cpu::RawBits;
 using nv_bfloat16 = __nv_bfloat16;
 using nv_bfloat162 = __nv_bfloat162;

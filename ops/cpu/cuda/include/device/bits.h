@@ -4,15 +4,9 @@
 #include <math.h>
 #include <stdint.h>
 
-namespace npubench_cpu {
+#include "../../../core/narrow_floats.h"
 
-template <class To, class From>
-inline To same_bits(From from) {
-  static_assert(sizeof(To) == sizeof(From), "the two types differ in size");
-  To to;
-  __builtin_memcpy(&to, &from, sizeof to);
-  return to;
-}
+namespace npubench_cpu {
 
 // A GPU clamps where C++ is undefined.
 template <class Integer>
@@ -25,12 +19,12 @@ inline Integer clamped_to(double whole) {
 
 }  // namespace npubench_cpu
 
-inline int __float_as_int(float x) { return npubench_cpu::same_bits<int>(x); }
-inline unsigned __float_as_uint(float x) { return npubench_cpu::same_bits<unsigned>(x); }
-inline float __int_as_float(int x) { return npubench_cpu::same_bits<float>(x); }
-inline float __uint_as_float(unsigned x) { return npubench_cpu::same_bits<float>(x); }
-inline long long __double_as_longlong(double x) { return npubench_cpu::same_bits<long long>(x); }
-inline double __longlong_as_double(long long x) { return npubench_cpu::same_bits<double>(x); }
+inline int __float_as_int(float x) { return npubench_cpu::bits_as<int>(x); }
+inline unsigned __float_as_uint(float x) { return npubench_cpu::bits_as<unsigned>(x); }
+inline float __int_as_float(int x) { return npubench_cpu::bits_as<float>(x); }
+inline float __uint_as_float(unsigned x) { return npubench_cpu::bits_as<float>(x); }
+inline long long __double_as_longlong(double x) { return npubench_cpu::bits_as<long long>(x); }
+inline double __longlong_as_double(long long x) { return npubench_cpu::bits_as<double>(x); }
 inline int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
 inline int __double2loint(double x) { return __double_as_longlong(x); }
 inline double __hiloint2double(int high, int low) { return __longlong_as_double((uint64_t)high << 32 | (uint32_t)low); }

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "../../../core/context.h"
+#include "../../../core/guarded_memory.h"
 #include "vectors.h"
 
 namespace npubench_cpu {
@@ -73,11 +74,6 @@ void fence();
 
 void* shared_variable(const char* name, size_t bytes);
 void* dynamic_shared_memory();
-
-// Says that these bytes of a cudaMalloc are one tensor. The rest of it is the caller's guard.
-void name_memory(const void* start, size_t bytes, const char* name, bool is_input_only);
-
-extern unsigned char fresh_byte;  // what cudaMalloc's memory holds
 
 [[noreturn]] void trap();
 [[noreturn]] void unsupported(const char* feature);

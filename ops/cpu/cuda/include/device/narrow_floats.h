@@ -6,14 +6,6 @@
 
 namespace npubench_cpu {
 
-// An inexact result gets an odd last bit, so that rounding it again gives what one rounding would.
-inline float rounded_to_odd(double value) {
-  const float nearest = value;
-  const uint32_t bits = same_bits<uint32_t>(nearest);
-  if (nearest == value || value != value || bits & 1) return nearest;
-  return same_bits<float>(fabs(value) > fabsf(nearest) ? bits + 1 : bits - 1);
-}
-
 struct RawBits {
   unsigned short x;
 };
@@ -34,7 +26,7 @@ struct Narrow {
   Narrow() = default;
   Narrow(float value) : bits(Format::narrow(value)) {}
   template <class Number, class = decltype(Number() * 1.0), class = char[__is_class(Number) ? -1 : 1]>
-  Narrow(Number value) : Narrow(rounded_to_odd(value)) {}
+  Narrow(Number value) : Narrow(to_odd_float(value)) {}
   Narrow(RawBits raw) : bits(raw.x) {}
   Narrow(const Narrow&) = default;
   template <class = void>

@@ -1,0 +1,19 @@
+// Ascend C for a C++ compiler. Every .asc file gets this header first, precompiled.
+// api/ has the names that kernels use, as thin wrappers. calls/ declares the compiled engine that they call.
+#pragma once
+
+#include "../../core/hooked_copies.h"
+
+#include "api/events.h"
+#include "api/language.h"
+#include "api/pipe.h"
+#include "api/system.h"
+#include "api/tensors.h"
+
+// Calls on tensors.
+
+// Registers, and the C API.
+
+// SIMT, printing, the host's calls and high-level math.
+
+// The cube.

@@ -16,7 +16,7 @@ from npubench.store import results
 _KEYWORDS = [
     flag[2:].replace("-", "_")
     for flag in COMMANDS["run"].flags.split()
-    if flag.startswith("--") and flag not in ("--ascii", "--baseline", "--common")
+    if flag.startswith("--") and flag not in ("--ascii", "--baseline", "--common", "--verbose")
 ]
 
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from npubench.cli.main import main
 from npubench.reports import figures
-from npubench.reports.formats import FORMATS
+from npubench.reports.formats import FORMATS, brief_table
 from npubench.store.results import read_results
 
 FORMAT_1 = Path(__file__).with_name("format1.jsonl")
@@ -136,10 +136,23 @@ def test_no_change_is_rounded_to_nothing(share):
     assert float(figures.percent(share)[:-1]) > 0
 
 
-def test_a_cpu_time_must_move_far_to_count(command):
-    first, second, third = ([record(cuda={"backend": "cpu", "time_us": time})] for time in (10.0, 24.0, 35.0))
-    assert "too noisy to tell" in command("compare", first, second).out
-    assert "slower" in command("compare", first, third, code=1).out
+def test_host_time_gates_nothing(command):
+    quick, slow = ([record(cuda={"backend": "cpu", "time_us": time})] for time in (10.0, 3500.0))
+    out = command("compare", quick, slow).out
+    assert re.search("CUDA +CPU +not measured", out) and "3,500" not in out
+
+
+def test_an_error_that_grew_against_the_tolerance_is_pointed_out_and_one_that_grew_only_in_ulp_is_not(command):
+    old = [record(npu={"max_ulp": 14, "tolerance_used": 0.012})]
+    grown = command("compare", old, [record(npu={"max_ulp": 2056, "tolerance_used": 0.64})])
+    assert "error grew from 1% to 64% of the tolerance" in grown.out and "1 error(s) grew" in grown.err
+    assert "grew" not in "".join(command("compare", old, [record(npu={"max_ulp": 2056, "tolerance_used": 0.02})]))
+
+
+def test_the_worst_uses_most_of_its_tolerance(command):
+    cancels = record("cancels", "sum", npu={"max_ulp": 90000, "tolerance_used": 0.01})
+    sloppy = record("sloppy", "exp", npu={"max_ulp": 900, "tolerance_used": 0.8})
+    assert re.search(r"sloppy .* 80% .*\ncancels ", command("report", [cancels, sloppy]).out)
 
 
 def test_a_card_stands_beside_the_simulator_and_neither_regresses(command):
@@ -211,14 +224,25 @@ def test_a_worst_element_has_its_tensor_its_coordinates_and_every_digit(command)
 
 def test_one_case_is_a_few_lines_within_100_columns():
     for one in read_results(str(FORMAT_1)).records:
-        lines = FORMATS["table"]([one]).splitlines()
+        lines = brief_table([one], 100).splitlines()
         assert len(lines) <= (8 if not one.status.is_bad else 22)
         assert all(len(line) <= 100 or "`" in line or "log: " in line for line in lines)
 
 
-def test_a_cpu_time_has_a_column_of_its_own(command):
-    header, row = command("report", [record(cuda={"backend": "cpu", "gb_per_s": None})]).out.splitlines()[-4:-2]
-    assert header.endswith("CPU time") and re.search(r"3,000 ticks +1 +PASS +CPU +10.0 .s$", row)
+@pytest.mark.parametrize("form", ["table", "csv", "markdown", "html", "junit"])
+def test_host_time_is_in_no_report(command, form):
+    on_cpu = {"backend": "cpu", "time_us": 4321.0, "latency_us": 4321.0, "gb_per_s": None}
+    records = [record(cuda=on_cpu), record("exp.tree", cuda={**on_cpu, "time_us": 8642.0}, variant="tree")]
+    out = command("report", records, "--format", form).out
+    assert "NPU variants" in out or form in ("csv", "junit")
+    assert not re.search(r"4,321|8,642|4321\.0|8642\.0|CUDA variants|CPU time", out)
+
+
+def test_times_within_their_drift_are_too_close_to_call(command):
+    times = {"a": 10.0, "b": 10.3, "c": 15.0}
+    records = [record(f"exp.{name}", cuda={"time_us": time}, variant=name) for name, time in times.items()]
+    table = command("report", records).out.partition("CUDA variants")[2]
+    assert re.search(r"1 +a .*\n +1 +b .* \+3% +too close to call against a\n +3 +c .* \+50%\n", table)
 
 
 def test_in_junit_only_a_pass_passes(command):

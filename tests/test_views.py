@@ -105,7 +105,7 @@ def test_estimates_show_what_differs_and_no_cpu_time_stands_beside_them():
             re.search("32.8 kB +1.1-2.4 +launch", text) and re.search("8.00 MB .* memory", text) and "7.77" not in text
         )
     text = shown(snapshots[0])
-    assert "CUDA latency : none" in text and text.count("7.77") == text.count("7.77 µs on the CPU") == 1
+    assert "CUDA latency" not in text and text.count("7.77") == text.count("7.77 µs on the CPU") == 1
 
 
 def test_the_time_of_a_wrong_kernel_gets_no_bar():

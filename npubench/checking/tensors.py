@@ -19,6 +19,7 @@ from npubench.checking.pattern import find_pattern
 from npubench.checking.reference import Expected, Reference
 from npubench.checking.rule import KINDS, Kind, Rule, rule_for
 from npubench.checking.tensor_files import mapped, read_bits, save_npy
+from npubench.checking.tolerance_used import tolerance_used
 from npubench.checking.verdict import Verdict, check, describe_failure, near_miss_advice, outputs_at, scan
 from npubench.model.call import Call, Tensor
 from npubench.model.case import Case
@@ -176,6 +177,7 @@ class Tensors:
             failed=sum(verdict.failed for verdict in verdicts),
             flushed=kinds[Kind.FLUSHED] * first.rule.may_flush,
             max_ulp=max(verdict.max_ulp for verdict in verdicts),
+            tolerance_used=max(_tolerance_used(output, watch) for output in outputs),
             differences={kind.value: count for kind, count in kinds.items() if kind and count},
             outputs=tuple(numbers(shown)),
             notes=(*result.notes, *notes),
@@ -285,6 +287,10 @@ class Tensors:
         self._done.clear()
         self._checked.clear()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _tolerance_used(output: _Checked, watch: Watch) -> float:
+    return tolerance_used(output.rule, output.expected, _reader(output.path, output.rule, watch), output.verdict)
 
 
 def _reader(path: str, rule: Rule, watch: Watch) -> Callable[[int, int], Array]:

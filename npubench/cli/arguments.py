@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Dict, List, NoReturn, Sequence, Tuple
 
 from npubench import VERSION
-from npubench.cli.flags import OTHERS, SETTINGS, Flags
+from npubench.cli.flags import GROUPS, OTHERS, SETTINGS, Flags
 from npubench.model.errors import UsageError
 from npubench.model.request import Request
 from npubench.model.settings import Settings, variable_of
@@ -28,7 +28,7 @@ _TOLERANCES = "--rtol --atol --max-ulp"
 _ALL_SETTINGS = " ".join(SETTINGS)
 _RUNNING = (
     f"operators --dtype --size --inputs --range --set --seed --cases --sample {_TOLERANCES} "
-    f"--results --resume --baseline --common --save-outputs --save-inputs {_ALL_SETTINGS}"
+    f"--verbose --results --resume --baseline --common --save-outputs --save-inputs {_ALL_SETTINGS}"
 )
 _MANY = {"action": "append", "default": []}
 _PLAIN = "jsonl csv markdown"
@@ -114,7 +114,7 @@ def _parser_of(program: str, named: str) -> argparse.ArgumentParser:
     top = _Parser(
         prog=program,
         usage=f"{program} [COMMAND] [OP ...] [options]",
-        description="Runs an operator on Huawei's CANN simulator and on CUDA, side by side, and checks every value.",
+        description="Runs an operator on Ascend and on CUDA, side by side, and checks every value.",
         epilog=f"`{program} COMMAND --help` lists a command's options.",
     )
     top.add_argument("--version", action="version", version=f"npu-cuda-bench {VERSION}")
@@ -125,19 +125,29 @@ def _parser_of(program: str, named: str) -> argparse.ArgumentParser:
     if not named:
         return top
     command = COMMANDS[named]
-    settings = parser.add_argument_group("settings", "each has a variable too: NPUBENCH_SOC for --soc, and so on")
+    if "operators" in command.flags.split():  # argparse would list some forty flags twice
+        parser.usage = "%(prog)s [OP ...] [options]"
     for flag, options in command.own.items():
         parser.add_argument(flag, **options)
-    for flag in command.flags.split():
-        if flag in SETTINGS:
-            settings.add_argument(flag, default=_default_of(flag), **SETTINGS[flag])
-        else:
+    flags = command.flags.split()
+    for flag in flags:
+        if flag not in SETTINGS:
             parser.add_argument(flag, **OTHERS[flag])
     if command.formats:
         parser.add_argument("--format", choices=("table", *command.formats.split()), help="of standard output (table)")
-    if not set(command.flags.split()) & set(SETTINGS):
-        settings.description = None
+    _add_settings(parser, [flag for flag in flags if flag in SETTINGS])
     return parser
+
+
+def _add_settings(parser: argparse.ArgumentParser, flags: Sequence[str]) -> None:
+    if flags:
+        parser.epilog = "Each setting has a variable too: NPUBENCH_SOC for --soc, and so on."
+    usual = parser.add_argument_group("settings")
+    groups = {}
+    for title, members in GROUPS.items():
+        groups.update(dict.fromkeys(members.split(), parser.add_argument_group(f"settings {title}")))
+    for flag in flags:
+        groups.get(flag, usual).add_argument(flag, default=_default_of(flag), **SETTINGS[flag])
 
 
 def _default_of(flag: str) -> Any:

@@ -77,7 +77,7 @@ _SECONDS = _number(float, 1e-3, 1e9, "a time from 0.001 to 1e9 s")
 SETTINGS: Flags = {
     "--npu": _one_of(table.choices("npu"), "auto: the simulator if CANN is installed, else the estimate"),
     "--cuda": _one_of(table.choices("cuda"), "auto: the GPU if an NVIDIA driver is installed, else the CPU"),
-    "--ops-dir": _value("DIR", "your own operators: NAME.py, NAME.cu and NAME.asc"),
+    "--ops-dir": _value("DIR", "your own operators: NAME.py, NAME.cu and NAME.asc; with no OP, only these run"),
     "--ops-math": _value("DIR", "the ops-math checkout (~/workspace/ops-math)"),
     "--ops-nn": _value("DIR", "the ops-nn checkout (~/workspace/ops-nn)"),
     "--cann-env": _value("FILE", "CANN's set_env.sh (that of $ASCEND_HOME_PATH, or of the usual places)"),
@@ -95,8 +95,18 @@ SETTINGS: Flags = {
     "--worker-command": _value("COMMAND", "starts this program there (npu-cuda-bench)", _command_line),
     "--ascii": _switch("draw with ASCII characters only"),
 }
+# The groups of --help, for the settings that only some users need.
+GROUPS = {
+    "with CANN": "--ops-math --ops-nn --cann-env --vendor --installed --npu-clock-ghz --device --trace --jobs",
+    "with a GPU": "--nvcc",
+    "on another machine": "--npu-via --cuda-via --worker-command",
+}
 OTHERS: Flags = {
-    "operators": _value("OP", "a name, NAME.VARIANT or an aclnn function; default: all", nargs="*"),
+    "operators": _value(
+        "OP",
+        "a name, NAME.VARIANT, an aclnn function, or the path of its file or folder (all)",
+        nargs="*",
+    ),
     "--dtype": _value("DTYPE", "such as float16; a list makes a sweep (the operator's first, or the input file's)"),
     "--size": _value("SIZE", "such as 1024,64K,78x250, a range such as 1..64, or tails (the operator's own)"),
     "--inputs": _value("random|edge|all|X.npy[,Y.npy]", "raw .bin files work too (random)", default="random"),
@@ -111,6 +121,7 @@ OTHERS: Flags = {
         "N", "also fail an element more than N ULP off", _number(int, 0, 2**63, "a whole number from 0")
     ),
     "--results": _value("FILE", "append the records here (a new file in the state folder)"),
+    "--verbose": _switch("also print the versions, and the worst elements of each FAIL, as `report` does"),
     "--resume": _switch("run only what --results, or the newest run, lacks or what changed"),
     "--baseline": _value("FILE", "compare with this results file, and exit as `compare` would"),
     "--common": _switch("compare only the cases that both runs have"),

@@ -15,10 +15,10 @@ from npubench.cli import console
 from npubench.model.compile_options import CompileOptions
 from npubench.model.dtypes import parse_dtype
 from npubench.model.errors import UsageError
-from npubench.profiling.ranking import rank
+from npubench.profiling.recording_ranking import rank_recordings
 from npubench.profiling.recordings import Recording
 from npubench.profiling.verdicts import Verdict
-from npubench.reports.inspection import place_facts, ranking_table
+from npubench.reports.inspection import ranking_facts, ranking_table
 from npubench.store import logs
 from npubench.system import paths
 from npubench.system.paths import new_run_name, safe_file_name
@@ -93,7 +93,9 @@ def _validate(arguments: Namespace) -> Optional[TensorFile]:
 
 
 def show_ranking(recordings: Sequence[Recording], arguments: Namespace) -> int:
-    figure, places = rank(recordings, arguments.rank == "vf")
-    console.emit_table(ranking_table(places), map(place_facts, places), arguments)
-    console.notice(f"Simulated figures, ranked by {figure}; the change is against {recordings[0].name}.")
+    figure, places = rank_recordings(recordings, arguments.rank == "vf")
+    facts = ranking_facts(places, recordings[0])
+    console.emit_table(ranking_table(facts), facts, arguments)
+    if any(place.rank for place in places):
+        console.notice(f"Simulated figures, ranked by {figure.name}; the change is against {recordings[0].name}.")
     return int(not all(recording.is_sound for recording in recordings))

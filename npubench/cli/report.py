@@ -12,7 +12,7 @@ from npubench.cli import console
 from npubench.model.errors import UsageError
 from npubench.model.records import Record
 from npubench.model.status import Status
-from npubench.reports.formats import FORMATS, MOST_FAILS_SHOWN, full_table
+from npubench.reports.formats import FORMATS, MOST_FAILS_SHOWN
 from npubench.reports.summary import worst_first
 from npubench.store.results import VALUES, from_json, newest_of_each, read_lines, read_results, saved_runs
 
@@ -53,5 +53,5 @@ def main(arguments: Namespace) -> int:
     form = arguments.format or "table"
     is_large = form != "jsonl" and os.path.getsize(path) > _MOST_BYTES_READ_WHOLE
     records = _with_values_where_shown(path) if is_large else read_records(path)
-    console.emit({**FORMATS, "table": full_table}[form](records), form, arguments.ascii)
+    console.emit(FORMATS[form](records), form, arguments.ascii)
     return 0

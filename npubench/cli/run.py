@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shutil
 import time
 from argparse import Namespace
 from typing import Mapping, Optional, Sequence
@@ -19,19 +20,22 @@ from npubench.model.status import SIDES, Status
 from npubench.reports import figures, summary
 from npubench.reports.comparison import compare
 from npubench.reports.comparison_formats import verdict_lines
-from npubench.reports.formats import FORMATS
+from npubench.reports.formats import FORMATS, brief_table
 from npubench.store.history import History
 from npubench.store.results import VALUES, read_results
 from npubench.store.time_change import DEFAULT_THRESHOLD, Change, Speed, change_of
 
+_SIZE_WITHOUT_TERMINAL = (100, 24)
 _MOST_KEPT_WHOLE = 1000  # cases. A longer report shows only the values of failures
 
 
 def main(arguments: Namespace) -> int:
-    return run(arguments.request, arguments.format or "table", arguments.ascii, arguments.common)
+    return run(arguments.request, arguments.format or "table", arguments.ascii, arguments.common, arguments.verbose)
 
 
-def run(request: Request, form: str = "table", ascii_only: bool = False, common_only: bool = False) -> int:
+def run(
+    request: Request, form: str = "table", ascii_only: bool = False, common_only: bool = False, is_verbose: bool = False
+) -> int:
     gc.disable()  # until the first case starts: each collection would walk all the cases and earlier records
     registry = open_registry(request.settings, request.operators)
     cases = chosen_cases(request, registry, console.notice)
@@ -47,7 +51,9 @@ def run(request: Request, form: str = "table", ascii_only: bool = False, common_
             is_interrupted = True
             console.notice(f"interrupted: add `--resume --results {sweep.results.path}` to carry on")
     records = sweep.records(cases)
-    if form != "jsonl" and records:
+    if records and form == "table" and not is_verbose:
+        console.emit(brief_table(records, shutil.get_terminal_size(_SIZE_WITHOUT_TERMINAL).columns), form, ascii_only)
+    elif records and form != "jsonl":
         console.emit(FORMATS[form](records), form, ascii_only)
     if records:
         logs = [os.path.dirname(log) for record in records for log in (record.npu.log, record.cuda.log) if log]

@@ -39,6 +39,7 @@ class Check:
     failed: Optional[int] = None
     flushed: Optional[int] = None
     max_ulp: Optional[float] = None
+    tolerance_used: Optional[float] = None  # by the worst element, as a share; above 1 it is wrong
     differences: Dict[str, int] = field(default_factory=dict)
     outputs: Tuple[float, ...] = ()  # the first values of the first output
     expected: Tuple[float, ...] = ()  # the reference's first values, where nothing ran

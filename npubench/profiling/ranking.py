@@ -1,38 +1,38 @@
-"""Ranks recordings of variants of one kernel."""
+"""The one ranker, for the variants of an operator and for the programs of `kernels`."""
 
 from dataclasses import dataclass
-from typing import List, Optional, Sequence, Tuple
+from typing import Generic, List, Optional, Sequence, TypeVar
 
-from npubench.profiling.recordings import Recording
+from npubench.profiling.cost import Cost, are_too_close
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Place:
-    recording: Recording
-    rank: Optional[int]  # None for one that failed, or has no figure
-    change: Optional[float]  # of the ranked figure, against the first program
+class Entrant(Generic[T]):
+    subject: T
+    cost: Optional[Cost]  # None if it failed, or has no figure. All costs of a ranking are of one figure
+    is_checked: bool = True  # one that is not comes after all that are
 
 
-def rank(recordings: Sequence[Recording], by_vector_function: bool) -> Tuple[str, List[Place]]:
-    """Returns the name of the figure, and the places in order."""
-    sound = [recording for recording in recordings if recording.is_sound]
-    calls = {recording.trace.vf_calls for recording in sound if recording.trace} - {0}
-    if by_vector_function and len(calls) > 1:  # one call stands for a variant only if all of them make as many
-        name, field = "PUSHQ VF cycles of all calls", "vf_total_cycles"
-    elif by_vector_function:
-        name, field = "PUSHQ VF cycles", "vf_cycles"
-    elif any(recording.kernel_ticks for recording in sound) or not any(recording.trace for recording in sound):
-        name, field = "kernel ticks", None
-    else:  # msprof's folders have no log
-        name, field = "the cycles of one core's trace", "span_cycles"
+@dataclass(frozen=True)
+class Place(Generic[T]):
+    subject: T
+    cost: Optional[Cost] = None
+    rank: Optional[int] = None  # one more than the number of those that are clearly ahead
+    too_close_to: Optional[T] = None  # the one before it, if the figure cannot tell them apart
 
-    def figure(recording: Recording) -> Optional[int]:
-        return getattr(recording.trace, field, None) if field else recording.kernel_ticks
 
-    ranked = sorted(filter(figure, sound), key=lambda r: (r.verdict is None, figure(r)))
-    first = figure(recordings[0]) if recordings[0].is_sound else None
-    places: List[Place] = []
-    for number, recording in enumerate(ranked, 1):
-        own = figure(recording)
-        places.append(Place(recording, number, own / first - 1 if own and first else None))
-    return name, [*places, *(Place(r, None, None) for r in recordings if r not in ranked)]
+def rank(entrants: Sequence[Entrant[T]]) -> List[Place[T]]:
+    """The best first. Those with no cost come last, and get no rank."""
+    with_cost = [(entrant, entrant.cost) for entrant in entrants if entrant.cost]
+    with_cost.sort(key=lambda pair: (not pair[0].is_checked, pair[1].value))
+    places = []
+    for position, (entrant, cost) in enumerate(with_cost):
+        close = [
+            other.subject
+            for other, others_cost in with_cost[:position]
+            if other.is_checked == entrant.is_checked and are_too_close(cost, others_cost)
+        ]
+        places.append(Place(entrant.subject, cost, 1 + position - len(close), close[-1] if close else None))
+    return [*places, *(Place(entrant.subject) for entrant in entrants if not entrant.cost)]

@@ -13,7 +13,7 @@ from npubench.model.case import Case
 from npubench.model.dtypes import DTYPES
 from npubench.model.records import Record, SideResult
 from npubench.model.shapes import format_shape
-from npubench.model.status import SIDES, Measure
+from npubench.model.status import SIDES
 from npubench.reports import figures
 from npubench.reports.document import Section
 from npubench.reports.tables import text_of
@@ -29,7 +29,6 @@ _SETTINGS: Any = {"svg.fonttype": "none", "font.size": 9, "axes.spines.top": Fal
 
 
 def of_run(records: Sequence[Record]) -> Iterator[Section]:
-    """Times on the host's CPU have sections of their own, so that none stands beside a device's."""
     shapes = Counter(record.case.shape for record in records)
     commonest = max(shapes, key=lambda shape: (shapes[shape], math.prod(shape)), default=())
     at_one_size = [record for record in records if record.case.shape == commonest]
@@ -39,8 +38,6 @@ def of_run(records: Sequence[Record]) -> Iterator[Section]:
         ("Time against size", _by_size, records, _time),
         ("Bandwidth against size", _by_size, records, _bandwidth),
         ("Largest ULP error by operator", _by_operator, records, _ulp),
-        (f"CPU time by operator, {size}", _by_operator, at_one_size, _cpu_time),
-        ("CPU time against size", _by_size, records, _cpu_time),
     ):
         with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of glyphs that the browser will have
@@ -49,14 +46,9 @@ def of_run(records: Sequence[Record]) -> Iterator[Section]:
 
 
 def _time(result: SideResult) -> Tuple[Optional[float], str]:
-    is_shown = result.estimate or (result.status.is_timed and result.measure is not Measure.HOST_TIME)
+    is_shown = result.estimate or result.status.is_timed
     unit = "estimated µs" if result.estimate else figures.side_unit(result)
     return figures.side_magnitude(result) if is_shown else None, unit
-
-
-def _cpu_time(result: SideResult) -> Tuple[Optional[float], str]:
-    is_shown = result.status.is_timed and result.measure is Measure.HOST_TIME
-    return figures.side_magnitude(result) if is_shown else None, "µs on the CPU, which say nothing about a GPU"
 
 
 def _bandwidth(result: SideResult) -> Tuple[Optional[float], str]:

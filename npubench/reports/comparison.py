@@ -20,6 +20,8 @@ class Regression(str, Enum):
     SLOWER = "slower"
 
 
+_ERROR_GROWTH = 3
+_LEAST_NOTABLE_ERROR = 0.01  # of the tolerance
 _ORDER = {kind: place for place, kind in enumerate((*Regression, None))}
 _SPEED_ORDER = {speed: place for place, speed in enumerate(Speed)}
 
@@ -35,6 +37,14 @@ class Row:
     change: Change
     has_other_rule: bool
     regression: Optional[Regression]
+
+    @property
+    def has_larger_error(self) -> bool:
+        """Both passed, and the new one uses several times as much of the same tolerance. That is no regression."""
+        old, new = self.old.tolerance_used, self.new.tolerance_used
+        if self.has_other_rule or old is None or new is None or {self.old.status, self.new.status} != {Status.PASS}:
+            return False
+        return new >= max(_ERROR_GROWTH * old, _LEAST_NOTABLE_ERROR)
 
 
 @dataclass(frozen=True)
@@ -83,7 +93,7 @@ def compare(old: Sequence[Record], new: Sequence[Record], threshold: float, comm
     for record in (record for by_names in unpaired.values() for record in by_names.values()):
         had_pass = Status.PASS in (record.npu.status, record.cuda.status)
         lone.append(Lone(record, "old", Regression.MISSING if had_pass else None))
-    rows.sort(key=lambda row: (_SPEED_ORDER[row.change.speed], -abs(row.change.share)))
+    rows.sort(key=lambda row: (not row.has_larger_error, _SPEED_ORDER[row.change.speed], -abs(row.change.share)))
     return Comparison(tuple(rows), () if common_only else tuple(lone), threshold)
 
 

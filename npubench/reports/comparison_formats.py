@@ -7,6 +7,7 @@ from npubench.backends.table import is_off
 from npubench.model.json_codec import json_float
 from npubench.model.records import Record, SideResult
 from npubench.model.status import SIDES, Measure
+from npubench.profiling.cost import MICROSECONDS
 from npubench.reports import figures, summary
 from npubench.reports.comparison import Comparison, Lone, Regression, Row
 from npubench.reports.document import Section
@@ -36,6 +37,8 @@ def _row(row: Row) -> List[Cell]:
         device = f" ({result.device})" if result.device and old.device != new.device else ""
         return ", ".join([figures.backend_label(row.side, result) + device, *(flag.value for flag in result.flags)])
 
+    remarks = ["other tolerances"] if row.has_other_rule else []
+    remarks += [_error_growth(row)] if row.has_larger_error else []
     return [
         row.case,
         row.side.upper(),
@@ -43,9 +46,14 @@ def _row(row: Row) -> List[Cell]:
         *_times(row),
         status_cell(new.status, _moved(old.status.value, new.status.value)),
         _moved(figures.count(old.max_ulp), figures.count(new.max_ulp)),
-        _verdict(row.regression, "other tolerances") if row.has_other_rule else _verdict(row.regression),
+        _verdict(row.regression, *remarks),
         _moved(figures.kernel_identity(old), figures.kernel_identity(new)),
     ]
+
+
+def _error_growth(row: Row) -> str:
+    old, new = (figures.percent(result.tolerance_used or 0) for result in (row.old, row.new))
+    return f"error grew from {old} to {new} of the tolerance"
 
 
 def _lone(lone: Lone) -> List[Cell]:
@@ -73,11 +81,15 @@ def _times(row: Row) -> List[Cell]:
         times = {"modelled" if figures.is_modelled(one) else "measured": one.time_us or 0 for one in (row.old, row.new)}
         words = f"measured is {times['measured'] / times['modelled']:.2f} x modelled"
         return [words, *(f"{figures.microseconds(took)} {kind}" for kind, took in times.items()), None]
-    if not (change.old and change.new):
+    if not (change.old and change.new and change.figure):
         return [change.speed.value, "", "", None]
-    write = "{:,.0f} ticks".format if change.unit == figures.TICKS else figures.microseconds
     percent = round(100 * change.share, 1) or float(f"{100 * change.share:.1g}")
-    return [change.speed.value, write(change.old), write(change.new), percent]
+    return [
+        change.speed.value,
+        figures.cost(change.figure, change.old),
+        figures.cost(change.figure, change.new),
+        percent,
+    ]
 
 
 def summary_line(comparison: Comparison) -> str:
@@ -86,7 +98,9 @@ def summary_line(comparison: Comparison) -> str:
     speeds = Counter(row.change.speed.value for row in comparison.rows)
     times = ", ".join(f"{total:,} {speed}" for speed, total in speeds.items()) or "no case in common"
     threshold = f"{100 * comparison.threshold:g}%"
-    return f"{sum(kinds.values()):,} regression(s){which}, at a threshold of {threshold}. Times: {times}."
+    grown = sum(row.has_larger_error for row in comparison.rows)
+    errors = f" {grown:,} error(s) grew several times." if grown else ""
+    return f"{sum(kinds.values()):,} regression(s){which}, at a threshold of {threshold}. Times: {times}.{errors}"
 
 
 def verdict_lines(comparison: Comparison) -> List[str]:
@@ -94,6 +108,8 @@ def verdict_lines(comparison: Comparison) -> List[str]:
     found = [f"REGRESSION: {_words(one)}" for one in comparison.worst_first[:_MOST_NAMED] if one.regression]
     is_missing = Regression.MISSING in comparison.regressions
     advice = ["Pass --common to judge only the cases that both runs have."] if is_missing else []
+    grown = [row for row in comparison.rows if row.has_larger_error]
+    found += [f"NOTE: {row.case} ({row.side.upper()}): {_error_growth(row)}" for row in grown[:_MOST_NAMED]]
     return [*found, *advice, summary_line(comparison)]
 
 
@@ -141,10 +157,11 @@ def json_lines(comparison: Comparison) -> Iterator[Dict[str, Any]]:
                 **{name: getattr(result, name) for name in ("backend", "device", "status", "kernel", "kernel_digest")},
                 "flags": result.flags,
                 "max_ulp": result.max_ulp and json_float(result.max_ulp),
+                "tolerance_used": result.tolerance_used and json_float(result.tolerance_used),
                 "time": json_float(result.time_us or 0) if is_pair else took,
-                "unit": figures.MICROSECONDS if is_pair else row.change.unit or None,
+                "unit": MICROSECONDS if is_pair else row.change.figure and row.change.figure.unit,
             }
-        yield {**line, "why": row.regression}
+        yield {**line, "why": row.regression, "error_grew": row.has_larger_error}
     for lone in comparison.lone:
         name = lone.record.case.name
         yield {"case": name, "only_in": lone.run, "regression": bool(lone.regression), "why": lone.regression}

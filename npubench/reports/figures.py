@@ -11,9 +11,9 @@ from npubench.model.records import Estimate, SideResult
 from npubench.model.shapes import format_shape
 from npubench.model.status import Measure, Status
 from npubench.model.verdict import Agreement
+from npubench.profiling.cost import MICROSECONDS, Figure, cost_of
 from npubench.store.time_change import Change, Speed
 
-TICKS, MICROSECONDS = "ticks", "µs"  # the units of a time
 # Each is a label, and a stretch of the record's bins, whose edges are powers of two.
 _ULP_CLASSES = (("0", 0, 1), ("1", 1, 2), ("2-15", 2, 5), ("16-255", 5, 9), ("256-64K", 9, 17), ("more", 17, None))
 
@@ -126,16 +126,33 @@ def estimated_time(result: SideResult) -> str:
     return f"about {microseconds(result.time_us)}" if result.time_us else ""
 
 
+def cost(figure: Figure, value: float) -> str:
+    digits = significant(value) if figure.unit == MICROSECONDS else count(value)
+    return f"{digits} {figure.unit}{figure.qualifier}"
+
+
 def side_time(result: SideResult) -> str:
-    """The side's one best figure: the simulator's in ticks."""
+    """The side's one best figure. Host time is none."""
     if result.status is Status.ESTIMATE:
         return estimated_time(result)
-    if result.kernel_ticks:
-        return f"{result.kernel_ticks:,} ticks"
-    if result.ticks:
-        return f"{result.ticks:,} ticks in all"
-    time_us = result.time_us or result.latency_us
-    return microseconds(time_us) if time_us else ""
+    found = cost_of(result)
+    return cost(found.figure, found.value) if found else ""
+
+
+def host_time(result: SideResult) -> str:
+    return microseconds(result.time_us) if result.measure is Measure.HOST_TIME and result.time_us else ""
+
+
+def tolerance_used(result: SideResult) -> str:
+    """Of a PASS, and only if it is off by more than the last bit."""
+    return percent(result.tolerance_used) if result.tolerance_used and result.status is Status.PASS else ""
+
+
+def error(result: SideResult) -> str:
+    if result.max_ulp is None:
+        return ""
+    used = tolerance_used(result)
+    return f"at most {count(result.max_ulp)} ULP" + (f", {used} of the tolerance" if used else "")
 
 
 def spread(result: SideResult) -> str:
@@ -144,15 +161,15 @@ def spread(result: SideResult) -> str:
 
 def side_magnitude(result: SideResult) -> Optional[float]:
     """The number behind side_time, for a bar or a point."""
-    estimate = result.estimate
-    if estimate and estimate.high_us is None:
-        return estimate.low_us
-    value = result.kernel_ticks or result.ticks or result.time_us or result.latency_us
-    return value if value and 0 < value < math.inf else None
+    if estimate := result.estimate:
+        return estimate.low_us if estimate.high_us is None else result.time_us
+    found = cost_of(result)
+    return found.value if found else None
 
 
 def side_unit(result: SideResult) -> str:
-    return TICKS if result.kernel_ticks or result.ticks else MICROSECONDS
+    found = cost_of(result)
+    return found.figure.unit if found else MICROSECONDS
 
 
 def modelled_time(result: SideResult) -> str:
@@ -196,9 +213,19 @@ def percent(share: float) -> str:
     return f"{size:.{decimals}%}"
 
 
+def too_close(other: Optional[str]) -> str:
+    return f"too close to call against {other}" if other else ""
+
+
 def change_words(change: Change, earlier: str) -> str:
     """For example "4% fewer than last run"."""
     if change.speed in (Speed.SLOWER, Speed.FASTER):
-        words = ("fewer", "more") if change.unit == TICKS else ("less time", "more time")
-        return f"{percent(change.share)} {words[change.speed is Speed.SLOWER]} than {earlier}"
-    return {Speed.SAME: f"as {earlier}", Speed.NOISY: f"too noisy to tell from {earlier}"}.get(change.speed, "")
+        is_time = change.figure and change.figure.unit == MICROSECONDS
+        less, more = ("less time", "more time") if is_time else ("fewer", "more")
+        return f"{percent(change.share)} {more if change.speed is Speed.SLOWER else less} than {earlier}"
+    words = {
+        Speed.SAME: f"as {earlier}",
+        Speed.TOO_CLOSE: f"too close to call against {earlier}",
+        Speed.NOISY: f"too noisy to tell from {earlier}",
+    }
+    return words.get(change.speed, "")

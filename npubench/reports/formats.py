@@ -9,10 +9,14 @@ from npubench.reports import document, figures, one_case, pictures, summary, tab
 from npubench.reports.document import Section
 from npubench.reports.elements import wrong_elements
 from npubench.reports.spreadsheet import spreadsheet_table
+from npubench.reports.wrapping import wrapped
 from npubench.store.results import to_line
+from npubench.system import text_width
 from npubench.system.late import late
 
 MOST_FAILS_SHOWN = 10
+_MOST_BRIEF_MESSAGES = 20
+_DISPENSABLE_COLUMNS = ("Identical", "Latency", "Memory", "Tolerance", "Kernel", "ULP")  # the first goes first
 
 
 def _failures(records: Sequence[Record]) -> List[Section]:
@@ -38,12 +42,21 @@ def full_table(records: Sequence[Record]) -> str:
     return document.as_text([*sections, *variants.rankings(records), Section(text=summary.totals(records))])
 
 
-def _table(records: Sequence[Record]) -> str:
-    """One case, with its variants, gets a few lines."""
-    if len({record.case.variant for record in records}) < len(records) or len(variants.grouped(records)) != 1:
-        return full_table(records)
-    totals = Section(items=one_case.wrapped(summary.totals(records), ""))
-    return document.as_text([*map(one_case.section, records), *variants.rankings(records), totals])
+def brief_table(records: Sequence[Record], width: int) -> str:
+    """What `run` prints: the table, and each reason once. One case, with its variants, gets a few lines instead."""
+    rankings, totals = variants.rankings(records), Section(items=wrapped(summary.totals(records), width))
+    if len(variants.grouped(records)) == 1 and len({record.case.variant for record in records}) == len(records):
+        return document.as_text([*(one_case.section(record, width) for record in records), *rankings, totals])
+    ordered = summary.worst_first(records)
+    table = summary.summary_table(ordered)
+    for title in _DISPENSABLE_COLUMNS:
+        if max(map(text_width.width, tables.as_lines(table))) > width:
+            table = table.without_column(title)
+    messages = summary.messages(ordered, is_brief=True)
+    if len(messages) > _MOST_BRIEF_MESSAGES:
+        messages[_MOST_BRIEF_MESSAGES:] = [f"and {len(messages) - _MOST_BRIEF_MESSAGES:,} more: `report` shows all"]
+    reasons = Section(items=[line for message in messages for line in wrapped(message, width)])
+    return document.as_text([Section(table=table), reasons, *rankings, totals])
 
 
 def _sections(records: Sequence[Record], charts: Iterable[Section] = (), is_page: bool = False) -> List[Section]:
@@ -71,7 +84,7 @@ def _html(records: Sequence[Record]) -> str:
 
 
 FORMATS: Dict[str, Callable[[Sequence[Record]], str]] = {
-    "table": _table,
+    "table": full_table,
     "csv": lambda records: tables.as_csv(spreadsheet_table(summary.worst_first(records))),
     "markdown": lambda records: document.as_markdown(_sections(records)),
     "html": _html,

@@ -5,6 +5,7 @@ from typing import Any, Dict, List, Optional, Sequence
 
 from npubench.model.json_codec import json_float
 from npubench.model.verdict import SHOWN_OUTPUTS
+from npubench.profiling.cost import Cost
 from npubench.profiling.log import Program
 from npubench.profiling.ranking import Place
 from npubench.profiling.recordings import Recording
@@ -144,8 +145,14 @@ def facts_table(all_facts: Sequence[Facts]) -> Table:
     return Table((*header, "outputs", "durations"), list(map(row, all_facts)))
 
 
-def place_facts(place: Place) -> Facts:
-    recording, trace = place.recording, place.recording.trace
+def ranking_facts(places: Sequence[Place[Recording]], first: Recording) -> List[Facts]:
+    """Each change is against the first program."""
+    base = next(place.cost for place in places if place.subject is first)
+    return [_place_facts(place, base) for place in places]
+
+
+def _place_facts(place: Place[Recording], base: Optional[Cost]) -> Facts:
+    recording, trace = place.subject, place.subject.trace
     return {
         "rank": place.rank,
         "program": recording.name,
@@ -155,7 +162,8 @@ def place_facts(place: Place) -> Facts:
         "vf_cycles": trace and trace.vf_cycles,
         "vf_calls": trace and trace.vf_calls,
         "vf_total_cycles": trace and trace.vf_total_cycles,
-        "change": None if place.change is None else round(place.change, 4),
+        "change": round(place.cost.value / base.value - 1, 4) if place.cost and base else None,
+        "too_close_to": place.too_close_to and place.too_close_to.name,
         "busiest_pipe": trace and trace.pipes[0].name,
         "busiest_share": trace and trace.pipes[0].busy_share,
         "reason": recording.reason,
@@ -164,7 +172,7 @@ def place_facts(place: Place) -> Facts:
     }
 
 
-def ranking_table(places: Sequence[Place]) -> Table:
+def ranking_table(places: Sequence[Facts]) -> Table:
     def row(facts: Facts) -> List[Cell]:
         pipe = facts["busiest_pipe"] and f"{facts['busiest_pipe']} {facts['busiest_share']:.0%}"
         change = None if facts["change"] is None else round(100 * facts["change"], 1)
@@ -176,10 +184,8 @@ def ranking_table(places: Sequence[Place]) -> Table:
             *figures_of_it,
             change,
             pipe,
-            facts["reason"] or facts["note"],
+            facts["reason"] or figures.too_close(facts["too_close_to"]) or facts["note"],
         ]
 
     right = ("Kernel ticks", "PUSHQ VF cycles", "Calls", "All calls", "Change %")
-    return Table(
-        ("Rank", "Program", "Verdict", *right, "Busiest pipe", "Note"), [row(place_facts(p)) for p in places], right
-    )
+    return Table(("Rank", "Program", "Verdict", *right, "Busiest pipe", "Note"), list(map(row, places)), right)

@@ -45,7 +45,8 @@ def _test(record: Record, side: str) -> ElementTree.Element:
 
 
 def _output(side: str, result: SideResult) -> str:
-    ulp = "" if result.max_ulp is None else f"at most {figures.count(result.max_ulp)} ULP"
-    facts = ", ".join(filter(None, (figures.place(side, result), result.kernel, figures.side_time(result), ulp)))
+    facts = ", ".join(
+        filter(None, (figures.place(side, result), result.kernel, figures.side_time(result), figures.error(result)))
+    )
     log = [f"log: {result.log}"] if result.log and result.status.is_bad else []
     return "\n".join(map(text_of, (facts, *result.notes, *log)))

@@ -5,12 +5,13 @@ from typing import Dict, Sequence
 
 from npubench.model.records import Record
 from npubench.model.shapes import format_shape
-from npubench.model.status import SIDES
+from npubench.model.status import SIDES, Measure
 from npubench.reports import figures
 from npubench.reports.summary import ENVIRONMENT
 from npubench.reports.tables import Cell, Table
 
-_OF_BOTH_SIDES = ("backend", "device", "host", "kernel", "kernel_digest", "max_ulp")
+_OF_BOTH_SIDES = ("backend", "device", "host", "kernel", "kernel_digest", "max_ulp", "tolerance_used")
+_TIMES = ("time_us", "latency_us", "spread")
 _OF_A_SIDE = {
     "npu": (*_OF_BOTH_SIDES, "ticks", "kernel_ticks", "vf_cycles", "latency_us", "spread"),
     "cuda": (*_OF_BOTH_SIDES, "latency_us", "spread", "gb_per_s", "copy_share", "time_us"),
@@ -40,12 +41,13 @@ def _row(record: Record) -> Dict[str, Cell]:
     }
     for side, names in _OF_A_SIDE.items():
         result = record.side(side)
+        is_on_host = result.measure is Measure.HOST_TIME
         cells[f"{side}_status"] = result.status.value
         cells[f"{side}_flags"] = ", ".join(figures.remarks(result))
         for name in names:
-            cells[f"{side}_{name}"] = getattr(result, name)
+            cells[f"{side}_{name}"] = None if is_on_host and name in _TIMES else getattr(result, name)
     cells.update(
-        npu_measured_us=None if figures.is_modelled(npu) else npu.time_us,
+        npu_measured_us=npu.time_us if npu.measure is Measure.DEVICE_TIME else None,
         npu_modelled_us=npu.time_us if figures.is_modelled(npu) and not estimate else None,
         npu_estimate_low_us=estimate.low_us if estimate else None,
         npu_estimate_high_us=estimate.high_us if estimate else None,

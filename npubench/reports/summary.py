@@ -29,62 +29,71 @@ _MOST_NAMED, _MOST_VALUES = 3, 10
 
 
 def worst_first(records: Iterable[Record]) -> List[Record]:
-    def severity(record: Record) -> Tuple[int, float]:
-        npu, cuda = record.npu, record.cuda
-        return min(_SEVERITY[npu.status], _SEVERITY[cuda.status]), -max(npu.max_ulp or 0, cuda.max_ulp or 0)
+    """By status, and then by the share of the tolerance. ULP decides only where that is the same."""
+
+    def severity(record: Record) -> Tuple[int, float, float]:
+        sides = record.npu, record.cuda
+        used, ulp = max(one.tolerance_used or 0 for one in sides), max(one.max_ulp or 0 for one in sides)
+        return _SEVERITY[record.status], -used, -ulp
 
     return sorted(records, key=severity)
 
 
 def summary_table(records: Sequence[Record]) -> Table:
-    """A time on the host's CPU has the last column, far from the devices' times."""
+    of_a_side, rest = ("On", "Kernel", "Time", "ULP", "Tolerance"), ("Latency", "Memory", "Identical")
 
     def side(name: str, result: SideResult) -> List[Cell]:
         if is_off(result):
-            return [""] * 5
-        took = "" if result.measure is Measure.HOST_TIME else figures.side_time(result)
-        ulp = figures.count(result.max_ulp)
-        return [status_cell(result.status), figures.place(name, result), figures.kernel(result), took, ulp]
+            return [""] * (1 + len(of_a_side))
+        error = figures.count(result.max_ulp), figures.tolerance_used(result)
+        ran = figures.place(name, result), figures.kernel(result)
+        return [status_cell(result.status), *ran, figures.side_time(result), *error]
 
     def row(record: Record) -> List[Cell]:
-        found, cuda, is_cpu = record.agreement, record.cuda, record.cuda.measure is Measure.HOST_TIME
-        latency = figures.microseconds(cuda.latency_us) if cuda.latency_us and not is_cpu else ""
-        identical = f"{found.identical:,}/{found.total or 0:,}" if found else ""
-        on_cpu = figures.side_time(cuda) if is_cpu else ""
+        found, cuda = record.agreement, record.cuda
+        latency_us = cuda.latency_us if cuda.measure is Measure.DEVICE_TIME else None
         return [
             record.case.name,
             *side("npu", record.npu),
             *side("cuda", cuda),
-            latency,
+            figures.microseconds(latency_us) if latency_us else "",
             figures.bandwidth(cuda),
-            identical,
-            on_cpu,
+            f"{found.identical:,}/{found.total or 0:,}" if found else "",
         ]
 
-    of_a_side, rest = ("On", "Kernel", "Time", "ULP"), ("Latency", "Memory", "Identical", "CPU time")
     header = ["Case", "NPU", *of_a_side, "CUDA", *of_a_side, *rest]
-    return Table(header, [row(record) for record in records], ("Time", "ULP", *rest)).without_empty_columns()
+    return Table(header, [row(record) for record in records], (*of_a_side[2:], *rest)).without_empty_columns()
 
 
-def messages(records: Sequence[Record]) -> List[str]:
-    """Reasons, notes and kinds of difference. Cases that share one are named together."""
-    grouped: Dict[Tuple[str, bool, str], List[Record]] = {}
+def messages(records: Sequence[Record], is_brief: bool = False) -> List[str]:
+    """Reasons and notes, each once. In full, also the kinds of difference, and the logs of FAILs."""
+    said_by: Dict[str, List[Tuple[Record, str]]] = {}
+    logs: Dict[str, str] = {}
     for record in records:
         for side in SIDES:
             result = record.side(side)
-            if result.reason:
-                key = side, result.status.is_bad, f"{result.status.value}: {result.reason}"
-                grouped.setdefault(key, []).append(record)
-            differences = [f"differences: {figures.differences(result)}"] if result.differences else []
-            for text in (*result.notes, *differences):
-                grouped.setdefault((side, False, text), []).append(record)
-    lines = []
-    for (side, needs_log, text), group in grouped.items():
-        names = ", ".join(record.case.name for record in group[:_MOST_NAMED])
-        more = f" and {len(group) - _MOST_NAMED:,} more" if len(group) > _MOST_NAMED else ""
-        log = group[0].side(side).log if needs_log else None
-        lines.append(f"{names}{more} ({side.upper()}): {text}" + (f" [log: {log}]" if log else ""))
-    return lines
+            texts = [f"{result.status.value}: {result.reason}"] if result.reason else []
+            if texts and result.log and result.status.is_bad and not (is_brief and result.status is Status.FAIL):
+                logs.setdefault(texts[0], f" [log: {result.log}]")
+            texts += result.notes
+            if result.differences and not is_brief:
+                texts.append(f"differences: {figures.differences(result)}")
+            for text in texts:
+                said_by.setdefault(text, []).append((record, side))
+    return [f"{_named(speakers)}: {text}{logs.get(text, '')}" for text, speakers in said_by.items()]
+
+
+def _named(sides_of_cases: Sequence[Tuple[Record, str]]) -> str:
+    """For example "a, b (NPU and CUDA)"."""
+    sides_by_cases: Dict[Tuple[str, ...], List[str]] = {}
+    for side in SIDES:
+        if names := tuple(record.case.name for record, own in sides_of_cases if own == side):
+            sides_by_cases.setdefault(names, []).append(side.upper())
+    parts = []
+    for names, sides in sides_by_cases.items():
+        more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+        parts.append(f"{', '.join(names[:_MOST_NAMED])}{more} ({' and '.join(sides)})")
+    return "; ".join(parts)
 
 
 def statuses(records: Sequence[Record]) -> str:

@@ -39,6 +39,12 @@ class Table:
         kept = [
             i for i in range(len(self.header)) if not self.rows or any(row[i] not in ("", None) for row in self.rows)
         ]
+        return self._with_columns(kept)
+
+    def without_column(self, title: str) -> "Table":
+        return self._with_columns([i for i, own in enumerate(self.header) if own != title])
+
+    def _with_columns(self, kept: Sequence[int]) -> "Table":
         return Table([self.header[i] for i in kept], [[row[i] for i in kept] for row in self.rows], self.right)
 
 

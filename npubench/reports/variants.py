@@ -5,10 +5,14 @@ from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
 
 from npubench.model.case import Case
 from npubench.model.records import Record, SideResult
-from npubench.model.status import SIDES, Measure, Status
+from npubench.model.status import SIDES, Status
+from npubench.profiling.cost import cost_of
+from npubench.profiling.ranking import Entrant, Place, rank
 from npubench.reports import figures
 from npubench.reports.document import Section
 from npubench.reports.tables import Cell, Table, status_cell
+
+_DEFAULT = "(default)"  # the name of NAME.asc or NAME.cu
 
 
 @dataclass(frozen=True)
@@ -42,47 +46,52 @@ def rankings(records: Sequence[Record]) -> Iterator[Section]:
 
 
 def ranking(side: str, results: Mapping[Case, SideResult]) -> Optional[Ranking]:
-    """Only a PASS gets a rank. None if the side has fewer than two variants."""
-    ran = {
-        case.variant or "(default)": result for case, result in results.items() if result.status is not Status.SKIPPED
-    }
-    if len(ran) < 2 or all(result.estimate for result in ran.values()):
+    """Only a PASS gets a rank. None if the side has fewer than two variants, or no figure to rank them by."""
+    ran = {case.variant or _DEFAULT: one for case, one in results.items() if one.status is not Status.SKIPPED}
+    costs = {name: cost for name, one in ran.items() if one.status is Status.PASS and (cost := cost_of(one))}
+    if len(ran) < 2 or not costs:
         return None
-    passed = {name: result for name, result in ran.items() if result.status is Status.PASS}
-    newest = next(reversed((passed or ran).values()))
-    field = "kernel_ticks" if figures.is_modelled(newest) else "time_us"
-    costs: Dict[str, float] = {
-        name: getattr(result, field)
-        for name, result in passed.items()
-        if (getattr(result, field) or 0) > 0 and _conditions(result) == _conditions(newest)
-    }
-    pipes = list(dict.fromkeys(pipe for result in ran.values() for pipe in result.pipes))
-
-    def row(name: str) -> List[Cell]:
-        result, cost = ran[name], costs.get(name)
-        rank = 1 + sum(other < cost for other in costs.values()) if cost else "-"
-        took = figures.side_time(result) + figures.spread(result) if name in passed else ""
-        behind = f"+{figures.percent(cost / min(costs.values()) - 1)}" if cost and rank != 1 else ""
-        trace = [figures.count(result.vf_cycles), *(f"{result.pipes.get(pipe, 0):.0%}" for pipe in pipes)]
-        shown = trace if result.pipes or result.vf_cycles else [""] * len(trace)
-        return [rank, name, status_cell(result.status), figures.place(side, result), took, behind, *shown]
-
-    measures = ("Time", "Behind", "VF cycles", *pipes)
-    rows = [row(name) for name in sorted(ran, key=lambda name: (name not in costs, costs.get(name, 0)))]
-    table = Table(("Rank", "Variant", "Status", "On", *measures), rows, ("Rank", *measures))
-    places = (
-        f"{rank}. {name} {behind}".rstrip() if name in costs else f"{name} {status}"
-        for rank, name, status, _, _, behind, *_ in rows
-    )
-    figure = _figure(newest) if costs else "with no time to rank by"
-    return Ranking(figure, table.without_empty_columns(), f"{', '.join(places)} ({figure})")
+    newest = list(costs)[-1]
+    figure = costs[newest].figure
+    alike = {n: c for n, c in costs.items() if c.figure == figure and _conditions(ran[n]) == _conditions(ran[newest])}
+    places = rank([Entrant(name, alike.get(name)) for name in ran])
+    best = min(cost.value for cost in alike.values())
+    order = ", ".join(_in_a_line(place, ran[place.subject], best) for place in places)
+    return Ranking(f"by {figure.name}", _table(side, places, ran, best), f"{order} (by {figure.name})")
 
 
 def _conditions(result: SideResult) -> Tuple[Optional[str], ...]:
     return result.backend, result.device, result.install, result.inputs_digest
 
 
-def _figure(result: SideResult) -> str:
-    if result.measure is Measure.HOST_TIME:
-        return "by CPU time, which says nothing about a GPU"
-    return "by kernel ticks" if figures.is_modelled(result) else "by time"
+def _behind(place: Place[str], best: float) -> str:
+    return f"+{figures.percent(place.cost.value / best - 1)}" if place.cost and place.cost.value > best else ""
+
+
+def _in_a_line(place: Place[str], result: SideResult, best: float) -> str:
+    if not place.rank:
+        return f"{place.subject} {result.status.value}"
+    words = f"{place.rank}. {place.subject}", _behind(place, best), "too close to call" if place.too_close_to else ""
+    return " ".join(filter(None, words))
+
+
+def _table(side: str, places: Sequence[Place[str]], results: Mapping[str, SideResult], best: float) -> Table:
+    pipes = list(dict.fromkeys(pipe for result in results.values() for pipe in result.pipes))
+
+    def row(place: Place[str]) -> List[Cell]:
+        result = results[place.subject]
+        return [
+            place.rank or "-",
+            place.subject,
+            status_cell(result.status),
+            figures.place(side, result),
+            figures.side_time(result) + figures.spread(result) if result.status is Status.PASS else "",
+            _behind(place, best),
+            figures.count(result.vf_cycles),
+            *(f"{result.pipes.get(pipe, 0):.0%}" if result.pipes else "" for pipe in pipes),
+            figures.too_close(place.too_close_to),
+        ]
+
+    measures = ("Time", "Behind", "VF cycles", *pipes)
+    header = ("Rank", "Variant", "Status", "On", *measures, "Note")
+    return Table(header, [row(place) for place in places], ("Rank", *measures)).without_empty_columns()

@@ -1,24 +1,21 @@
 """Whether one side got faster or slower than its own earlier result."""
 
-import math
 from dataclasses import dataclass
 from enum import Enum
 from typing import Optional, Tuple
 
 from npubench.model.records import SideResult
-from npubench.model.status import Flag, Measure
+from npubench.model.status import Flag
+from npubench.profiling.cost import USUAL_DRIFT, Cost, Figure, costs_of, gap, noise
 
-DEFAULT_THRESHOLD = 0.05
-# On shared cores, one binary's time moved 2.5 times between processes, while each showed a small spread.
-CPU_NOISE = 2.0
-_SPREADS_OF_NOISE = 2
-_FIGURES = {"kernel_ticks": "ticks", "ticks": "ticks", "time_us": "µs", "latency_us": "µs"}  # the finest first
+DEFAULT_THRESHOLD = USUAL_DRIFT
 
 
 class Speed(str, Enum):
     SLOWER = "slower"
     FASTER = "faster"
     SAME = "the same"
+    TOO_CLOSE = "too close to call"
     NOISY = "too noisy to tell"
     UNMEASURED = "not measured"
     OTHER_BACKEND = "not comparable"
@@ -30,7 +27,7 @@ class Change:
     speed: Speed
     old: Optional[float] = None
     new: Optional[float] = None
-    unit: str = ""
+    figure: Optional[Figure] = None
     is_regression: bool = False  # it is slower by more than the threshold
 
     @property
@@ -42,7 +39,7 @@ def are_comparable(old: SideResult, new: SideResult) -> bool:
     """Whether the same kind of thing measured both."""
 
     def identity(result: SideResult) -> Tuple[object, ...]:
-        return result.backend, result.device, Flag.BUILT_IN in result.flags
+        return result.backend, result.measure, result.device, Flag.BUILT_IN in result.flags
 
     return identity(old) == identity(new)
 
@@ -55,22 +52,27 @@ def is_same_kernel(old: SideResult, new: SideResult) -> bool:
 def change_of(old: SideResult, new: SideResult, threshold: float = DEFAULT_THRESHOLD) -> Change:
     if not are_comparable(old, new):
         return Change(Speed.OTHER_BACKEND)
-    if not (old.status.is_timed and new.status.is_timed):
+    if not (old.status.is_timed and new.status.is_timed and costs_of(old) and costs_of(new)):
         return Change(Speed.UNMEASURED)
     if old.inputs_digest != new.inputs_digest:
         return Change(Speed.OTHER_BYTES)
-    for name in _FIGURES:
-        before, after = getattr(old, name), getattr(new, name)
-        if before and after and 0 < before < math.inf and 0 < after < math.inf:
-            break
-    else:
-        return Change(Speed.UNMEASURED)
-    noise = _SPREADS_OF_NOISE * math.hypot(old.spread or 0, new.spread or 0)
-    # A launch's ticks repeat exactly, so any change of them is real.
-    if abs(after / before - 1) <= (0 if name == "kernel_ticks" else threshold):
-        speed = Speed.NOISY if noise > max(threshold, DEFAULT_THRESHOLD) else Speed.SAME
-    elif max(after / before, before / after) - 1 <= max(noise, CPU_NOISE if new.measure is Measure.HOST_TIME else 0):
-        speed = Speed.NOISY
-    else:
-        speed = Speed.SLOWER if after > before else Speed.FASTER
-    return Change(speed, before, after, _FIGURES[name], speed is Speed.SLOWER and after / before - 1 > threshold)
+    for before in costs_of(old):
+        for after in costs_of(new):
+            if before.figure == after.figure:
+                speed = _speed(before, after, threshold)
+                is_regression = speed is Speed.SLOWER and gap(before, after) > threshold
+                return Change(speed, before.value, after.value, after.figure, is_regression)
+    return Change(Speed.UNMEASURED)
+
+
+def _speed(before: Cost, after: Cost, threshold: float) -> Speed:
+    if after.figure.repeats_exactly:
+        if after.value == before.value:
+            return Speed.SAME
+        if gap(before, after) <= after.figure.margin:
+            return Speed.TOO_CLOSE
+    elif abs(after.value / before.value - 1) <= threshold:
+        return Speed.NOISY if noise(before, after) > max(threshold, USUAL_DRIFT) else Speed.SAME
+    elif gap(before, after) <= noise(before, after):
+        return Speed.NOISY
+    return Speed.SLOWER if after.value > before.value else Speed.FASTER

@@ -5,7 +5,7 @@ from typing import List
 
 from npubench.model.records import SideResult
 from npubench.model.shapes import format_shape
-from npubench.model.status import SIDES, Measure
+from npubench.model.status import SIDES
 from npubench.model.verdict import WrongMap
 from npubench.reports import figures
 from npubench.reports.elements import elements_table
@@ -134,9 +134,8 @@ def _histogram(result: SideResult, side: str, width: int) -> List[Line]:
 
 
 def _edits(pane: Pane, side: str, width: int) -> List[Line]:
-    """A time on the CPU moves too much between runs to show an edit."""
     edits = [(one, value) for one in pane.edits[:_MOST_EDITS] if (value := figures.side_magnitude(one))]
-    if len(edits) < 2 or edits[0][0].measure is Measure.HOST_TIME:
+    if len(edits) < 2:
         return []
     texts = [figures.side_time(result) for result, _ in edits]
     longest, cells = max(value for _, value in edits), max(map(len, texts))

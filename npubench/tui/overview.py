@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Dict, List, Optional, Sequence, Tuple
 
 from npubench.model.records import Estimate, SideResult
-from npubench.model.status import SIDES, Flag, Measure, Status
+from npubench.model.status import SIDES, Flag, Status
+from npubench.profiling.cost import CYCLES, MICROSECONDS, TICKS, cost_of
 from npubench.reports import figures
 from npubench.reports.tables import Table, as_lines
 from npubench.system import text_width
@@ -27,7 +28,7 @@ from npubench.tui.snapshot import Pane, Snapshot
 
 _MARKS = {Flag.OLD_KERNEL: "*", Flag.BUILT_IN: "!"}
 _STATUS_CELLS = len(Status.ESTIMATE.value) + 1
-_FIGURES = ("ULP", "moved", figures.TICKS, figures.MICROSECONDS, "growth")
+_FIGURES = ("ULP", "moved", TICKS, CYCLES, MICROSECONDS)
 _SHORTEST_BAR = 4
 
 
@@ -82,7 +83,7 @@ def _table(snapshot: Snapshot, width: int, chosen: Optional[int]) -> Tuple[List[
 
 
 def _is_timed(result: SideResult) -> bool:
-    return bool(result.estimate) or (result.status.is_timed and result.measure is not Measure.HOST_TIME)
+    return bool(result.estimate) or (result.status.is_timed and cost_of(result) is not None)
 
 
 def _estimated(estimate: Estimate, time_us: Optional[float]) -> str:
@@ -92,20 +93,17 @@ def _estimated(estimate: Estimate, time_us: Optional[float]) -> str:
     return f"{estimate.low_us:.1f}-{estimate.high_us:.1f}" if is_range else f"~{figures.significant(time_us or 0)}"
 
 
-def _figures(result: SideResult, is_scaling: bool, least_us: float) -> _Figures:
-    """A time on the CPU would invite comparison with the NPU's, so only its growth is shown."""
+def _figures(result: SideResult, is_scaling: bool) -> _Figures:
     cells = {"ULP": figures.ulp(result.max_ulp)} if result.max_ulp is not None and not is_scaling else {}
-    value, unit = figures.side_magnitude(result), figures.side_unit(result)
     if estimate := result.estimate:
         moved = estimate.traffic_bytes or 0
         cells = {"moved": figures.size_bytes(moved) if moved else "", "bound": estimate.bound}
-        cells[figures.MICROSECONDS] = _estimated(estimate, result.time_us)
-        return _Figures(cells, figures.MICROSECONDS, estimate.low_us) if is_scaling else _Figures(cells, "moved", moved)
-    if value and result.measure is Measure.HOST_TIME and is_scaling:
-        return _Figures({"growth": f"{value / least_us:,.1f}x"}, "growth", value)
-    if value and result.measure is not Measure.HOST_TIME:
-        text = figures.count(value) if unit == figures.TICKS else figures.significant(value)
-        return _Figures({**cells, unit: text}, unit, value)
+        cells[MICROSECONDS] = _estimated(estimate, result.time_us)
+        return _Figures(cells, MICROSECONDS, estimate.low_us) if is_scaling else _Figures(cells, "moved", moved)
+    if cost := cost_of(result):
+        unit = cost.figure.unit
+        text = figures.significant(cost.value) if unit == MICROSECONDS else figures.count(cost.value)
+        return _Figures({**cells, unit: text}, unit, cost.value)
     return _Figures(cells)
 
 
@@ -113,14 +111,13 @@ def _half(panes: Sequence[Pane], side: str, width: int, is_scaling: bool) -> Lis
     """Its first line is the heading. The time of a wrong kernel is left out."""
     results = [pane.current if not pane.busy else None for pane in panes]
     sound = [one if one and (one.status.is_timed or one.estimate) else None for one in results]
-    least_us = min((figures.side_magnitude(one) or math.inf for one in sound if one), default=1.0)
-    found = [_figures(one, is_scaling, least_us) if one else _Figures({}) for one in sound]
+    found = [_figures(one, is_scaling) if one else _Figures({}) for one in sound]
     titles = [title for title in (*_FIGURES, "bound") if any(row.cells.get(title) for row in found)]
     table = Table(titles, [[row.cells.get(title, "") for title in titles] for row in found], _FIGURES)
     heading, *texts = as_lines(table) if titles else [""] * (len(found) + 1)
     text_cells = max(map(len, (heading, *texts))) + 1
     kinds = Counter(row.barred for row in found if row.barred)
-    barred = max(kinds, key=lambda title: (title == figures.TICKS, kinds[title]), default=None)
+    barred = max(kinds, key=lambda title: (title == TICKS, kinds[title]), default=None)
     values = [row.value for row in found if row.barred == barred and row.value]
     bar_cells = width - _STATUS_CELLS - text_cells
     if bar_cells < _SHORTEST_BAR or len(set(values)) < 2:  # bars that are all full say nothing

@@ -6,6 +6,7 @@ from typing import List, Optional, Tuple
 from npubench.backends.ascend import simulator_time
 from npubench.model.records import SideResult
 from npubench.model.status import SIDES, Flag, Measure, Status
+from npubench.profiling.cost import cost_of
 from npubench.reports import figures
 from npubench.system import text_width
 from npubench.tui import details
@@ -93,30 +94,27 @@ def _fields(result: SideResult, width: int) -> List[Field]:
     ticks = f" (kernel {result.kernel_ticks:,})" if result.kernel_ticks else ""
     marks = [flag.value for flag in result.flags if flag not in (*_QUALIFYING_FLAGS, Flag.ON_CPU)]
     took = ", ".join([figures.microseconds(result.time_us or 0) + figures.spread(result), *marks])
-    on_cpu, has_device_time = (
-        result.measure is Measure.HOST_TIME,
-        result.spread is not None and result.measure is not Measure.HOST_TIME,
-    )
+    is_on_device = result.measure is Measure.DEVICE_TIME
     flushed = f", {result.flushed:,} flushed" if result.flushed else ""
     texts = {
         "Kernel": figures.kernel(result),
-        "Time": figures.estimated_time(result) if estimate else has_device_time and took,
+        "Time": figures.estimated_time(result) if estimate else is_on_device and result.spread is not None and took,
         "Range": estimate and estimate.high_us and not estimate.range_only and figures.estimate_range(estimate),
         "Moved": estimate and estimate.traffic_bytes and figures.size_bytes(estimate.traffic_bytes),
         "Bound": estimate and estimate.bound + ("" if estimate.high_us else ", or the compute, whose cost is unknown"),
         "Basis": estimate and estimate.range_only and "no card was measured below 4 MB",
-        "Latency": not on_cpu and result.latency_us and figures.microseconds(result.latency_us),
+        "Latency": is_on_device and result.latency_us and figures.microseconds(result.latency_us),
         "Wall": not estimate and result.wall_s is not None and f"{result.wall_s:.{1 + (result.wall_s < 1)}f} s",
         "Ticks": (result.ticks or ticks) and f"{figures.count(result.ticks) or 'no total'}{ticks}",
         "SimTime": result.sim_time_ms and f"{result.sim_time_ms:,.0f} ms (host time)",
         "VF": result.vf_cycles and f"{result.vf_cycles:,} cycles",
         "Pipes": figures.pipes(result),
         "Memory": figures.bandwidth(result),
-        "Error": result.max_ulp is not None and f"at most {figures.count(result.max_ulp)} ULP{flushed}",
+        "Error": figures.error(result) and figures.error(result) + flushed,
         "Differs": figures.differences(result),
         "Output": first_values(result.outputs),
         "Expected": first_values(result.expected),
-        "Host": on_cpu and figures.side_time(result) and f"{figures.side_time(result)} on the CPU",
+        "Host": figures.host_time(result) and f"{figures.host_time(result)} on the CPU",
     }
     fields = [("Status", ", ".join(status), style), ("Reason", result.reason or "", style)]
     fields += [(label, str(text), Style.PLAIN) for label, text in texts.items() if text]
@@ -125,18 +123,23 @@ def _fields(result: SideResult, width: int) -> List[Field]:
 
 
 def _comparison(snapshot: Snapshot, width: int) -> List[Line]:
+    """A figure that is still to come gets a dash. One that this back end never has gets no line."""
     npu, cuda = (snapshot.panes[side] for side in SIDES)
-    agreement = figures.agreement(snapshot.agreement) if snapshot.agreement else _no_agreement(npu, cuda)
     texts = [
-        (*_npu_figure(npu), npu.age_s is not None),
-        ("CUDA latency", _cuda_figure(cuda), cuda.age_s is not None),
-        ("Agreement", agreement, npu.age_s is not None or cuda.age_s is not None),
+        (*_figure(side, pane), pane.age_s is not None)
+        for side, pane in snapshot.panes.items()
+        if not pane.result or pane.result.estimate or cost_of(pane.result)
     ]
+    is_previous = npu.age_s is not None or cuda.age_s is not None
+    if snapshot.agreement:
+        texts.append(("Agreement", figures.agreement(snapshot.agreement), is_previous))
+    elif all(pane.current and pane.current.status.is_checked for pane in (npu, cuda)):
+        texts.append(("Agreement", "press r to compare both outputs of one run", False))
     texts += [
         (f"{side.upper()} ranking", one.ranking.line, False) for side, one in snapshot.panes.items() if one.ranking
     ]
     cells = width - _LABEL_CELLS - 5
-    lines = [plain(" ── Comparison ──", Style.BOLD)]
+    lines = [plain(" ── Comparison ──", Style.BOLD)] if texts else []
     for label, text, is_previous in texts:
         said = f"{text} (previous run)" if text and is_previous else text or "-"
         for number, part in enumerate(text_width.wrap(text_width.printable(said), cells)[:_MOST_ROWS_A_FIGURE]):
@@ -148,41 +151,30 @@ def _comparison(snapshot: Snapshot, width: int) -> List[Line]:
     return lines
 
 
-def _npu_figure(pane: Pane) -> Tuple[str, Optional[str]]:
+def _figure(side: str, pane: Pane) -> Tuple[str, Optional[str]]:
     """With its label."""
-    result = pane.result
-    if result and result.estimate:
-        return "NPU estimate", f"{figures.estimated_time(result)}; nothing ran, so there are no ticks"
-    if result and result.measure is Measure.DEVICE_TIME:
-        return "NPU latency", _latency(pane)
-    if not result or not (result.kernel_ticks or result.ticks):
-        return "NPU ticks", "none, because it ran on the CPU" if result and not result.measure else None
-    ticks = f"{result.kernel_ticks:,}" if result.kernel_ticks else f"{result.ticks:,} in all"
-    ticks += ", of the installed kernel" if result.status is Status.STALE else ""
+    result, name = pane.result, side.upper()
+    if not result:
+        return ("NPU ticks" if side == "npu" else "CUDA latency"), None
+    if result.estimate:
+        return f"{name} estimate", f"{figures.estimated_time(result)}; nothing ran, so there are no ticks"
+    if result.measure is Measure.DEVICE_TIME:
+        return f"{name} latency", _latency(result, pane.change)
+    return f"{name} {figures.side_unit(result)}", _count(result, pane.change)
+
+
+def _count(result: SideResult, change: str) -> Optional[str]:
+    cost = cost_of(result)
+    if not cost:
+        return None
+    whose = "of the installed kernel" if result.status is Status.STALE else ""
     modelled = figures.modelled_time(result)
-    return "NPU ticks", ", ".join(filter(None, (ticks, pane.change))) + (f" ({modelled})" if modelled else "")
+    parts = figures.count(cost.value) + cost.figure.qualifier, whose, change
+    return ", ".join(filter(None, parts)) + (f" ({modelled})" if modelled else "")
 
 
-def _cuda_figure(pane: Pane) -> Optional[str]:
-    """Below the NPU's figure, a time on the CPU would invite comparison with it."""
-    if pane.result and pane.result.latency_us and pane.result.measure is Measure.HOST_TIME:
-        return "none, because it ran on the CPU" + (f"; there, {pane.change}" if pane.change else "")
-    return _latency(pane)
-
-
-def _latency(pane: Pane) -> Optional[str]:
-    result = pane.result
-    if not result or not result.latency_us:
+def _latency(result: SideResult, change: str) -> Optional[str]:
+    if not result.latency_us:
         return None
-    change = pane.change and ("; kernel " if result.spread is not None else ", ") + pane.change
-    return figures.microseconds(result.latency_us) + change
-
-
-def _no_agreement(npu: Pane, cuda: Pane) -> Optional[str]:
-    if npu.result and npu.result.estimate:
-        return "none, because the estimate computes no values"
-    if not (npu.current and cuda.current):
-        return None
-    if npu.current.status.is_checked and cuda.current.status.is_checked:
-        return "none, because it takes both outputs of one run: press r"
-    return "none, because it takes two checked outputs"
+    lead = "; kernel " if result.spread is not None else ", "
+    return figures.microseconds(result.latency_us) + (lead + change if change else "")

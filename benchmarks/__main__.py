@@ -11,7 +11,6 @@ from benchmarks import (
     commands,
     cpu_back_end,
     plain_way,
-    release,
     screen,
     simulator,
     wrong_kernels,
@@ -20,7 +19,6 @@ from benchmarks.world import World
 
 SECTIONS = (
     commands.start_up,
-    release.release,
     screen.screen,
     screen.edit_loop,
     commands.sweeps,

@@ -27,11 +27,11 @@ class Cost(NamedTuple):
 
 
 class World:
-    def __init__(self, folder: Path, project: Path = ROOT) -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
         for name in ("npubench", "ops"):
-            shutil.copytree(project / name, folder / name, ignore=shutil.ignore_patterns(".build", "*_cuda"))
-        shutil.copy(project / "bench.py", folder)
+            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns(".build", "*_cuda"))
+        shutil.copy(ROOT / "bench.py", folder)
         self.env: Dict[str, str] = {**os.environ, "XDG_STATE_HOME": str(folder / "state"), "LANG": "C.UTF-8"}
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)
 

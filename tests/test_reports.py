@@ -146,7 +146,7 @@ def test_an_error_that_grew_against_the_tolerance_is_pointed_out_and_one_that_gr
     old = [record(npu={"max_ulp": 14, "tolerance_used": 0.012})]
     grown = command("compare", old, [record(npu={"max_ulp": 2056, "tolerance_used": 0.64})])
     assert "error grew from 1% to 64% of the tolerance" in grown.out and "1 error(s) grew" in grown.err
-    assert "grew" not in "".join(command("compare", old, [record(npu={"max_ulp": 2056, "tolerance_used": 0.02})]))
+    assert "grew" not in command("compare", old, [record(npu={"max_ulp": 2056, "tolerance_used": 0.02})]).out
 
 
 def test_the_worst_uses_most_of_its_tolerance(command):

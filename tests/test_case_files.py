@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import npubench
-from npubench.cases.atk import read_case_file
-from npubench.cases.atk_format import arguments_of
+from npubench.cases.atk.arguments import arguments_of
+from npubench.cases.atk.case_file import read_case_file
 from npubench.model.errors import UsageError
 from npubench.model.request import Request
 from npubench.operators.loader import Registry
-from npubench.operators.pytorch_reference import PytorchReference
+from npubench.operators.pytorch.reference import PytorchReference
 from npubench.system.watch import Watch
 from tests.standin.installer import install_package
 

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Dict, Iterator, List, Optional, Tuple
 
 from npubench.cases.attributes import require_attributes
+from npubench.cases.case_request import wishes
 from npubench.cases.making import Notify, make_case, with_unique_names
-from npubench.cases.wishes import wishes
 from npubench.model.case import MAX_CASES, Case
 from npubench.model.errors import UsageError
 from npubench.model.operator import NAME, Operator
@@ -75,7 +75,7 @@ def _case_files(words: List[str], request: Request, registry: Registry) -> Dict[
     names = [word for word in words if word.startswith("aclnn") and NAME.match(word) and word not in registry]
     if not names:
         return {}
-    from npubench.cases.atk import case_files
+    from npubench.cases.atk.case_file import case_files
 
     found = case_files(request.settings)
     for name in (name for name in names if name not in found):
@@ -84,7 +84,7 @@ def _case_files(words: List[str], request: Request, registry: Registry) -> Dict[
 
 
 def _of_case_file(path: str, request: Request, registry: Registry, sample: Optional[int]) -> List[Case]:
-    from npubench.cases.atk import read_case_file
+    from npubench.cases.atk.case_file import read_case_file
 
     own = {"--dtype": request.dtype, "--size": request.size, "--set": request.set, "--range": request.range}
     for flag in (flag for flag, value in {**own, "--inputs": request.inputs != "random"}.items() if value):

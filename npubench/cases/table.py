@@ -8,9 +8,9 @@ from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Set,
 
 from npubench.cases import cell_values, input_columns
 from npubench.cases.attributes import find_attribute, require_attributes, split_settings, typed
+from npubench.cases.case_request import wishes
 from npubench.cases.making import Notify, make_case, with_unique_names
 from npubench.cases.sheet import COLUMNS, Sheet, cells_of, column_of, read_sheet
-from npubench.cases.wishes import wishes
 from npubench.model.call import Attributes
 from npubench.model.case import MAX_CASES, Case, InputChoice
 from npubench.model.copying import replace

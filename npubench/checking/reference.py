@@ -94,7 +94,7 @@ class Reference:
         if self._operator.reference:
             self._whole = self._entry.evaluate(self._arrays(), watch)
         else:
-            from npubench.operators.pytorch_reference import PytorchReference  # late: few entries need it
+            from npubench.operators.pytorch.reference import PytorchReference  # late: few entries need it
 
             arguments = self._entry.nested(self._arrays())
             dtypes = {name: tensor.dtype for name, tensor in self._inputs.tensors.items()}

@@ -14,7 +14,7 @@ from npubench.backends.job import Plan
 from npubench.backends.sides import open_sides
 from npubench.cli import console
 from npubench.model.status import SIDES, Measure
-from npubench.operators.pytorch_schemas import NOT_INSTALLED
+from npubench.operators.pytorch.schemas import NOT_INSTALLED
 from npubench.system.text_width import printable
 from npubench.system.watch import Watch
 

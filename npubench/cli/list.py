@@ -34,7 +34,7 @@ def _described(name: str, given: Input) -> str:
 def main(arguments: Namespace) -> int:
     rows = list(map(_row, open_registry(arguments.settings).values()))
     if arguments.all:
-        from npubench.cases.atk_survey import survey  # late: few listings need it
+        from npubench.cases.atk.survey import survey  # late: few listings need it
 
         files = survey(arguments.settings, lambda name: console.status_line(f"reading {name}, this time only"))
         for name, file in files.items():

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import List, Optional
 
+from npubench.cases.case_request import wishes
 from npubench.cases.flags import chosen_cases, named_words
 from npubench.cases.making import make_case
-from npubench.cases.wishes import wishes
 from npubench.model.call import Call
 from npubench.model.case import Case
 from npubench.model.errors import reason_of

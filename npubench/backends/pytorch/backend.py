@@ -18,7 +18,7 @@ from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Flag, Measure, Status
 from npubench.operators.kernel_files import operator_folders
-from npubench.operators.pytorch_process import Worker
+from npubench.operators.pytorch.process import Worker
 from npubench.system import locks
 from npubench.system.watch import Watch
 

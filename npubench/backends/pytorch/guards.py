@@ -7,7 +7,7 @@ from torch.overrides import TorchFunctionMode
 
 from npubench.model.dtypes import DTYPES
 from npubench.model.verdict import Trespass
-from npubench.operators.pytorch_function import dtype_name
+from npubench.operators.pytorch.function import dtype_name
 
 _GUARD_BYTES = 1 << 16
 _UNWRITTEN = (torch.empty, torch.empty_like, torch.Tensor.new_empty)

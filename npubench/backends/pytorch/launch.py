@@ -15,7 +15,7 @@ from npubench.backends.pytorch.guards import Guarded, GuardingNewTensors
 from npubench.backends.pytorch.launched import Launched
 from npubench.model.call import Tensor
 from npubench.model.errors import SideError
-from npubench.operators.pytorch_function import Function, Tensors, dtype_name
+from npubench.operators.pytorch.function import Function, Tensors, dtype_name
 
 
 def describe(may_use_gpu: bool) -> Tuple[str, Optional[str]]:

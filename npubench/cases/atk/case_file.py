@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Dict, List, Optional, Sequence, Tuple
 
-from npubench.cases import atk_format
-from npubench.cases.atk_binding import CUBE_MATH_TYPE, Binding, bind, pytorch_function
+from npubench.cases.atk.arguments import Argument, arguments_of, load
+from npubench.cases.atk.binding import CUBE_MATH_TYPE, Binding, bind, pytorch_function
 from npubench.cases.cell_values import parse_seeds
 from npubench.model.call import Attributes
 from npubench.model.case import MAX_CASES, Case
@@ -25,7 +25,7 @@ from npubench.model.shapes import MOST_WHOLE
 from npubench.operators import aclnn_header
 from npubench.operators.calls import flattened
 from npubench.operators.loader import Registry
-from npubench.operators.pytorch_schemas import schema_file
+from npubench.operators.pytorch.schemas import schema_file
 
 _SMALL_ELEMENTS = 65536
 _RANDOM = "it is a random operator, so no result can be checked"
@@ -45,7 +45,7 @@ class CaseFile:
     """Raises UsageError if no case in it can be bound."""
 
     def __init__(self, path: str) -> None:
-        described = atk_format.load(path)
+        described = load(path)
         names = {str(case.get("aclnn_name") or function_of(path)) for case in described}
         names = {name if name.startswith("aclnn") else "aclnn" + name for name in names}
         if len(names) > 1:
@@ -64,7 +64,7 @@ class CaseFile:
         case = Case(f"{aclnn}-{own_id}", aclnn, FLOAT32.name, (1,), source=digest(own_id, label, described["inputs"]))
         is_unbound = False
         try:
-            arguments = atk_format.arguments_of(described, own_id)
+            arguments = arguments_of(described, own_id)
             case = _sized(case, arguments)
             if any(re.match("seed", argument.name) for argument in arguments):
                 raise UsageError(_RANDOM)
@@ -83,7 +83,7 @@ class CaseFile:
         return _Read(case, tensors, {name: x.dtype for name, x in named.items() if x.dtype}, binding)
 
 
-def _sized(case: Case, arguments: Sequence[atk_format.Argument]) -> Case:
+def _sized(case: Case, arguments: Sequence[Argument]) -> Case:
     """It takes the shape of its largest tensor, and the dtype of its first one that is no mask."""
     members = flattened({str(place): argument.value for place, argument in enumerate(arguments)})
     tensors = [member for _, member in members if isinstance(member, Input)]

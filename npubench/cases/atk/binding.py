@@ -11,7 +11,7 @@ from typing import Dict, List, Optional, Sequence, Tuple
 from npubench.model.errors import UsageError
 from npubench.model.operator import plain_name
 from npubench.operators import aclnn_header
-from npubench.operators.pytorch_schemas import Parameter, Schema, function_names, overloads
+from npubench.operators.pytorch.schemas import Parameter, Schema, function_names, overloads
 
 Signature = Tuple[Tuple[str, str], ...]  # each argument's name and type
 CUBE_MATH_TYPE = "cubeMathType"  # only the aclnn function has it

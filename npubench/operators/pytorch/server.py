@@ -17,7 +17,7 @@ from npubench.model.errors import FAILURES, SideError, reason_of
 def serve() -> None:
     """It computes nothing itself: neither CUDA nor a pool of threads survives a fork."""
     with contextlib.suppress(Exception):  # each worker meets the error again, and reports it
-        import_module("npubench.operators.pytorch_function")
+        import_module("npubench.operators.pytorch.function")
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     requests = socket.socket(fileno=0)
     while True:

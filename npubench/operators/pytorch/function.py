@@ -12,7 +12,7 @@ from npubench.model.errors import SideError, SideSkipped, UsageError
 from npubench.model.operator import OperatorSpec
 from npubench.operators.calls import flattened, invoke
 from npubench.operators.loader import Registry
-from npubench.operators.pytorch_schemas import Schema, schema_named
+from npubench.operators.pytorch.schemas import Schema, schema_named
 from npubench.system import user_code
 
 Tensors = Dict[str, torch.Tensor]

@@ -15,11 +15,11 @@ from multiprocessing import Pipe, connection, reduction
 from typing import Any, Optional
 
 from npubench.model.errors import SideError, SideTimeout
-from npubench.operators.pytorch_schemas import NOT_INSTALLED
+from npubench.operators.pytorch.schemas import NOT_INSTALLED
 from npubench.system.server import Server
 from npubench.system.watch import Watch
 
-_SERVER = "import sys; sys.path[:] = sys.argv[1:]; from npubench.operators.pytorch_server import serve; serve()"
+_SERVER = "import sys; sys.path[:] = sys.argv[1:]; from npubench.operators.pytorch.server import serve; serve()"
 _IMPORT_TIMEOUT_S = 300
 _POLL_S = 0.05
 _starting = threading.Lock()

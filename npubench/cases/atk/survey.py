@@ -5,11 +5,11 @@ import json
 from pathlib import Path
 from typing import Callable, Dict, NamedTuple
 
-from npubench.cases.atk import CaseFile, case_files
+from npubench.cases.atk.case_file import CaseFile, case_files
 from npubench.model.digest import digest
 from npubench.model.errors import UsageError, explain
 from npubench.model.settings import Settings
-from npubench.operators.pytorch_schemas import schema_file
+from npubench.operators.pytorch.schemas import schema_file
 from npubench.system import paths
 
 
@@ -35,7 +35,7 @@ def _version(*files: Path) -> str:
 
 
 def survey(settings: Settings, on_read: Callable[[str], None]) -> Dict[str, Surveyed]:
-    readers = _version(Path(schema_file()), *sorted(Path(__file__).parent.glob("atk*.py")))
+    readers = _version(Path(schema_file()), *sorted(Path(__file__).parent.glob("*.py")))
     store, known, found = Path(paths.cache("case_files.json")), {}, {}
     with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
         known = {name: Surveyed(*fields) for name, fields in json.loads(store.read_bytes()).items()}

@@ -6,12 +6,12 @@ from typing import Any, Dict, Mapping
 import numpy as np
 
 from npubench.model.operator import Operator, OperatorSpec
-from npubench.operators.pytorch_process import Worker
-from npubench.operators.pytorch_schemas import Schema, schema_named
+from npubench.operators.pytorch.process import Worker
+from npubench.operators.pytorch.schemas import Schema, schema_named
 from npubench.system.watch import Watch
 
 Array = np.ndarray
-_IN_WORKER = "npubench.operators.pytorch_float64:"
+_IN_WORKER = "npubench.operators.pytorch.float64:"
 _worker = Worker()  # not the back end's, whose memory a wrong kernel may have overwritten
 
 

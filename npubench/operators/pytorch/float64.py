@@ -13,7 +13,7 @@ from npubench.model.errors import SideError, SideSkipped
 from npubench.model.operator import OperatorSpec
 from npubench.model.shapes import MOST_WHOLE
 from npubench.operators.calls import flattened
-from npubench.operators.pytorch_function import Function, Tensors, as_array, dtype_name, each_tensor
+from npubench.operators.pytorch.function import Function, Tensors, as_array, dtype_name, each_tensor
 
 Values = Mapping[str, Any]
 _UNDER_HALF_A_STEP = 0.99 * 2.0**-24  # of a float32's size, so it never reaches the next float32

@@ -1,0 +1,1 @@
+"""Huawei's system-test case files, atk_aclnnX.json."""

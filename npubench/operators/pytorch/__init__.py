@@ -1,0 +1,1 @@
+"""PyTorch as a reference, and the signatures of its tensor operators."""

@@ -1,30 +1,56 @@
-"""The cases that the flags of a run ask of one operator, before they are settled."""
+"""What the flags, a table's row or the keys ask of one operator. `making.make_case` turns that into a case."""
 
+import math
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from itertools import product
-from typing import Iterator, List, Optional, Sequence
+from typing import Iterator, List, Optional, Sequence, Tuple
 
 from npubench.cases.attributes import combinations, split_settings
 from npubench.cases.cell_values import parse_seeds
 from npubench.cases.sizes import sizes_of
-from npubench.model.case import GENERATED_INPUTS, Case
-from npubench.model.copying import replace
+from npubench.model.call import Attributes
+from npubench.model.case import GENERATED_INPUTS, Case, InputChoice
 from npubench.model.dtypes import parse_dtype
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
+from npubench.model.origin import CaseOrigin
 from npubench.model.request import Request
-from npubench.model.shapes import Shape
+from npubench.model.shapes import Range, Shape
 
-_BLANK = Case("", "", "", ())
+
+@dataclass(frozen=True)
+class CaseRequest:
+    """Each field becomes the case's field of that name."""
+
+    dtype: Optional[str] = None  # None: the entry's own, or that of the input files
+    shape: Optional[Shape] = None  # likewise
+    inputs: str = "random"
+    seed: int = 0
+    rtol: Optional[float] = None
+    atol: Optional[float] = None
+    max_ulp: Optional[int] = None
+    attributes: Attributes = field(default_factory=Attributes)
+    range: Optional[Range] = None
+    tensors: Tuple[InputChoice, ...] = ()
+    variant: str = ""
+    origin: CaseOrigin = CaseOrigin.FLAGS
+
+    @staticmethod
+    def of(case: Case) -> "CaseRequest":
+        return CaseRequest(**{own.name: getattr(case, own.name) for own in fields(CaseRequest)})
+
+    @property
+    def elements(self) -> int:
+        return math.prod(self.shape or ())
 
 
 @lru_cache(maxsize=64)
-def dtypes_of(text: Optional[str]) -> List[str]:
-    """An empty one stands for the operator's own."""
-    return [""] if text is None else list(dict.fromkeys(parse_dtype(word).name for word in text.split(",")))
+def _dtypes_of(text: Optional[str]) -> List[Optional[str]]:
+    return [None] if text is None else list(dict.fromkeys(parse_dtype(word).name for word in text.split(",")))
 
 
-def variants_of(operator: Operator, asked: Optional[str]) -> Sequence[str]:
+def _variants_of(operator: Operator, asked: Optional[str]) -> Sequence[str]:
     if asked is None:
         return operator.variants
     if asked not in operator.variants:
@@ -32,25 +58,23 @@ def variants_of(operator: Operator, asked: Optional[str]) -> Sequence[str]:
     return [asked]
 
 
-def wishes(
+def case_requests(
     operator: Operator,
     request: Request,
     variant: Optional[str],
     size: Optional[Shape] = None,
     seed: Optional[int] = None,
-) -> Iterator[Case]:
+) -> Iterator[CaseRequest]:
     """Each flag that is a list makes a sweep, unless a table gives `size` or `seed`."""
     inputs = request.inputs.lower() if request.inputs.lower() in GENERATED_INPUTS else request.inputs
-    attributes = combinations(operator, split_settings(request.set)) if request.set else [_BLANK.attributes]
+    attributes = combinations(operator, split_settings(request.set)) if request.set else [Attributes()]
     seeds = parse_seeds(request.seed) if seed is None else [seed]
-    for dtype in dtypes_of(request.dtype):
+    for dtype in _dtypes_of(request.dtype):
         sizes = [size] if size else sizes_of(request.size, operator, dtype or operator.dtypes[0])
-        for shape, own, number, name in product(sizes, attributes, seeds, variants_of(operator, variant)):
-            yield replace(
-                _BLANK,
-                op=operator.name,
+        for shape, own, number, name in product(sizes, attributes, seeds, _variants_of(operator, variant)):
+            yield CaseRequest(
                 dtype=dtype,
-                shape=shape or (),
+                shape=shape,
                 inputs=inputs,
                 seed=number,
                 rtol=request.rtol,
@@ -59,4 +83,5 @@ def wishes(
                 attributes=own,
                 range=request.range,
                 variant=name,
+                origin=CaseOrigin.TABLE if request.cases else CaseOrigin.FLAGS,
             )

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Dict, Iterator, List, Optional, Tuple
 
 from npubench.cases.attributes import require_attributes
-from npubench.cases.case_request import wishes
+from npubench.cases.case_request import case_requests
 from npubench.cases.making import Notify, make_case, with_unique_names
 from npubench.model.case import MAX_CASES, Case
 from npubench.model.errors import UsageError
@@ -50,14 +50,14 @@ def chosen_cases(request: Request, registry: Registry, notify: Notify = lambda t
 
 def _sweep(chosen: List[Chosen], request: Request, is_named: bool, notify: Notify) -> Iterator[Case]:
     """A sweep over all operators leaves out those that cannot take what is asked, and says so."""
-    if len(chosen) * len(list(islice(wishes(chosen[0][0], request, chosen[0][1]), MAX_CASES + 1))) > MAX_CASES:
+    if len(chosen) * len(list(islice(case_requests(chosen[0][0], request, chosen[0][1]), MAX_CASES + 1))) > MAX_CASES:
         raise UsageError(f"that sweep is past the limit of {MAX_CASES:,} cases: split it")
     left_out: Dict[str, UsageError] = {}
     has_case = False
     for operator, variant in chosen:
-        for wish in wishes(operator, request, variant):
+        for asked in case_requests(operator, request, variant):
             try:
-                yield make_case(operator, wish, notify)
+                yield make_case(operator, asked, notify)
                 has_case = True
             except UsageError as error:
                 if is_named:

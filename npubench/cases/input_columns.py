@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Any, Callable, Optional, Tuple
 
+from npubench.cases.case_request import CaseRequest
 from npubench.cases.cell_values import as_range, literal, parse_range
 from npubench.cases.sheet import column_of
 from npubench.model.case import Case, InputChoice
@@ -78,16 +79,18 @@ def choices_of(
     return tuple(choices)
 
 
-def with_named_columns(operator: Operator, wish: Case, read: Callable[[str, Callable[[str], Any], Any], Any]) -> Case:
+def with_named_columns(
+    operator: Operator, asked: CaseRequest, read: Callable[[str, Callable[[str], Any], Any], Any]
+) -> CaseRequest:
     """`read` takes a column, its parser, and the value for an empty cell."""
     names = arguments_of(operator, Case("", operator.name, operator.dtypes[0], operator.shape))
     parsers = dict(zip(FACTS, (parse_shape, lambda text: parse_dtype(text).name, parse_range)))
     choices = []
-    for name, choice in zip_longest(names, wish.tensors, fillvalue=InputChoice()):
+    for name, choice in zip_longest(names, asked.tensors, fillvalue=InputChoice()):
         facts = {
             fact: read(column_of(f"{name}{fact}"), parse, getattr(choice, fact)) for fact, parse in parsers.items()
         }
         choices.append(replace(choice, **facts))
     first = choices[0] if choices else InputChoice()
-    dtype = first.dtype if first.dtype in operator.dtypes else wish.dtype
-    return replace(wish, tensors=tuple(choices), shape=first.shape or wish.shape, dtype=dtype)
+    dtype = first.dtype if first.dtype in operator.dtypes else asked.dtype
+    return replace(asked, tensors=tuple(choices), shape=first.shape or asked.shape, dtype=dtype)

@@ -5,24 +5,26 @@ import os
 from itertools import zip_longest
 from typing import Any, Callable, Iterable, List, Optional
 
+from npubench.cases.case_request import CaseRequest
 from npubench.model.call import Attributes
 from npubench.model.case import Case, InputChoice
 from npubench.model.copying import replace
 from npubench.model.errors import UsageError
 from npubench.model.input import Input
 from npubench.model.operator import Operator
+from npubench.model.origin import OperatorOrigin
 from npubench.model.shapes import Shape, as_matrix, format_shape
 from npubench.operators.calls import Argument, arguments_of, attributes_of, invoke, largest_input
 
 Notify = Callable[[str], None]
 
 
-def make_case(operator: Operator, wish: Case, notify: Notify = lambda text: None) -> Case:
-    """The wish's name is ignored. Its dtype and shape may be empty, for the entry's or the input files' own."""
-    case = replace(wish, op=operator.name, dtype=wish.dtype or operator.dtypes[0], shape=wish.shape or operator.shape)
+def make_case(operator: Operator, asked: CaseRequest, notify: Notify = lambda text: None) -> Case:
+    settled = {"dtype": asked.dtype or operator.dtypes[0], "shape": asked.shape or operator.shape}
+    case = Case("", operator.name, **{**vars(asked), **settled})
     case = _with_own_attributes(operator, case)
     if operator.inputs:
-        case = _with_inputs(operator, case, wish, notify)
+        case = _with_inputs(operator, case, asked, notify)
     return replace(case, name=_name(case))
 
 
@@ -36,31 +38,32 @@ def _with_own_attributes(operator: Operator, case: Case) -> Case:
     return replace(case, attributes=Attributes(own), skipped=skipped)
 
 
-def _with_inputs(operator: Operator, case: Case, wish: Case, notify: Notify) -> Case:
+def _with_inputs(operator: Operator, case: Case, asked: CaseRequest, notify: Notify) -> Case:
     if case.range and case.inputs != "random":
         raise UsageError(f"a range makes its own values, so it cannot go with the inputs {case.inputs}: leave out one")
     if case.input_files:
         from npubench.cases import input_files  # late: it brings NumPy
 
         case = replace(
-            case, dtype=wish.dtype or input_files.own_dtype(case.input_files[0], operator, notify) or case.dtype
+            case, dtype=asked.dtype or input_files.own_dtype(case.input_files[0], operator, notify) or case.dtype
         )
     if case.dtype not in operator.dtypes:
         raise UsageError(f"{operator.name} takes {', '.join(operator.dtypes)}, not {case.dtype}: choose one of those")
     if case.input_files:
-        case = input_files.with_files(operator, replace(case, tensors=()), wish.shape or None, not wish.dtype)
+        case = input_files.with_files(operator, replace(case, tensors=()), asked.shape, not asked.dtype)
     elif case.inputs == "random":
         case = replace(case, shape=_of_rank(operator, case.shape))
     else:
         from npubench.operators.edge_values import shape_for  # late: it brings NumPy
 
-        case = replace(case, shape=shape_for(operator, case.dtype, wish.shape or None, case.inputs))
+        case = replace(case, shape=shape_for(operator, case.dtype, asked.shape, case.inputs))
     if case.tensors:
         usual = arguments_of(operator, replace(case, tensors=())).values()
         choices = [_beyond(choice, given) for choice, given in zip_longest(case.tensors, usual) if choice]
         case = replace(case, tensors=tuple(choices) if set(choices) != {InputChoice()} else ())
     arguments = arguments_of(operator, case)
-    if operator.outputs and not operator.sources and (case.tensors or case.attributes):  # it refuses what does not fit
+    is_built_in = operator.origin is OperatorOrigin.BUILT_IN
+    if is_built_in and operator.outputs and (case.tensors or case.attributes):  # it refuses what does not fit
         shapes = [getattr(given, "shape", None) for given in arguments.values()]
         invoke(operator.outputs, shapes, {"dtype": case.dtype, **attributes_of(operator, case)})
     largest = largest_input(arguments)

@@ -8,7 +8,7 @@ from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Set,
 
 from npubench.cases import cell_values, input_columns
 from npubench.cases.attributes import find_attribute, require_attributes, split_settings, typed
-from npubench.cases.case_request import wishes
+from npubench.cases.case_request import case_requests
 from npubench.cases.making import Notify, make_case, with_unique_names
 from npubench.cases.sheet import COLUMNS, Sheet, cells_of, column_of, read_sheet
 from npubench.model.call import Attributes
@@ -125,13 +125,13 @@ class _Row:
         variant, choices = self.read("variant", str, variant), input_columns.choices_of(shapes, dtypes, ranges)
         attributes = self._attributes() if self.cells.keys() - self.used else {}
         has_input_columns = any(title.endswith(input_columns.FACTS) for title in self.cells.keys() - self.used)
-        for wish in wishes(operator, request, variant, size, seed):
+        for asked in case_requests(operator, request, variant, size, seed):
             if attributes or choices:
-                wish = replace(wish, attributes=Attributes({**wish.attributes, **attributes}), tensors=choices)
+                asked = replace(asked, attributes=Attributes({**asked.attributes, **attributes}), tensors=choices)
             if has_input_columns:
-                wish = input_columns.with_named_columns(operator, wish, self.read)
+                asked = input_columns.with_named_columns(operator, asked, self.read)
             try:
-                case = make_case(operator, wish, notify)
+                case = make_case(operator, asked, notify)
             except UsageError as error:
                 raise UsageError(f"column {'shape' if request.inputs == 'random' else 'inputs'}: {error}") from error
             yield replace(case, name=".".join(filter(None, (self.name, case.variant)))) if self.name else case

@@ -22,6 +22,7 @@ from npubench.model.copying import replace
 from npubench.model.digest import digest
 from npubench.model.errors import Cancelled, SideError, SideSkipped
 from npubench.model.operator import Operator
+from npubench.model.origin import OperatorOrigin
 from npubench.model.records import Record, SideResult
 from npubench.model.request import Request
 from npubench.model.settings import Settings
@@ -128,7 +129,7 @@ class CaseRun:
         kind, kernel, settings = table.kind_of(side, plan.backend), Kernel(operator, case.variant), request.settings
         if kind.expected_wait_s and (limit := routing.exceeded_limit(kind, case.elements, settings)):
             wait = f"simulating takes {simulator_time.duration(kind.expected_wait_s(case.elements))}"
-            if operator.pytorch_binding and routing.is_estimated(limit.other, kernel, settings):
+            if operator.origin is OperatorOrigin.CASE_FILE and routing.is_estimated(limit.other, kernel, settings):
                 raise SideSkipped(f"it is too large: {wait}; pass --{side} {kind.name} to run it all the same")
             kind, runner = limit.other, LocalSide(side, settings, routing.plan_of(limit.other, settings, wait))
         if not settings.via(side) and routing.is_estimated(kind, kernel, settings):

@@ -15,6 +15,7 @@ from npubench.engine.resume import still_valid
 from npubench.engine.scheduler import Scheduler
 from npubench.model.case import Case
 from npubench.model.errors import SideError, UsageError
+from npubench.model.origin import OperatorOrigin
 from npubench.model.records import Record
 from npubench.model.request import Request
 from npubench.model.status import SIDES
@@ -130,7 +131,8 @@ def _announce_wait(cases: Sequence[Case], bench: Bench, notify: Callable[[str], 
 def _refuse_to_estimate(case: Case, limit: table.SizeLimit, wait_s: float, bench: Bench) -> None:
     """A row of a case file is SKIPPED instead."""
     operator = bench.registry.of_case(case)
-    if not operator.pytorch_binding and routing.is_estimated(limit.other, Kernel(operator), bench.settings):
+    is_skipped = operator.origin is OperatorOrigin.CASE_FILE
+    if not is_skipped and routing.is_estimated(limit.other, Kernel(operator), bench.settings):
         raise UsageError(
             f"{case.name} would take the simulator about {simulator_time.duration(wait_s)}, and is past the limit of "
             f"{limit.elements >> 20}M elements for --npu auto: pass --npu simulator to run it, "

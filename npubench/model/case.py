@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, List, Optional, Tuple
 
 from npubench.model.call import Attributes
+from npubench.model.origin import CaseOrigin
 from npubench.model.shapes import Range, Shape
 
 GENERATED_INPUTS = ("random", "edge", "all")
@@ -42,6 +43,7 @@ class Case:
     largest_input: Optional[int] = None  # in elements, where the size does not say it
     source: str = ""  # a digest of what a case file says about it
     skipped: Optional[str] = None  # why a case file's case cannot run
+    origin: CaseOrigin = field(default=CaseOrigin.FLAGS, compare=False)
 
     def __hash__(self) -> int:
         return hash(self.name)  # it tells nearly all cases apart, and is much quicker than all fields

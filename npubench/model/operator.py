@@ -9,6 +9,7 @@ from npubench.model.call import Attributes
 from npubench.model.case import Case
 from npubench.model.dtypes import USUAL_DTYPES
 from npubench.model.errors import UsageError
+from npubench.model.origin import OperatorOrigin
 from npubench.model.shapes import Shape
 
 # build.sh passes an operator's name through `eval`, and the aclnn name goes into C++ source.
@@ -39,6 +40,7 @@ class OperatorSpec:
     vector_cycles: Optional[float] = None  # a core's, for 64 float32 elements; None if there is no model
     simt: bool = False  # its .asc is pure SIMT
     libraries: Tuple[str, ...] = ()  # that its .asc links
+    origin: OperatorOrigin = OperatorOrigin.PROGRAM
     is_users_own: bool = False  # its entry is the user's, so a built-in kernel of its name is not its kernel
     has_pytorch: bool = False
     pytorch_binding: Any = None  # a case file's PyTorch call, as JSON values

@@ -9,6 +9,7 @@ from typing import Dict, Iterable, Iterator, List, Mapping, Optional, Tuple
 from npubench.model.case import Case
 from npubench.model.errors import UsageError, did_you_mean
 from npubench.model.operator import NAME, Operator, plain_name
+from npubench.model.origin import OperatorOrigin
 from npubench.operators.built_in import ENTRIES
 from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, guarded
 from npubench.operators.entry import read_entry
@@ -69,7 +70,12 @@ class Registry(Mapping[str, Operator]):
         if not for_case:
             return operator
         own: Operator = guarded(operator, lambda: for_case(case), "its aclnn call", self._timeout_s)
-        return replace(own, sources=operator.sources, source_digest=own.source_digest or operator.source_digest)
+        return replace(
+            own,
+            origin=operator.origin,
+            sources=operator.sources,
+            source_digest=own.source_digest or operator.source_digest,
+        )
 
     def find(self, text: str) -> Operator:
         """By a name as people and case tables write it, such as RmsNorm. Raises UsageError if its entry is broken."""
@@ -105,11 +111,12 @@ class Registry(Mapping[str, Operator]):
 
             operator = _tried(load_entry(name, path, self._timeout_s))
             # A short entry may give a built-in kernel another reference or domain.
-            operator = replace(
-                operator, is_users_own=bool(self._ops_dir) and (operator.has_pytorch or not operator.is_short)
-            )
+            is_users_own = bool(self._ops_dir) and (operator.has_pytorch or not operator.is_short)
+            operator = replace(operator, origin=OperatorOrigin.ENTRY, is_users_own=is_users_own)
+        elif name in ENTRIES:
+            operator = replace(read_entry(name, ENTRIES[name]), origin=OperatorOrigin.BUILT_IN)
         else:
-            operator = read_entry(name, ENTRIES[name]) if name in ENTRIES else Operator(name)
+            operator = Operator(name)
         return replace(operator, variants=self._variants(operator))
 
     def _variants(self, operator: Operator) -> Tuple[str, ...]:

@@ -3,9 +3,10 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from typing import Optional, Sequence, Tuple
+from typing import Optional, Sequence, Tuple, Union
 
 from npubench.cases.attributes import combinations, split_settings, typed
+from npubench.cases.case_request import CaseRequest
 from npubench.cases.sizes import sizes_of
 from npubench.model.call import Attributes
 from npubench.model.case import GENERATED_INPUTS, Case
@@ -15,6 +16,7 @@ from npubench.model.shapes import Shape, as_matrix
 
 _STEPS = (1, 64, 1 << 10, 4099, 1 << 14, 1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24, 1 << 26)
 _SCALING_STEPS = tuple(1 << exponent for exponent in range(10, 21, 2))
+Shown = Union[Case, CaseRequest]  # the request, where the operator refused it
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Choices:
     def changes_items(self) -> bool:
         return self != Choices(self.sizes)
 
-    def applied(self, given: Case, operator: Operator) -> Case:
+    def applied(self, given: CaseRequest, operator: Operator) -> CaseRequest:
         """Raises UsageError."""
         shape = _of_elements(self.elements, operator) if self.elements else self.shape
         tensors = tuple(replace(one, shape=None, members=()) if shape else one for one in given.tensors)
@@ -47,18 +49,18 @@ class Choices:
             tensors=tuple(replace(one, dtype=None) if self.dtype else one for one in tensors),
         )
 
-    def with_next_dtype(self, case: Case, operator: Operator) -> "Choices":
+    def with_next_dtype(self, case: Shown, operator: Operator) -> "Choices":
         return replace(self, dtype=_after(_dtype(case, operator), operator.dtypes))
 
-    def with_next_variant(self, case: Case, operator: Operator) -> "Choices":
+    def with_next_variant(self, case: Shown, operator: Operator) -> "Choices":
         return replace(self, variant=_after(case.variant, operator.variants))
 
-    def with_next_inputs(self, case: Case, operator: Operator, given: str) -> "Choices":
+    def with_next_inputs(self, case: Shown, operator: Operator, given: str) -> "Choices":
         has_few_values = DTYPES[_dtype(case, operator)].size_bytes <= 2
         kinds = [kind for kind in GENERATED_INPUTS if kind != "all" or has_few_values]
         return replace(self, inputs=_after(case.inputs, list(dict.fromkeys((*kinds, given)))))
 
-    def resized(self, case: Case, operator: Operator, step: int) -> "Choices":
+    def resized(self, case: Shown, operator: Operator, step: int) -> "Choices":
         """The next of the usual and the given sizes."""
         ladder = {count: replace(self, shape=None, elements=count) for count in _STEPS}
         ladder.update({math.prod(choice.shape or ()): choice for choice in self._given_sizes(case, operator)})
@@ -66,16 +68,16 @@ class Choices:
         further = [count for count in sorted(ladder, reverse=step < 0) if (count - current) * step > 0]
         return ladder[further[0]] if further else self
 
-    def for_scaling(self, case: Case, operator: Operator) -> Sequence["Choices"]:
+    def for_scaling(self, case: Shown, operator: Operator) -> Sequence["Choices"]:
         given = self._given_sizes(case, operator)
         usual = [replace(self, shape=None, elements=count) for count in _SCALING_STEPS]
         return [replace(choice, inputs=GENERATED_INPUTS[0]) for choice in (given if len(given) > 1 else usual)]
 
-    def _given_sizes(self, case: Case, operator: Operator) -> Sequence["Choices"]:
+    def _given_sizes(self, case: Shown, operator: Operator) -> Sequence["Choices"]:
         shapes = sizes_of(self.sizes, operator, _dtype(case, operator))
         return [replace(self, shape=shape, elements=None) for shape in shapes if shape]
 
-    def with_typed(self, text: str, case: Case, operator: Operator) -> "Choices":
+    def with_typed(self, text: str, case: Shown, operator: Operator) -> "Choices":
         """A size, attributes or both, such as "78x250 epsilon=1e-5". An empty text undoes them. Raises UsageError."""
         if not text.strip():
             return replace(self, shape=None, elements=None, settings=())
@@ -87,7 +89,7 @@ class Choices:
         return replace(choices, sizes=size)._given_sizes(case, operator)[0] if size else choices
 
 
-def _dtype(case: Case, operator: Operator) -> str:
+def _dtype(case: Shown, operator: Operator) -> str:
     return case.dtype or operator.dtypes[0]
 
 

@@ -2,6 +2,7 @@
 
 from typing import List
 
+from npubench.model.origin import CaseOrigin
 from npubench.model.shapes import format_shape
 from npubench.reports import figures
 from npubench.system import text_width
@@ -71,7 +72,7 @@ def _heading(snapshot: Snapshot, width: int) -> List[Line]:
     words = [snapshot.labels[snapshot.selected]]
     if case:
         words = [figures.kernel_name(case), case.dtype, format_shape(case.shape), case.inputs]
-        words.append("" if case.source else figures.attributes(case.attributes))
+        words.append("" if case.origin is CaseOrigin.CASE_FILE else figures.attributes(case.attributes))
         if len(variants) > 1 and case.variant in variants:
             words.append(f"variant {variants.index(case.variant) + 1}/{len(variants)}")
         words.append("range {:g},{:g}".format(*case.range) if case.range else "")

@@ -8,12 +8,13 @@ from npubench.engine.sweep import Sweep
 from npubench.model.case import GENERATED_INPUTS, Case
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
+from npubench.model.origin import CaseOrigin
 from npubench.model.records import Record
 from npubench.model.status import SIDES
 from npubench.reports.formats import FORMATS
 from npubench.system.paths import new_run_name
 from npubench.tui.background_task import BackgroundTask
-from npubench.tui.choices import Choices
+from npubench.tui.choices import Choices, Shown
 from npubench.tui.keys import BINDINGS
 from npubench.tui.runner import Runner
 from npubench.tui.snapshot import TABS, Question, Row, Snapshot, View
@@ -23,7 +24,7 @@ _REST_S = 0.35  # on an operator, before it runs
 _HELD_S = 0.7  # keys closer than this are one held key; longer than a keyboard's delay before it repeats
 _ROWS_AROUND = 100
 _MOST_TYPED = 200
-Change = Callable[[Choices, Case, Operator], Choices]
+Change = Callable[[Choices, Shown, Operator], Choices]
 
 
 class Session:
@@ -41,7 +42,9 @@ class Session:
         self._tasks: List[BackgroundTask] = []
         self._answered = 0
         self._given_labels = tuple(item.label for item in strip.items)
-        self._operator_labels = tuple(item.label if item.row and item.row.source else item.op for item in strip.items)
+        self._operator_labels = tuple(
+            item.label if item.row and item.row.origin is CaseOrigin.CASE_FILE else item.op for item in strip.items
+        )
         self._last_settled: Dict[Tuple[Item, Choices], Settled] = {}
 
     def close(self) -> None:
@@ -150,9 +153,9 @@ class Session:
 
     def _change(self, change: Change, runs_again: bool = True) -> None:
         shown = self._shown() or self._known(self._item)
-        case = shown and (shown.case or shown.wish)
+        case = shown and (shown.case or shown.asked)
         try:
-            if case and case.source:
+            if case and case.origin is CaseOrigin.CASE_FILE:
                 raise UsageError("a case file gives its own tensors and attributes")
             if shown and case:
                 self._choose(self._selected, change(self._choices, case, shown.operator), runs_again)
@@ -189,7 +192,7 @@ class Session:
 
     def next_inputs(self) -> None:
         given = self._strip.settled(self._item, Choices(), is_shown=True)
-        own = given.wish.inputs if given and given.wish else GENERATED_INPUTS[0]
+        own = given.asked.inputs if given and given.asked else GENERATED_INPUTS[0]
         self._change(lambda choices, case, operator: choices.with_next_inputs(case, operator, own))
 
     def next_variant(self) -> None:
@@ -246,7 +249,7 @@ class Session:
         self._run([(self._item, replace(self._choices, variant=variant)) for variant in variants])
 
     def run_sizes(self) -> None:
-        def run(choices: Choices, case: Case, operator: Operator) -> Choices:
+        def run(choices: Choices, case: Shown, operator: Operator) -> Choices:
             self._run([(self._item, sized) for sized in choices.for_scaling(case, operator)])
             return choices
 

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import List, Optional
 
-from npubench.cases.case_request import wishes
+from npubench.cases.case_request import CaseRequest, case_requests
 from npubench.cases.flags import chosen_cases, named_words
 from npubench.cases.making import make_case
 from npubench.model.call import Call
 from npubench.model.case import Case
 from npubench.model.errors import reason_of
 from npubench.model.operator import Operator
+from npubench.model.origin import CaseOrigin
 from npubench.model.request import Request
 from npubench.operators.calls import arguments_of, make_call
 from npubench.operators.loader import Registry
@@ -32,7 +33,7 @@ class Settled:
     """An item with the user's choices, by its entry as that is now."""
 
     operator: Operator
-    wish: Optional[Case] = None  # before the entry had its say on the dtype and the size
+    asked: Optional[CaseRequest] = None  # before the entry had its say on the dtype and the size
     case: Optional[Case] = None
     call: Optional[Call] = None  # without the outputs, which only a run finds
     problem: Optional[str] = None  # why there is no case
@@ -57,8 +58,8 @@ class Strip:
         )
         sound = tuple(word for word in words if word not in broken)
         cases = chosen_cases(replace(request, operators=sound), registry) if sound or not broken else []
-        rows = [Item(case.name, case.op, row=case) for case in cases if request.cases or case.source]
-        first = {case.op: case.variant for case in reversed(cases) if not (request.cases or case.source)}
+        rows = [Item(case.name, case.op, row=case) for case in cases if case.origin is not CaseOrigin.FLAGS]
+        first = {case.op: case.variant for case in reversed(cases) if case.origin is CaseOrigin.FLAGS}
         operators = [Item(op, op, first[op] or None) for op in dict.fromkeys(c.op for c in cases) if op in first]
         return [*(Item(names[word], names[word], word.partition(".")[2] or None) for word in broken), *operators, *rows]
 
@@ -67,24 +68,24 @@ class Strip:
         return self.answers.get((item, choices), lambda: self.settle(item, choices), _WAIT_S if is_shown else 0.0)
 
     def settle(self, item: Item, choices: Choices) -> Settled:
-        if self.operators[item.op].sources:
+        if self.operators[item.op].origin.runs_users_python:
             self._registry.refresh()  # it may have been saved again while it was read
         operator = self.operators[item.op] = self._registry[item.op]
         if operator.problem:
             return Settled(operator, problem=f"{operator.problem}. It runs when you save the fix.")
-        wish = None
+        asked = None
         try:
             variant = item.variant if item.variant in operator.variants else None
-            given = item.row or next(wishes(operator, self._request, variant))
-            wish = given if given.source else choices.applied(given, operator)
-            case = item.row if item.row and wish == given else make_case(operator, wish)
+            given = CaseRequest.of(item.row) if item.row else next(case_requests(operator, self._request, variant))
+            asked = given if given.origin is CaseOrigin.CASE_FILE else choices.applied(given, operator)
+            case = item.row if item.row and asked == given else make_case(operator, asked)
             if item.row and case.work == item.row.work:
                 case = item.row
             own = self._registry.of_case(case)
-            return Settled(operator, wish, case, make_call(own, case, arguments_of(own, case), ()))
+            return Settled(operator, asked, case, make_call(own, case, arguments_of(own, case), ()))
         except Exception as error:  # whatever an entry gives, the screen stays
             advice = "Press d for another dtype, i for other inputs, or : for another size."
-            return Settled(operator, wish, problem=f"{reason_of(error)}. {advice}")
+            return Settled(operator, asked, problem=f"{reason_of(error)}. {advice}")
 
     def take_in_edits(self) -> None:
         self._registry.refresh()

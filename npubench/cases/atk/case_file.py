@@ -19,6 +19,7 @@ from npubench.model.dtypes import DTYPES, FLOAT16, FLOAT32
 from npubench.model.errors import UsageError
 from npubench.model.input import Input
 from npubench.model.operator import Operator
+from npubench.model.origin import CaseOrigin, OperatorOrigin
 from npubench.model.request import Request
 from npubench.model.settings import Settings
 from npubench.model.shapes import MOST_WHOLE
@@ -50,7 +51,9 @@ class CaseFile:
         names = {name if name.startswith("aclnn") else "aclnn" + name for name in names}
         if len(names) > 1:
             raise UsageError(f"it has cases of {len(names)} aclnn functions: give each a file of its own")
-        self.operator = Operator(names.pop(), has_pytorch=True, source_digest=file_digest(path))
+        self.operator = Operator(
+            names.pop(), origin=OperatorOrigin.CASE_FILE, has_pytorch=True, source_digest=file_digest(path)
+        )
         self._declared = _declaration(path, self.operator.name)
         self.cases = [self._read(case, number) for number, case in enumerate(described)]
         unbound = [read.case.skipped for read in self.cases if read.is_unbound]
@@ -61,7 +64,8 @@ class CaseFile:
         aclnn, label = self.operator.name, str(described.get("name"))
         # Its own id and inputs, so that an edit of the other cases leaves this one as it is.
         own_id = described["id"] if type(described.get("id")) is int else number
-        case = Case(f"{aclnn}-{own_id}", aclnn, FLOAT32.name, (1,), source=digest(own_id, label, described["inputs"]))
+        source = digest(own_id, label, described["inputs"])
+        case = Case(f"{aclnn}-{own_id}", aclnn, FLOAT32.name, (1,), source=source, origin=CaseOrigin.CASE_FILE)
         is_unbound = False
         try:
             arguments = arguments_of(described, own_id)

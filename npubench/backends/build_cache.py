@@ -14,17 +14,24 @@ import time
 from dataclasses import dataclass
 from typing import Callable, Dict, Iterable, List, Optional, Sequence, Tuple
 
-from npubench.model.digest import digest, file_digest
+from npubench.model.digest import digest
 from npubench.model.errors import SideError
 from npubench.system import locks, paths, scratch
+from npubench.system.file_versions import (
+    MISSING,
+    Version,
+    has_changed,
+    is_older,
+    settled_stamp_of,
+    stamp_of,
+    version_of,
+)
 from npubench.system.watch import Watch
 
 _INCLUDE_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH")
 _OF_THE_SYSTEM = ("/usr/include/", "/usr/lib/gcc/")
 _NOT_OWN = ("/usr/include", "/usr/lib", os.path.dirname(__file__), f"{paths.OPS}/harness", f"{paths.OPS}/cpu")
 _ATTEMPTS = 3
-_CLOCK_STEP_NS = 20_000_000  # of file times: a file that is this young may change again under the same time
-_COARSE_STEP_NS = 2_000_000_000  # where they are whole seconds
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,7 @@ class CachedBuild:
         """The digest that a build has. Where there is none, a text that no build has and that each edit changes."""
         if built := self.current():
             return built.digest
-        return "unbuilt " + digest(*map(_signature, (self.source, *self._read_index().files)))
+        return "unbuilt " + digest(*map(_stamp, (self.source, *self._read_index().files)))
 
     def get(self, compile_it: Compile, watch: Watch) -> Built:
         if built := self.current():
@@ -105,7 +112,7 @@ class CachedBuild:
             raise SideError(f"{self.source} or a header changed during each of {_ATTEMPTS} builds: run again")
         return built
 
-    def keep(self, files: Dict[str, str], signatures: Dict[str, str], listed_ns: int) -> Dict[str, str]:
+    def keep(self, files: Dict[str, str], stamps: Dict[str, str], listed_ns: int) -> Dict[str, str]:
         """Returns the kept files. A folder that gained a header's name after `listed_ns` leaves them unused."""
         os.makedirs(self._folder, exist_ok=True)
         folder, previous = tempfile.mkdtemp(prefix="build-", dir=self._folder), self._read_index().name
@@ -116,7 +123,7 @@ class CachedBuild:
                 os.link(path, kept[name])
             except OSError:
                 shutil.copy(path, kept[name])
-        index = _Index.of(os.path.basename(folder), list(files), signatures, self._searched, listed_ns)
+        index = _Index.of(os.path.basename(folder), list(files), stamps, self._searched, listed_ns)
         with open(os.path.join(folder, "index.json"), "w") as file:
             json.dump(vars(index), file)
         os.replace(file.name, self._index)
@@ -129,13 +136,13 @@ class CachedBuild:
 def build_together(builds: Sequence[CachedBuild], compile_it: Compile, known: Iterable[str] = ()) -> List[str]:
     """Keeps one compiler run's files for all `builds`, unless a dependency was saved meanwhile. Returns those."""
     sources = {build.source for build in builds}
-    before = {path: _signature(path) for path in (*sources, *known)}
+    before = {path: _stamp(path) for path in (*sources, *known)}
     with scratch.scratch_folder() as folder:
         started_ns = os.stat(folder).st_ctime_ns
         compiled = compile_it(folder)
-        after = {path: _signature(path) for path in (*sources, *compiled.dependencies)}
+        after = {path: _stamp(path) for path in (*sources, *compiled.dependencies)}
         # Times are compared only for a file that was not known before, since its server's clock may differ.
-        if all(before[path] == after[path] if path in before else _is_older(path, started_ns) for path in after):
+        if all(before[path] == after[path] if path in before else is_older(path, started_ns) for path in after):
             files = compiled.files
             for build in builds:
                 own = {path: after[path] for path in sorted(after) if path == build.source or path not in sources}
@@ -145,76 +152,49 @@ def build_together(builds: Sequence[CachedBuild], compile_it: Compile, known: It
 
 @dataclass(frozen=True)
 class _Index:
-    """Each file and folder has a signature, which is quick to check, and the content that decides if that differs."""
-
     name: str
     kept: List[str]
     digest: str
-    files: Dict[str, Tuple[str, str]]
+    files: Dict[str, Version]
     names: List[str]  # the last parts of those files' paths
-    folders: Dict[str, Tuple[str, List[str]]]  # where a new file could take a dependency's place
+    # Where a new file could take a dependency's place: the folder's stamp, and which of those names it has.
+    folders: Dict[str, Tuple[str, List[str]]]
 
     @staticmethod
-    def of(name: str, kept: List[str], signatures: Dict[str, str], searched: List[str], listed_ns: int) -> "_Index":
-        files = {path: (_settled(path, mark), _content(path)) for path, mark in signatures.items()}
-        if any(_signature(path) != mark for path, mark in signatures.items()):
+    def of(name: str, kept: List[str], stamps: Dict[str, str], searched: List[str], listed_ns: int) -> "_Index":
+        files = {path: version_of(path) for path in stamps}
+        # An edit of a file that cannot be found would go unseen.
+        if any(stamp == MISSING or _stamp(path) != stamp for path, stamp in stamps.items()):
             kept = []
         names, folders = list({part for path in files for part in path.split("/")[-3:]}), {}
         waiting = [(folder, 0) for folder in {*searched, *map(os.path.dirname, files)}]
         while waiting:
             folder, depth = waiting.pop()
-            signature, found = _settled(folder, _signature(folder)), _listing(folder, names)
+            stamp, found = settled_stamp_of(folder), _listing(folder, names)
             inside = {name: os.path.join(folder, name) for name in found}
             late = [name for name, path in inside.items() if path not in files and _appeared(path, listed_ns)]
-            folders[folder] = ("" if late else signature, [name for name in found if name not in late])
+            folders[folder] = ("" if late else stamp, [name for name in found if name not in late])
             waiting += [(path, depth + 1) for path in inside.values() if depth < 2 and os.path.isdir(path)]
-        return _Index(name, kept, digest(*(content for _, content in files.values())), files, names, folders)
+        return _Index(name, kept, digest(*(version.content for version in files.values())), files, names, folders)
 
     def is_valid(self) -> bool:
-        for path, (signature, content) in self.files.items():
-            if _signature(path) != signature and _content(path) != content:
+        for path, (stamp, content) in self.files.items():
+            if _stamp(path) != stamp and has_changed(path, Version(stamp, content)):
                 return False
-        changed = (folder for folder, (signature, _) in self.folders.items() if _signature(folder) != signature)
+        changed = (folder for folder, (stamp, _) in self.folders.items() if _stamp(folder) != stamp)
         return all(_listing(folder, self.names) == self.folders[folder][1] for folder in changed)
 
 
-def _signature(path: str) -> str:
+_first_stamp = functools.lru_cache(maxsize=None)(stamp_of)
+
+
+def _stamp(path: str) -> str:
     """Like the compiler's version, the system's headers are looked at once a run."""
-    return _first_signature(path) if path.startswith(_OF_THE_SYSTEM) else _present_signature(path)
-
-
-def _present_signature(path: str) -> str:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return "missing"
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
-_first_signature = functools.lru_cache(maxsize=None)(_present_signature)
-
-
-def _is_older(path: str, moment_ns: int) -> bool:
-    try:
-        changed_ns = os.stat(path).st_ctime_ns
-    except OSError:
-        return False
-    return changed_ns + (0 if changed_ns % 10**9 else _COARSE_STEP_NS) < moment_ns
+    return _first_stamp(path) if path.startswith(_OF_THE_SYSTEM) else stamp_of(path)
 
 
 def _appeared(path: str, since_ns: int) -> bool:
     return os.path.isfile(path) and since_ns < os.stat(path).st_ctime_ns <= time.time_ns()
-
-
-def _settled(path: str, signature: str) -> str:
-    """The signature, or an empty one if it might stay the same over another change."""
-    return signature if signature == "missing" or _is_older(path, time.time_ns() - _CLOCK_STEP_NS) else ""
-
-
-def _content(path: str) -> str:
-    with contextlib.suppress(OSError):
-        return file_digest(path)
-    return "missing"
 
 
 def _listing(folder: str, names: List[str]) -> List[str]:
@@ -236,4 +216,10 @@ def read_depfile(path: str, cwd: str) -> List[str]:
             found.append(
                 os.readlink(link) + slash + rest if first and os.path.islink(link) else os.path.join(cwd, name)
             )
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(map(_shortest, found)))
+
+
+def _shortest(path: str) -> str:
+    """`link/..` is not the folder that holds the link, so that must stay as it is."""
+    short = os.path.normpath(path)
+    return short if "/../" not in path or os.path.realpath(short) == os.path.realpath(path) else path

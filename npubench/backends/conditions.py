@@ -12,6 +12,10 @@ def is_no_variant(kernel: Kernel, settings: Settings) -> bool:
     return not kernel.variant
 
 
+def is_npu_automatic(kernel: Kernel, settings: Settings) -> bool:
+    return settings.is_auto("npu")
+
+
 def has_asc(kernel: Kernel, settings: Settings) -> bool:
     return has_kernel(kernel.operator, kernel.variant, ".asc", settings.ops_dir)
 

@@ -68,6 +68,16 @@ ESTIMATE = BackendKind(
     measure=Measure.ESTIMATE,
     routes=(Route(_if("is_no_variant"), "backends.estimate"),),
 )
+NPU_CPU = BackendKind(
+    "npu",
+    "cpu",
+    label="CPU",
+    title="Ascend C source on CPU ({why})",
+    measure=Measure.MODEL,
+    routes=(Route(_if("has_asc"), "backends.ascend.cpu.backend"), Route(_if("is_npu_automatic"), other=ESTIMATE)),
+    kernel_ending=".asc",
+    place="on the Ascend CPU engine",
+)
 SIMULATOR = BackendKind(
     "npu",
     "simulator",
@@ -79,7 +89,7 @@ SIMULATOR = BackendKind(
     place="on the simulator",
     has_package=True,
     expected_wait_s=simulator_time.expected_wait_s,
-    size_limit=SizeLimit(simulator_time.LARGEST_UNASKED, ESTIMATE),
+    size_limit=SizeLimit(simulator_time.LARGEST_UNASKED, NPU_CPU),
 )
 STOCK = BackendKind(
     "npu",
@@ -142,7 +152,7 @@ CUDA_CPU = BackendKind(
     place="on the CPU back end",
 )
 
-KINDS = [SIMULATOR, STOCK, TWIN, CARD, ESTIMATE, GPU, CUDA_CPU, TORCH]
+KINDS = [NPU_CPU, SIMULATOR, STOCK, TWIN, CARD, ESTIMATE, GPU, CUDA_CPU, TORCH]
 OFF = "off"  # in place of a back end's name, on either side
 
 
@@ -152,7 +162,7 @@ def automatic(side: str, settings: Settings) -> Tuple[BackendKind, str]:
         has_driver = late("backends.cuda.toolkit", "has_driver")()
         return (GPU, "an NVIDIA driver is installed") if has_driver else (CUDA_CPU, "no GPU found")
     has_cann = late("backends.ascend.cann", "locate_script")(settings)
-    return (SIMULATOR, "CANN is installed") if has_cann else (ESTIMATE, "no CANN found")
+    return (SIMULATOR, "CANN is installed") if has_cann else (NPU_CPU, "no CANN found")
 
 
 def kind_of(side: str, name: str) -> BackendKind:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Dict, List, Mapping, Optional, Tuple
 
 from npubench.model.operator import OperatorSpec
+from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling import diagnoses
 from npubench.profiling.device_output import DeviceOutput, Dump, Print
 from npubench.profiling.diagnoses import Context, Sign
@@ -19,6 +20,7 @@ from npubench.system.text_width import without_escapes
 MOST_LISTED = 100_000  # launches or outputs; the sum of ticks counts every launch
 MOST_CLOCKS = 1_000
 MOST_PROGRAMS = 1_000
+_KEPT_PRINTS, _KEPT_DUMPS = 20, 10
 _LONGEST_LINE = 1 << 22
 _IDLE_TICKS = 100  # a run without a kernel gives 8, and the smallest launch about 1,800
 
@@ -71,6 +73,16 @@ class Log:
         named = {(program.name or "").lower(): program for program in reversed(self.programs)}
         plain = [program for program in self.programs if "inplace" not in (program.name or "")]
         return next((named[name] for name in wanted if name in named), (plain or self.programs)[0])
+
+    def device_lines(self) -> Tuple[str, ...]:
+        """The first lines that the kernels printed, and a line for each of their first dumps."""
+        lines = [f"[{line.block}] {line.text}" if line.block else line.text for line in self.prints[:_KEPT_PRINTS]]
+        for dump in self.dumps[:_KEPT_DUMPS]:
+            first = " ".join("-" if value is None else f"{value:g}" for value in dump.values[:SHOWN_OUTPUTS])
+            shape = "x".join(map(str, dump.shape))
+            lines.append(f"dump {dump.desc}, {dump.dtype} in {dump.position}, shape {shape}: {first}")
+        left_out = len(self.prints) + len(self.dumps) - len(lines)
+        return (*lines, f"and {left_out:,} more in the log") if left_out else tuple(lines)
 
     def diagnose(self, program: Program, context: Context) -> Optional[str]:
         if program.signs:

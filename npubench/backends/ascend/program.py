@@ -5,7 +5,7 @@ import re
 import shlex
 import time
 from dataclasses import dataclass, replace
-from typing import Callable, Dict, List, Mapping, NoReturn, Optional, Sequence, Tuple
+from typing import Callable, Dict, List, Mapping, NoReturn, Optional, Sequence
 
 from npubench.backends import manifest
 from npubench.backends.ascend import simulator_time
@@ -14,7 +14,6 @@ from npubench.backends.job import Job, Measurement
 from npubench.model.errors import SideError, SideTimeout
 from npubench.model.records import SideResult
 from npubench.model.status import Status
-from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling import diagnoses
 from npubench.profiling.log import Log, LogParser, Program
 from npubench.system import processes
@@ -26,7 +25,6 @@ _SILENCE_BEFORE_TOTAL_S, _SILENCE_AFTER_TOTAL_S = 8.0, 3.0
 _LONGEST_TEARDOWN_S = 120.0
 _UNSIMULATED_TIMEOUT_S = 600.0
 _LATER_CALL_DIFFERS = 70  # the exit code of ops/harness/later_calls.h
-_KEPT_PRINTS, _KEPT_DUMPS = 20, 10
 _CRASH = re.compile(r"\d+ (Segmentation fault|Aborted|Bus error|Killed|Illegal instruction)")  # as bash reports it
 
 
@@ -101,7 +99,7 @@ class Run:
             notes.append(f"the {'simulator' if target.is_simulated else 'program'} {how} in teardown, "
                          "after the output was complete")  # fmt: skip
         result = SideResult(target.kind.name, Status.RAN, title=target.title, device=target.device)
-        result = replace(result, program_s=self.outcome.wall_s, prints=_device_lines(self.log))
+        result = replace(result, program_s=self.outcome.wall_s, prints=self.log.device_lines())
         if target.is_simulated:
             cycles, clock_ghz = program.kernel_ticks, target.settings.clock_ghz
             time_us = round(cycles / clock_ghz / 1e3, 4) if cycles else None
@@ -112,16 +110,6 @@ class Run:
             if cycles is None:
                 notes.append("the log has no block lines, so the kernel's own ticks are unknown")
         return replace(result, notes=tuple(notes))
-
-
-def _device_lines(log: Log) -> Tuple[str, ...]:
-    lines = [f"[{line.block}] {line.text}" if line.block else line.text for line in log.prints[:_KEPT_PRINTS]]
-    for dump in log.dumps[:_KEPT_DUMPS]:
-        first = " ".join("-" if value is None else f"{value:g}" for value in dump.values[:SHOWN_OUTPUTS])
-        shape = "x".join(map(str, dump.shape))
-        lines.append(f"dump {dump.desc}, {dump.dtype} in {dump.position}, shape {shape}: {first}")
-    left_out = len(log.prints) + len(log.dumps) - len(lines)
-    return (*lines, f"and {left_out:,} more in the log") if left_out else tuple(lines)
 
 
 def execute(target: Target, command: Command, listener: Listener, expected_s: float, timeout_s: float) -> Run:

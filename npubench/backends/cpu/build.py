@@ -7,7 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable, List, Sequence
+from typing import Callable, List, Optional, Sequence, Tuple
 
 from npubench.backends import build_cache
 from npubench.backends.build_cache import Built, CachedBuild, Compiled, read_depfile
@@ -41,6 +41,19 @@ def sources_in(*folders: str) -> List[str]:
 
 
 @dataclass(frozen=True)
+class Prelude:
+    """A header that comes before a source's own text."""
+
+    flags: Tuple[str, ...] = ()
+    dependencies: Tuple[str, ...] = ()
+    folder: Optional[str] = None  # in the cache
+
+
+_NO_PRELUDE = Prelude()
+Rewrite = Callable[[str], str]  # from preprocessed text to C++
+
+
+@dataclass(frozen=True)
 class Steps:
     compiler: Compiler
     explain: compile_errors.Explain
@@ -58,9 +71,31 @@ class Steps:
         self.run(source, *arguments, "-MD", "-MF", f"{output}.d", source, "-o", output)
         return read_depfile(f"{output}.d", os.getcwd())
 
-    def translate(self, source: str, unit: str, flags: Sequence[str], to_cxx: Callable[[str], str]) -> List[str]:
+    def precompiled(self, header: str, flags: Sequence[str]) -> Prelude:
+        """Only g++ can use a precompiled header in text that was preprocessed before.
+
+        Where a user's macro changes the header, g++ reads its text by itself.
+        """
+
+        def compile_it(folder: str) -> Compiled:
+            self.watch.enter("build", f"the CPU engine, once: {os.path.basename(header)}")
+            stub = os.path.join(folder, "prelude.h")
+            Path(stub).write_text(f"#include <{os.path.basename(header)}>\n")
+            read = self.run_listing(stub, f"{stub}.gch", *flags, "-I", os.path.dirname(header), "-x", "c++-header")
+            return Compiled({"prelude.h": stub, "prelude.h.gch": f"{stub}.gch"}, list(set(read) - {stub}))
+
+        if self.compiler.is_clang:
+            return Prelude(("-include", header))
+        built = self.cached(header, tuple(flags), compile_it)
+        including = ("-fpch-preprocess", "-include", built.file("prelude.h"), "-I", os.path.dirname(header))
+        return Prelude(including, built.dependencies, built.folder)
+
+    def translate(
+        self, source: str, unit: str, flags: Sequence[str], to_cxx: Rewrite, prelude: Prelude = _NO_PRELUDE
+    ) -> List[str]:
         """Writes the source as preprocessed C++ to `unit`, and returns the files that this depends on."""
-        read = self.run_listing(source, unit, "-E", "-x", "c++", *flags)
+        read = self.run_listing(source, unit, "-E", "-x", "c++", *flags, *prelude.flags)
+        read = [*(path for path in read if os.path.dirname(path) != prelude.folder), *prelude.dependencies]
         Path(unit).write_bytes(to_cxx(Path(unit).read_bytes().decode("latin-1")).encode("latin-1"))
         return [*read, __file__, rewriting.__file__]
 

@@ -3,19 +3,22 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import List, Optional, Sequence, Tuple
+from typing import List, Sequence
 
 from npubench.backends import build_cache
+from npubench.backends.ascend.cann import CHIPS
 from npubench.backends.ascend.cpu import missing, rewrite
 from npubench.backends.build_cache import Built, CachedBuild, Compiled
-from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, Steps, sources_in
+from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, Rewrite, Steps, sources_in
 from npubench.backends.cpu.compiler import Compiler
 from npubench.model.compile_options import CompileOptions
+from npubench.model.errors import SideError
 from npubench.system import paths
 from npubench.system.watch import Watch
 
 PROGRAM = "program"  # the name of a build's file
 HEADERS = os.path.join(ENGINES, "ascend", "include")
+_CHIPS = ("dav_3510", "dav_2201")
 _API = os.path.join(HEADERS, "ascend_c.h")
 _ENGINE_FOLDERS = ("ascend/engine", "ascend/checker", "ascend/model", "ascend")
 _MAIN_MARK = b"NPUBENCH_CARD"  # only our main holds it, and the linker leaves that out where there is another
@@ -23,9 +26,12 @@ _MAIN_MARK = b"NPUBENCH_CARD"  # only our main holds it, and the linker leaves t
 _KERNEL_FLAGS = ("-O0", *LINES, "-fno-omit-frame-pointer", "-fpermissive", "-fsanitize=thread", *CHECKED_COPIES)
 
 
-def architecture_of(soc: str) -> int:
+def _architecture_of(soc: str) -> str:
     """The value of __NPU_ARCH__."""
-    return 2201 if soc.lower().startswith(("ascend910b", "ascend910_93")) else 3510
+    if CHIPS.get(soc) not in _CHIPS:
+        known = ", ".join(name for name, chip in CHIPS.items() if chip in _CHIPS)
+        raise SideError(f"the CPU engine stands for {known}, not for {soc}: change --soc, or install CANN")
+    return CHIPS[soc].partition("_")[2]
 
 
 def has_own_main(built: Built) -> bool:
@@ -37,7 +43,7 @@ class Builder:
         self._compiler = compiler
         # A local variable that was never written must not happen to be zero.
         filled = ["-ftrivial-auto-var-init=pattern"] if compiler.major_version >= 12 else []
-        self._flags = (*_KERNEL_FLAGS, *filled, f"-D__NPU_ARCH__={architecture_of(soc)}")
+        self._flags = (*_KERNEL_FLAGS, *filled, f"-D__NPU_ARCH__={_architecture_of(soc)}")
 
     def steps(self, watch: Watch) -> Steps:
         return Steps(self._compiler, missing.explain, watch)
@@ -66,37 +72,18 @@ class Builder:
             for source, output in zip(sources, objects):
                 read += self.compile_object(source, options, output, watch)
             read += self.steps(watch).link(sources[0], objects, [*more, *engine.result()], program)
-        return Compiled({PROGRAM: program}, sorted(set(map(os.path.abspath, read))))
+        return Compiled({PROGRAM: program}, sorted(set(read)))
 
     def engine(self, watch: Watch) -> List[Built]:
         steps = self.steps(watch)
         return [steps.library(sources_in(*_ENGINE_FOLDERS), (*ENGINE_FLAGS, "-I", HEADERS)), *steps.core()]
 
-    def compile_object(self, source: str, options: CompileOptions, output: str, watch: Watch) -> List[str]:
+    def compile_object(
+        self, source: str, options: CompileOptions, output: str, watch: Watch, to_cxx: Rewrite = rewrite.to_cxx
+    ) -> List[str]:
         """Returns the files that the object depends on."""
         steps, unit = self.steps(watch), f"{output}.ii"
-        precompiled = self._precompiled_api(steps)
-        flags = [*self._flags, *options.flags, "-I", HEADERS, "-I", paths.OPS, *_including_the_api(precompiled)]
-        read = steps.translate(source, unit, flags, rewrite.to_cxx)
+        flags = [*self._flags, "-I", HEADERS, "-I", paths.OPS]
+        read = steps.translate(source, unit, [*options.flags, *flags], to_cxx, steps.precompiled(_API, flags))
         steps.run(source, *self._flags, "-c", unit, "-o", output)
-        if precompiled:
-            read = [*(path for path in read if not path.startswith(precompiled.folder)), *precompiled.dependencies]
         return [*read, __file__, rewrite.__file__]
-
-    def _precompiled_api(self, steps: Steps) -> Optional[Built]:
-        """Only g++ can use a precompiled header in text that was preprocessed before."""
-
-        def compile_it(folder: str) -> Compiled:
-            steps.watch.enter("build", "the CPU engine, once: its headers")
-            header = os.path.join(folder, "api.h")
-            Path(header).write_text("#include <ascend_c.h>\n")
-            flags = [*self._flags, "-I", HEADERS, "-I", paths.OPS, "-x", "c++-header"]
-            read = steps.run_listing(header, f"{header}.gch", *flags)
-            return Compiled({"api.h": header, "api.h.gch": f"{header}.gch"}, [path for path in read if path != header])
-
-        return None if self._compiler.is_clang else steps.cached(_API, self._flags, compile_it)
-
-
-def _including_the_api(precompiled: Optional[Built]) -> Tuple[str, ...]:
-    """Where a user's macro changes the headers, g++ reads their text by itself."""
-    return ("-fpch-preprocess", "-include", precompiled.file("api.h")) if precompiled else ("-include", _API)

@@ -48,10 +48,8 @@ def record(
     if run.fault:
         return replace(recording, verdict=Verdict.FAILED, reason=run.fault)
     if run.outcome.timed_out:
-        where = f" ({run.stopped})" if run.stopped else ""
-        reason = f"no end within {timeout_s:g} s{where}: look for an endless loop, or raise --timeout"
+        reason = f"no end within {timeout_s:g} s{run.where_it_stopped}: look for an endless loop, or raise --timeout"
         return replace(recording, verdict=Verdict.TIMEOUT, reason=reason)
     if run.outcome.code != 0 and recording.verdict != Verdict.FAILED:
-        reason = run.error or f"it {run.outcome.ending}: {run.outcome.last_line}".rstrip(": ")
-        return replace(recording, verdict=Verdict.ERROR, reason=reason)
+        return replace(recording, verdict=Verdict.ERROR, reason=run.why_it_failed)
     return recording

@@ -27,6 +27,15 @@ class Run:
     stopped: Optional[str]  # where it was when its time ran out
     notes: Tuple[str, ...]
 
+    @property
+    def where_it_stopped(self) -> str:
+        return f" ({self.stopped})" if self.stopped else ""
+
+    @property
+    def why_it_failed(self) -> str:
+        said = f" ({self.outcome.last_line})" if self.outcome.last_line else ""
+        return self.error or f"the program {self.outcome.ending}{said}: see its log"
+
 
 class _Messages:
     """Picks the engine's lines out of the output, however much a kernel prints between them."""

@@ -1,0 +1,57 @@
+"""Runs a built program with `launch` on a job's tensors."""
+
+from dataclasses import replace
+from typing import Mapping, Optional
+
+from npubench.backends import manifest
+from npubench.backends.ascend.cpu import running
+from npubench.backends.job import Job, Measurement
+from npubench.model.errors import SideError, SideSkipped, SideTimeout
+from npubench.model.records import SideResult
+from npubench.model.settings import Settings
+from npubench.profiling.log import LogParser
+from npubench.system.scratch import scratch_folder
+from npubench.system.watch import Watch
+
+
+def measure(
+    program: str,
+    job: Job,
+    result: SideResult,
+    settings: Settings,
+    watch: Watch,
+    variables: Optional[Mapping[str, str]] = None,
+) -> Measurement:
+    """Completes `result`, which names the kernel. It is kept after an error too, so that is no exception."""
+    timeout_s, parser = settings.timeout or 120 + job.call.elements / 1e6, LogParser()
+
+    def hear(data: bytes) -> None:
+        parser.feed(data)
+        watch.output(data)
+
+    watch.enter("run")
+    with scratch_folder() as folder:
+        variables = {**manifest.write_manifest(job, folder), **(variables or {})}
+        run = running.run([program], settings.soc, timeout_s, Watch(on_output=hear, cancel=watch.cancel), variables)
+        notes = (*result.notes, *run.notes)
+        result = replace(result, program_s=run.outcome.wall_s, notes=notes, prints=parser.finish().device_lines())
+        if run.fault and not manifest.has_report(folder):
+            return Measurement(result, fault=run.fault)
+        try:
+            if not run.fault:
+                _raise_unless_finished(run, timeout_s)
+            return Measurement(result, has_output=True, trespasses=manifest.read_report(folder), fault=run.fault)
+        except SideError as error:
+            return Measurement(result.ended_by(error, watch.stage))
+
+
+def _raise_unless_finished(run: running.Run, timeout_s: float) -> None:
+    if run.outcome.timed_out:
+        raise SideTimeout(
+            f"the kernel did not end within {timeout_s:g} s{run.where_it_stopped}: "
+            "look for an endless loop, raise --timeout, or pass a smaller --size"
+        )
+    if run.skipped:
+        raise SideSkipped(run.skipped)
+    if run.outcome.code != 0:
+        raise SideError(run.why_it_failed)

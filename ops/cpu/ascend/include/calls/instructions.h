@@ -15,6 +15,8 @@ enum class Instruction : uint8_t {
   bit_not,
   exp,
   ln,
+  log2,
+  log10,
   sqrt,
   rsqrt,
   reciprocal,

@@ -4,6 +4,7 @@ import os
 
 from npubench.backends.job import Kernel
 from npubench.model.settings import Settings
+from npubench.operators.folder_files import operator_folder
 from npubench.operators.kernel_files import has_kernel, kernel_file
 from npubench.system import paths
 
@@ -26,6 +27,12 @@ def has_users_asc(kernel: Kernel, settings: Settings) -> bool:
     path = kernel_file(operator.name, kernel.variant, ".asc", settings.ops_dir) or ""
     is_built_in = os.path.dirname(path) == paths.OPS and not (operator.is_users_own or kernel.variant)
     return has_asc(kernel, settings) and not is_built_in
+
+
+def has_operator_folder(kernel: Kernel, settings: Settings) -> bool:
+    """The user's own NAME.asc comes before it."""
+    is_there = not kernel.variant and operator_folder(kernel.operator.name, settings.ops_dir)
+    return bool(is_there) and not has_users_asc(kernel, settings)
 
 
 def has_cuda_program(kernel: Kernel, settings: Settings) -> bool:

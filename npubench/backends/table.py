@@ -74,7 +74,11 @@ NPU_CPU = BackendKind(
     label="CPU",
     title="Ascend C source on CPU ({why})",
     measure=Measure.MODEL,
-    routes=(Route(_if("has_asc"), "backends.ascend.cpu.backend"), Route(_if("is_npu_automatic"), other=ESTIMATE)),
+    routes=(
+        Route(_if("has_operator_folder"), "backends.operator_folder.backend"),
+        Route(_if("has_asc"), "backends.ascend.cpu.backend"),
+        Route(_if("is_npu_automatic"), other=ESTIMATE),
+    ),
     kernel_ending=".asc",
     place="on the Ascend CPU engine",
 )

@@ -1,4 +1,4 @@
-"""`new`: an entry and its two kernels to start from."""
+"""`new`: an entry and its two kernels to start from, or the entry of an operator folder."""
 
 import contextlib
 import os
@@ -8,11 +8,17 @@ from pathlib import Path
 from string import Template
 from typing import List
 
+from npubench.backends.cpu.compiler import find_cxx
+from npubench.backends.operator_folder.entry_text import entry_text
+from npubench.backends.operator_folder.host import Host
+from npubench.backends.operator_folder.layout import Folder
 from npubench.cli import console
-from npubench.model.errors import UsageError
+from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import NAME
 from npubench.operators.built_in import ENTRIES
+from npubench.operators.folder_files import operator_folder
 from npubench.system import paths
+from npubench.system.watch import Watch
 
 _TEMPLATES = {".py": "entry.py.template", ".cu": "kernel.cu.template", ".asc": "kernel.asc.template"}
 
@@ -38,9 +44,27 @@ def write_operator(name: str, folder: str) -> List[Path]:
     return list(files.values())
 
 
+def write_entry_of_folder(path: str, soc: str) -> List[Path]:
+    entry = Path(f"{path}.py")
+    if os.path.lexists(entry):
+        raise UsageError(f"nothing was written, because this exists: {entry}")
+    try:
+        definition = Host(Folder(os.path.realpath(path)), find_cxx(), Watch()).definition()
+        text = entry_text(definition.on(definition.chip_for(soc)))
+    except SideError as error:
+        raise UsageError(str(error)) from error
+    with open(entry, "x") as file:
+        file.write(text)
+    return [entry]
+
+
 def main(arguments: Namespace) -> int:
     name, folder = arguments.name, os.path.expanduser(arguments.settings.ops_dir or "my_ops")
-    written = "".join(f"wrote {path}\n" for path in write_operator(name, folder))
+    if NAME.match(name) and operator_folder(name, folder):
+        files = write_entry_of_folder(os.path.join(folder, name), arguments.settings.soc)
+    else:
+        files = write_operator(name, folder)
+    written = "".join(f"wrote {path}\n" for path in files)
     if name in ENTRIES:
         console.notice(f"with this --ops-dir, your {name} takes the place of the built-in one")
     program = "python3 bench.py" if paths.IS_CHECKOUT else "npu-cuda-bench"

@@ -2,14 +2,16 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
-from typing import List, Sequence
+from typing import List, Optional, Sequence
 
 from npubench.backends import build_cache
 from npubench.backends.ascend.cann import CHIPS
 from npubench.backends.ascend.cpu import missing, rewrite
 from npubench.backends.build_cache import Built, CachedBuild, Compiled
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, Rewrite, Steps, sources_in
+from npubench.backends.cpu.compile_errors import Explain
 from npubench.backends.cpu.compiler import Compiler
 from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError
@@ -39,17 +41,21 @@ def has_own_main(built: Built) -> bool:
 
 
 class Builder:
-    def __init__(self, compiler: Compiler, soc: str) -> None:
-        self._compiler = compiler
+    def __init__(
+        self, compiler: Compiler, soc: str, explain: Explain = missing.explain, header: Optional[str] = None
+    ) -> None:
+        """`header` is included after the API's, and ahead of each source."""
+        self._compiler, self._explain = compiler, explain
+        self._after_the_api = ("-include", header) if header else ()
         # A local variable that was never written must not happen to be zero.
         filled = ["-ftrivial-auto-var-init=pattern"] if compiler.major_version >= 12 else []
         self._flags = (*_KERNEL_FLAGS, *filled, f"-D__NPU_ARCH__={_architecture_of(soc)}")
 
     def steps(self, watch: Watch) -> Steps:
-        return Steps(self._compiler, missing.explain, watch)
+        return Steps(self._compiler, self._explain, watch)
 
-    def cached(self, source: str, options: CompileOptions) -> CachedBuild:
-        recipe = (self._compiler, self._flags, options, sources_in("core", *_ENGINE_FOLDERS))
+    def cached(self, source: str, options: CompileOptions, more_recipe: object = None) -> CachedBuild:
+        recipe = (self._compiler, self._flags, options, more_recipe, sources_in("core", *_ENGINE_FOLDERS))
         return CachedBuild(build_cache.default_store(), source, recipe, (*options.includes, HEADERS, paths.OPS))
 
     def get(self, source: str, options: CompileOptions, watch: Watch) -> Built:
@@ -62,7 +68,13 @@ class Builder:
         return self.cached(source, options).get(compile_it, watch)
 
     def compile_program(
-        self, sources: Sequence[str], options: CompileOptions, folder: str, watch: Watch, more: Sequence[Built] = ()
+        self,
+        sources: Sequence[str],
+        options: CompileOptions,
+        folder: str,
+        watch: Watch,
+        more: Sequence[Built] = (),
+        to_cxx: Rewrite = rewrite.to_cxx,
     ) -> Compiled:
         """`more` are libraries to link before the engine."""
         objects = [os.path.join(folder, f"unit{number}.o") for number in range(len(sources))]
@@ -70,7 +82,7 @@ class Builder:
         with ThreadPoolExecutor(1) as pool:
             engine = pool.submit(self.engine, watch)
             for source, output in zip(sources, objects):
-                read += self.compile_object(source, options, output, watch)
+                read += self.compile_object(source, options, output, watch, to_cxx)
             read += self.steps(watch).link(sources[0], objects, [*more, *engine.result()], program)
         return Compiled({PROGRAM: program}, sorted(set(read)))
 
@@ -84,6 +96,8 @@ class Builder:
         """Returns the files that the object depends on."""
         steps, unit = self.steps(watch), f"{output}.ii"
         flags = [*self._flags, "-I", HEADERS, "-I", paths.OPS]
-        read = steps.translate(source, unit, [*options.flags, *flags], to_cxx, steps.precompiled(_API, flags))
+        api = steps.precompiled(_API, flags)
+        prelude = replace(api, flags=(*api.flags, *self._after_the_api))
+        read = steps.translate(source, unit, [*options.flags, *flags], to_cxx, prelude)
         steps.run(source, *self._flags, "-c", unit, "-o", output)
         return [*read, __file__, rewrite.__file__]

@@ -1,0 +1,105 @@
+// The one-line functions of opbase that tilings use. A divisor or an alignment of 0 gives what its reference says.
+#pragma once
+
+#include <string>
+#include <type_traits>
+
+#include "context.h"
+#include "tiling/platform/platform_ascendc.h"
+
+namespace Ops::Base {
+
+template <class T>
+using IfInteger = std::enable_if_t<std::is_integral_v<T>, T>;
+
+template <class T>
+IfInteger<T> FloorDiv(T x, T divisor) {
+  return divisor == 0 ? x : x / divisor;
+}
+
+template <class T>
+IfInteger<T> CeilDiv(T x, T divisor) {
+  if (divisor == 0) return x;
+  const bool is_rounded_down = x % divisor != 0 && (x > 0) == (divisor > 0);
+  return x / divisor + (is_rounded_down ? 1 : 0);
+}
+
+template <class T>
+IfInteger<T> FloorAlign(T x, T alignment) {
+  return FloorDiv(x, alignment) * alignment;
+}
+
+template <class T>
+IfInteger<T> CeilAlign(T x, T alignment) {
+  return CeilDiv(x, alignment) * alignment;
+}
+
+inline platform_ascendc::PlatformAscendC platform_of(const gert::ExtendedKernelContext* context) {
+  return platform_ascendc::PlatformAscendC(context->GetPlatformInfo());
+}
+
+// These are templates so that a tiling's own function of the same name wins.
+template <class Context>
+uint32_t GetUbBlockSize(const Context*) {
+  return 32;
+}
+
+template <class Context>
+uint32_t GetVRegSize(const Context*) {
+  return 256;
+}
+
+template <class Context>
+uint32_t GetCacheLineSize(const Context*) {
+  return 256;
+}
+
+template <class Context>
+uint32_t GetAivCoreNum(const Context* context) {
+  return platform_of(context).GetCoreNumAiv();
+}
+
+template <class Context>
+uint32_t GetAicCoreNum(const Context* context) {
+  return platform_of(context).GetCoreNumAic();
+}
+
+template <class Context>
+uint32_t GetWorkspaceSize(const Context* context) {
+  return platform_of(context).GetLibApiWorkSpaceSize();
+}
+
+template <class Context>
+uint32_t GetUbSize(const Context* context) {
+  uint64_t bytes = 0;
+  platform_of(context).GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
+  return bytes;
+}
+
+template <class Context>
+bool IsRegbaseSocVersion(const Context* context) {
+  return platform_of(context).GetCurNpuArch() == NpuArch::DAV_3510;
+}
+
+template <class = void>
+const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
+  static const gert::Shape one = {1};
+  return shape.IsScalar() ? one : shape;
+}
+
+std::string ToString(const gert::Shape& shape);
+inline std::string ToString(ge::DataType dtype) { return ge::TypeUtils::DataTypeToSerialString(dtype); }
+inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
+
+}  // namespace Ops::Base
+
+// ops-math and ops-nn each have these two under a name of their own.
+namespace Ops::Math::OpTiling {
+using Base::EnsureNotScalar;
+using Base::IsRegbaseSocVersion;
+}  // namespace Ops::Math::OpTiling
+
+namespace Ops::NN::OpTiling {
+using Base::EnsureNotScalar;
+using Base::IsRegbaseSocVersion;
+}  // namespace Ops::NN::OpTiling

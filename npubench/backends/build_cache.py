@@ -203,6 +203,14 @@ def _listing(folder: str, names: List[str]) -> List[str]:
     return []
 
 
+def linked_folders(folders: Sequence[str], cwd: str) -> List[str]:
+    """Links with plain names in `cwd`, for a tool that hands paths to a shell. `read_depfile` follows them."""
+    links = [f"include{number}" for number in range(len(folders))]
+    for link, folder in zip(links, folders):
+        os.symlink(folder, os.path.join(cwd, link))
+    return links
+
+
 def read_depfile(path: str, cwd: str) -> List[str]:
     """What `-MD -MF path` listed for a compiler that ran in `cwd`. A link that lies in `cwd` is followed."""
     with open(path, "rb") as file:
@@ -211,7 +219,7 @@ def read_depfile(path: str, cwd: str) -> List[str]:
     for rule in text.splitlines():
         for word in re.findall(r"(?:\\[ \t#]|[^ \t])+", re.split(r":(?: |$)", rule, maxsplit=1)[-1]):
             name = re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$")
-            first, slash, rest = name.partition("/")
+            first, slash, rest = (name[len(cwd) + 1 :] if name.startswith(cwd + "/") else name).partition("/")
             link = os.path.join(cwd, first)
             found.append(
                 os.readlink(link) + slash + rest if first and os.path.islink(link) else os.path.join(cwd, name)

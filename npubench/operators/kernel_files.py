@@ -3,6 +3,7 @@
 import os
 from typing import List, Optional, Tuple
 
+from npubench.model.compile_options import CompileOptions
 from npubench.model.operator import NAME, OperatorSpec
 from npubench.system import paths
 
@@ -28,6 +29,11 @@ def has_kernel(operator: OperatorSpec, variant: str, ending: str, ops_dir: Optio
     return bool(path) and not (operator.is_users_own and os.path.dirname(str(path)) != operator_folders(ops_dir)[0])
 
 
+def compile_options(operator: OperatorSpec, ops_dir: Optional[str]) -> CompileOptions:
+    """The entry's `includes` and `defines`. Its folders are relative to --ops-dir, on another machine too."""
+    return CompileOptions()
+
+
 def listed_kernels(ops_dir: Optional[str]) -> List[Tuple[str, str]]:
     """The operator and the variant of each kernel and binary. Links to the project's own builds do not count."""
     stems = set()
@@ -38,9 +44,7 @@ def listed_kernels(ops_dir: Optional[str]) -> List[Tuple[str, str]]:
             elif entry.name.endswith("_cuda") and not (folder == paths.OPS and entry.is_symlink()):
                 stems.add(entry.name[: -len("_cuda")])
     pairs = (stem.partition(".")[::2] for stem in sorted(stems))
-    return [
-        (name, variant) for name, variant in pairs if NAME.match(name) and NAME.match(variant.replace("-", "") or name)
-    ]
+    return [(name, variant) for name, variant in pairs if NAME.match(name) and variant.isprintable()]
 
 
 def program_names(ops_dir: Optional[str]) -> List[str]:

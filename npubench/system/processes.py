@@ -39,6 +39,16 @@ class Outcome:
         return self.text.strip().rpartition("\n")[2].strip()[:300]
 
 
+def copying(watch: Watch, printed: bytearray) -> Watch:
+    """A watch that also keeps the first megabyte of the output, where the first error is."""
+
+    def hear(data: bytes) -> None:
+        printed.extend(data[: (1 << 20) - len(printed)])
+        watch.output(data)
+
+    return Watch(watch.enter, hear, watch.cancel)
+
+
 def run(
     command: Sequence[str],
     timeout_s: float,

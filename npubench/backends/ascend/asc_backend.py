@@ -7,7 +7,7 @@ from typing import Dict, Optional, Tuple
 
 from npubench.backends import manifest, table
 from npubench.backends.ascend import npusim, twin
-from npubench.backends.ascend.asc_build import PROGRAM, AscBuild, Options, copying, find_compiler, toolkit_folders
+from npubench.backends.ascend.asc_build import PROGRAM, AscBuild, Options, find_compiler, toolkit_folders
 from npubench.backends.ascend.cann import chip_of, find_cann
 from npubench.backends.ascend.program import Command, run_program
 from npubench.backends.ascend.target import find_target
@@ -19,10 +19,11 @@ from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Status
-from npubench.operators.kernel_files import file_name, kernel_file
+from npubench.operators.kernel_files import compile_options, file_name, kernel_file
 from npubench.profiling.diagnoses import Context
 from npubench.profiling.recordings import CONSOLE_LOG
 from npubench.profiling.trace import Trace
+from npubench.system import processes
 from npubench.system.scratch import scratch_folder
 from npubench.system.watch import Watch
 
@@ -58,7 +59,8 @@ class AscBackend:
 
     def _build(self, operator: OperatorSpec, variant: str, mode: str = "") -> AscBuild:
         architecture = chip_of(self._settings.soc).replace("_", "-")
-        options = Options(mode or _RUN_MODES[self._kind], architecture, operator.simt, operator.libraries)
+        own = compile_options(operator, self._settings.ops_dir)
+        options = Options(mode or _RUN_MODES[self._kind], architecture, operator.simt, operator.libraries, own)
         return AscBuild(self._cann, self._compiler, self._source(operator, variant), options)
 
     def run(self, job: Job, watch: Watch) -> Measurement:
@@ -109,7 +111,7 @@ class AscBackend:
     def _run_twin(self, job: Job, program: str, sources: Tuple[str, ...], watch: Watch) -> Measurement:
         printed = bytearray()
         try:
-            measurement = self._run(job, program, copying(watch, printed))
+            measurement = self._run(job, program, processes.copying(watch, printed))
         finally:  # the twin's own words say more than any other error, and count with right values too
             watch.checkpoint()
             if fault := twin.fault_in(printed.decode(errors="replace"), sources):

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import List, Tuple
 
 from npubench.backends.ascend.cann import Cann
-from npubench.backends.build_cache import Built, CachedBuild, Compiled, read_depfile
+from npubench.backends.build_cache import Built, CachedBuild, Compiled, linked_folders, read_depfile
+from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError, SideTimeout
 from npubench.system import paths, processes
 from npubench.system.watch import Watch
@@ -18,7 +19,7 @@ _PROJECT = os.path.join(paths.OPS, "ascend", "asc")
 _TIMEOUT_S = 1800
 _VARIABLES = ("ASCFLAGS", "CXX", "CXXFLAGS", "LDFLAGS", "CPATH", "CPLUS_INCLUDE_PATH")
 # The user's file is included, so that its path never passes through CMake or make, and the twin needs no edit of it.
-_UNIT = """#ifdef ASCENDC_CPU_DEBUG
+_UNIT = """{defines}#ifdef ASCENDC_CPU_DEBUG
 #include "kernel_operator.h"
 #include "cpu_debug_launch.h"
 #endif
@@ -43,6 +44,7 @@ class Options:
     architecture: str  # such as dav-3510
     simt: bool
     libraries: Tuple[str, ...]
+    own: CompileOptions  # the entry's
 
 
 def find_compiler(cann: Cann) -> str:
@@ -70,7 +72,8 @@ class AscBuild:
         status = os.stat(compiler)
         toolkit = (cann.title, str(cann.home), compiler, status.st_size, status.st_mtime_ns)
         variables = [cann.environment.get(name) for name in _VARIABLES]
-        self._cached = CachedBuild(paths.cache("asc"), source, (toolkit, variables, repr(options), _UNIT, _PROJECT))
+        recipe = (toolkit, variables, repr(options), _UNIT, _PROJECT)
+        self._cached = CachedBuild(paths.cache("asc"), source, recipe, (*options.own.includes, paths.OPS))
 
     def fingerprint(self) -> str:
         return self._cached.fingerprint()
@@ -81,13 +84,14 @@ class AscBuild:
     def _compile(self, folder: str, watch: Watch) -> Compiled:
         watch.enter("build", os.path.basename(self._source))
         unit, options = Path(folder, "kernel.asc"), self._options
-        unit.write_bytes(os.fsencode(_UNIT.format(source=self._source)))
+        unit.write_bytes(os.fsencode(_UNIT.format(source=self._source, defines=options.own.defines_as_source)))
         definitions = {
             "CMAKE_ASC_ARCHITECTURES": options.architecture,
             "CMAKE_ASC_RUN_MODE": options.mode,
             "KERNEL": unit,
             "SIMT": "ON" if options.simt else "OFF",
             "LIBRARIES": ";".join(options.libraries),
+            "INCLUDES": ";".join(f"{folder}/{link}" for link in linked_folders(options.own.includes, folder)),
         }
         defined = [f"-D{name}={value}" for name, value in definitions.items()]
         self._cmake(["-G", "Unix Makefiles", "-S", _PROJECT, "-B", folder, *defined], folder, watch)
@@ -102,7 +106,9 @@ class AscBuild:
     def _cmake(self, arguments: List[str], folder: str, watch: Watch) -> None:
         printed = bytearray()
         environment = {**self._cann.environment, "LC_ALL": "C"}
-        outcome = processes.run(["cmake", *arguments], _TIMEOUT_S, copying(watch, printed), folder, environment)
+        outcome = processes.run(
+            ["cmake", *arguments], _TIMEOUT_S, processes.copying(watch, printed), folder, environment
+        )
         if outcome.timed_out:
             raise SideTimeout(f"{self._source} was not built within {_TIMEOUT_S} s: see the log")
         if outcome.code != 0:
@@ -119,13 +125,3 @@ class AscBuild:
         foreign = toolkit_folders(self._cann)
         own = [place for place in _USE.findall(text) if not place.startswith((*foreign, "/usr/"))]
         return f"{own[0]}: {cause}" if own and cause.startswith(foreign) else cause
-
-
-def copying(watch: Watch, printed: bytearray) -> Watch:
-    """A watch that also keeps the first megabyte of the output, where the first error is."""
-
-    def hear(data: bytes) -> None:
-        printed.extend(data[: (1 << 20) - len(printed)])
-        watch.output(data)
-
-    return Watch(watch.enter, hear, watch.cancel)

@@ -28,8 +28,8 @@ ENGINE_FLAGS = ("-O2", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
 
 _TIMEOUT_S = 1800
 # Kernels cast pointers freely. Contraction would make the last bits depend on the processor.
-_FLAGS = ("-std=gnu++17", "-w", "-pipe", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno", "-fno-pie")
-_FLAGS_OF_KERNELS = ("-fno-threadsafe-statics", "-U_FORTIFY_SOURCE")
+_FLAGS = ["-std=gnu++17", "-w", "-pipe", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno", "-fno-pie"]
+_FLAGS += ["-fno-threadsafe-statics", "-U_FORTIFY_SOURCE", "-fmax-errors=10"]
 _PROCESSORS = len(os.sched_getaffinity(0))
 _compiling_engine = threading.Semaphore(_PROCESSORS)
 
@@ -61,10 +61,13 @@ class Steps:
 
     def run(self, source: str, *arguments: str) -> None:
         """Runs the compiler. An error is said to be `source`'s."""
-        command = [*self.compiler.command, *_FLAGS, *_FLAGS_OF_KERNELS, *arguments]
-        outcome = processes.run(command, _TIMEOUT_S, self.watch, env={**os.environ, "LC_ALL": "C"})
+        command = [*self.compiler.command, *_FLAGS, *arguments]
+        printed = bytearray()
+        outcome = processes.run(
+            command, _TIMEOUT_S, processes.copying(self.watch, printed), env={**os.environ, "LC_ALL": "C"}
+        )
         if outcome.code != 0:
-            raise SideError(compile_errors.describe(source, outcome, self.explain))
+            raise SideError(compile_errors.describe(source, printed.decode(errors="replace"), outcome, self.explain))
 
     def run_listing(self, source: str, output: str, *arguments: str) -> List[str]:
         """Runs the compiler on the source, and returns the files that it read."""
@@ -100,7 +103,7 @@ class Steps:
         return [*read, __file__, rewriting.__file__]
 
     def cached(self, source: str, recipe: object, compile_it: build_cache.Compile) -> Built:
-        recipe = (self.compiler, _FLAGS, _FLAGS_OF_KERNELS, recipe)
+        recipe = (self.compiler, _FLAGS, recipe)
         return CachedBuild(build_cache.default_store(), source, recipe).get(compile_it, self.watch)
 
     def _run_tool(self, *command: str, folder: str) -> None:

@@ -10,7 +10,7 @@ from npubench.backends import manifest, routing, table
 from npubench.backends.build_cache import Built
 from npubench.backends.cpu import source_lines
 from npubench.backends.cpu.compiler import find_cxx, processor_name
-from npubench.backends.cuda import toolkit
+from npubench.backends.cuda import nvcc_variables, toolkit
 from npubench.backends.cuda.build import CHECKER, OWN_MAIN, PROGRAM, Builder
 from npubench.backends.cuda.output import OutputParser
 from npubench.backends.job import Job, Measurement, Plan
@@ -20,7 +20,7 @@ from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Measure, Status
-from npubench.operators.kernel_files import file_name, kernel_file, listed_kernels, operator_folders
+from npubench.operators.kernel_files import compile_options, file_name, kernel_file, listed_kernels, operator_folders
 from npubench.system import locks, processes, scratch
 from npubench.system.watch import Watch
 
@@ -51,14 +51,19 @@ class CudaBackend:
 
     def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
         path = self._find(operator.name, variant)
-        own = self._builder.cached(path).fingerprint() if path.endswith(".cu") else _binary_digest(path)
-        return digest(self._compiler, own)
+        options = compile_options(operator, self._settings.ops_dir)
+        own = self._builder.cached(path, options).fingerprint() if path.endswith(".cu") else _binary_digest(path)
+        return self._fingerprint_of(own)
+
+    def _fingerprint_of(self, kernel_digest: str) -> str:
+        return digest(self._compiler, nvcc_variables.values(), kernel_digest)
 
     def run(self, job: Job, watch: Watch) -> Measurement:
         path, built = self._find(job.operator.name, job.variant), None
         if path.endswith(".cu"):
             others = (kernel_file(name, "", ".cu", self._settings.ops_dir) for name in job.also_build)
-            built = self._builder.get(path, filter(None, others), watch)
+            options = compile_options(job.operator, self._settings.ops_dir)
+            built = self._builder.get(path, options, filter(None, others), watch)
         own = built.digest if built else _binary_digest(path)
         result = SideResult(
             self._name,
@@ -69,7 +74,7 @@ class CudaBackend:
             kernel=path,
             kernel_digest=own,
             install=self._compiler.version,
-            fingerprint=digest(self._compiler, own),
+            fingerprint=self._fingerprint_of(own),
         )
         if built and built.has(PROGRAM) and job.results:
             measurement = self._run_on_tensors(job, built, result, watch)
@@ -186,9 +191,12 @@ def build(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -
         return
     gpu = toolkit.find_gpu() if kind is table.GPU and toolkit.has_driver() else None
     compiler = toolkit.find_nvcc(settings, gpu) if kind is table.GPU else find_cxx()
-    builder, names = Builder(compiler), {operator.name for operator in operators}
-    kernels = (kernel for kernel in listed_kernels(settings.ops_dir) if kernel[0] in names)
-    sources = list(filter(None, (kernel_file(*kernel, ".cu", settings.ops_dir) for kernel in kernels)))
-    for source in sources:
-        builder.get(source, sources, watch)
+    builder, named = Builder(compiler), {operator.name: operator for operator in operators}
+    sources = {
+        source: compile_options(named[name], settings.ops_dir)
+        for name, variant in listed_kernels(settings.ops_dir)
+        if name in named and (source := kernel_file(name, variant, ".cu", settings.ops_dir))
+    }
+    for source, options in sources.items():
+        builder.get(source, options, sources, watch)
     watch.enter("build", f"{len(sources)} kernel(s) ready in {builder.links}, by {compiler.version}")

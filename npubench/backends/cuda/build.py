@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Iterable, List
 
 from npubench.backends import build_cache
-from npubench.backends.build_cache import Built, CachedBuild, Compiled, read_depfile
+from npubench.backends.build_cache import Built, CachedBuild, Compiled, linked_folders, read_depfile
 from npubench.backends.cpu.compiler import Compiler
-from npubench.backends.cuda import cpu_build
+from npubench.backends.cuda import cpu_build, nvcc_variables
 from npubench.backends.cuda.toolkit import Nvcc
+from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError
 from npubench.system import locks, paths, processes
 from npubench.system.watch import Watch
@@ -23,7 +24,7 @@ _FEWEST_IN_A_UNIT = 8
 _MAIN = os.path.join(paths.OPS, "cuda", "main.cu")
 _MAIN_MARK = b"NPUBENCH_UNTIMED"  # only our main holds it, and the linker leaves that out where there is another
 _MACRO = re.compile(rb"^(?:UNARY|BINARY|REDUCE_ROWS|REDUCE_COLUMNS)\(", re.M)
-_NVCC_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN")
+_NO_OPTIONS = CompileOptions()
 _NVCC_ERRORS = (r"\berror\b.*:|\bfatal\b|undefined reference|multiple definition", "error")
 
 
@@ -41,19 +42,20 @@ class Builder:
         self._store = build_cache.default_store()
         self.links = os.path.dirname(self._store)
 
-    def cached(self, source: str) -> CachedBuild:
-        return CachedBuild(self._store, source, (self._compiler, [os.environ.get(name) for name in _NVCC_VARIABLES]))
+    def cached(self, source: str, options: CompileOptions = _NO_OPTIONS) -> CachedBuild:
+        recipe = (self._compiler, nvcc_variables.values(), options)
+        return CachedBuild(self._store, source, recipe, (*options.includes, paths.OPS))
 
-    def get(self, source: str, others: Iterable[str], watch: Watch) -> Built:
+    def get(self, source: str, options: CompileOptions, others: Iterable[str], watch: Watch) -> Built:
         """If the source must be built, those of `others` that are stale and can come along do."""
 
         def compile_it(folder: str) -> Compiled:
             watch.enter("build", f"{os.path.basename(source)} with {self._compiler.version}")
-            return self._compile(source, not _is_built_in(source) and not _uses_macro(source), folder, watch)
+            return self._compile(source, options, not _is_built_in(source) and not _uses_macro(source), folder, watch)
 
-        cached = self.cached(source)
+        cached = self.cached(source, options)
         built = cached.current()
-        if not built and _is_built_in(source) and _uses_macro(source):
+        if not built and options == _NO_OPTIONS and _is_built_in(source) and _uses_macro(source):
             os.makedirs(self._store, exist_ok=True)
             with locks.held(os.path.join(self._store, "lock"), watch, "another build"):
                 if not cached.current():
@@ -73,7 +75,7 @@ class Builder:
                 os.mkdir(f"{folder}/unit")
                 includes = "".join(f'#include "{os.path.basename(source)}"\n' for source in unit)
                 Path(folder, "unit/unit.cu").write_text(includes)
-                made = self._compile(f"{folder}/unit/unit.cu", False, folder, watch)
+                made = self._compile(f"{folder}/unit/unit.cu", _NO_OPTIONS, False, folder, watch)
                 return Compiled(made.files, [path for path in made.dependencies if not path.startswith(folder)])
 
             build_cache.build_together(list(map(self.cached, unit)), compile_it)
@@ -86,28 +88,33 @@ class Builder:
             with contextlib.suppress(SideError), ThreadPoolExecutor(count) as pool:
                 list(pool.map(build, [stale[i::count] for i in range(count)]))
 
-    def _compile(self, source: str, checked: bool, folder: str, watch: Watch) -> Compiled:
+    def _compile(self, source: str, options: CompileOptions, checked: bool, folder: str, watch: Watch) -> Compiled:
         if isinstance(self._compiler, Nvcc):
-            main = self.cached(_MAIN).get(lambda scratch: self._nvcc(_MAIN, scratch, watch, "-lib"), watch)
+            main = self.cached(_MAIN).get(lambda scratch: self._nvcc(_MAIN, _NO_OPTIONS, scratch, watch, "-lib"), watch)
             os.symlink(main.file(PROGRAM), f"{folder}/main.a")
-            made = self._nvcc(source, folder, watch, "main.a")
+            made = self._nvcc(source, options, folder, watch, "main.a")
             program, checker, read = made.files[PROGRAM], None, [*made.dependencies, *main.dependencies]
         else:
-            cpu = cpu_build.build(self._compiler, source, folder, checked, watch, _MAIN)
+            cpu = cpu_build.build(self._compiler, source, options, folder, checked, watch, _MAIN)
             program, checker, read = cpu.program, cpu.checker, list(cpu.dependencies)
         name = PROGRAM if _MAIN_MARK in Path(program).read_bytes() else OWN_MAIN
         return Compiled({name: program, **({CHECKER: checker} if checker else {})}, read)
 
-    def _nvcc(self, source: str, folder: str, watch: Watch, argument: str) -> Compiled:
+    def _nvcc(self, source: str, options: CompileOptions, folder: str, watch: Watch, argument: str) -> Compiled:
         # nvcc hands paths to a shell, so it gets relative ones through links with plain names.
+        if re.search(r"[^\w.+-]", os.path.basename(source)):
+            raise SideError(f"nvcc cannot take the name of {source}: use only letters, digits and . + - _")
+        Path(folder, "defines.h").write_text(options.defines_as_source, "utf-8")
         os.symlink(paths.OPS, f"{folder}/ops")
         os.symlink(os.path.dirname(source), f"{folder}/src")
-        command = [*self._compiler.command, "-DNPUBENCH_SEPARATE_MAIN", "-Iops", "-MD", "-MF", "made.d"]
-        command += [f"src/{os.path.basename(source)}", argument, "-o", "made"]
+        command = [*self._compiler.command, "-DNPUBENCH_SEPARATE_MAIN", "-include", "defines.h"]
+        command += [f"-I{link}" for link in (*linked_folders(options.includes, folder), "ops")]
+        command += ["-MD", "-MF", "made.d", f"src/{os.path.basename(source)}", argument, "-o", "made"]
         outcome = processes.run(command, BUILD_TIMEOUT_S, watch, cwd=folder, env={**os.environ, "LC_ALL": "C"})
         if outcome.code != 0:
             raise SideError(_nvcc_error(source, outcome))
-        return Compiled({PROGRAM: f"{folder}/made"}, read_depfile(f"{folder}/made.d", folder))
+        read = [path for path in read_depfile(f"{folder}/made.d", folder) if path != f"{folder}/defines.h"]
+        return Compiled({PROGRAM: f"{folder}/made"}, read)
 
     def _link(self, source: str, built: Built) -> None:
         """Points ops/<op>_cuda at the binary. The user's own folders are never written to."""

@@ -11,7 +11,8 @@ from npubench.backends import build_cache
 from npubench.backends.build_cache import Compiled
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINES, LINES, Steps
 from npubench.backends.cpu.compiler import Compiler
-from npubench.backends.cuda import cpu_missing, cpu_rewrite
+from npubench.backends.cuda import cpu_missing, cpu_rewrite, nvcc_variables
+from npubench.model.compile_options import CompileOptions
 from npubench.system import paths
 from npubench.system.watch import Watch
 
@@ -28,10 +29,10 @@ class Built:
     dependencies: Tuple[str, ...]
 
 
-def _translate(steps: Steps, source: str, unit: str) -> List[str]:
+def _translate(steps: Steps, source: str, unit: str, own_flags: Sequence[str] = ()) -> List[str]:
     # <math.h> brings in much of std::, which takes as long as all the rest. Only a source that uses std:: gets it.
     for lighter in (["-D_GLIBCXX_BITS_SPECFUN_H"], []):
-        read = steps.translate(source, unit, [*_PREPROCESS, *lighter], cpu_rewrite.to_cxx)
+        read = steps.translate(source, unit, [*own_flags, *_PREPROCESS, *lighter], cpu_rewrite.to_cxx)
         if not re.search(r"\bstd\b", Path(unit).read_text("latin-1").rpartition('/cuda_runtime.h" 2')[2]):
             break
     return [*read, __file__, cpu_rewrite.__file__]
@@ -48,7 +49,9 @@ def _library(steps: Steps, source: str) -> build_cache.Built:
     return steps.cached(source, "CUDA", compile_it)
 
 
-def build(compiler: Compiler, source: str, folder: str, checked: bool, watch: Watch, main: str) -> Built:
+def build(
+    compiler: Compiler, source: str, options: CompileOptions, folder: str, checked: bool, watch: Watch, main: str
+) -> Built:
     """`main` is a source that is compiled once, and linked where `source` has no main of its own."""
     steps, shared = Steps(compiler, cpu_missing.explain, watch), [main, f"{_ENGINE}/engine.cpp"]
     unit, program, checker = (os.path.join(folder, name) for name in ("unit.ii", "program", "checker"))
@@ -64,7 +67,7 @@ def build(compiler: Compiler, source: str, folder: str, checked: bool, watch: Wa
         parts = [f"{_ENGINE}/checker.cpp", *shared] if checked else shared
         libraries = {part: pool.submit(_library, steps, part) for part in parts}
         core = pool.submit(steps.core)
-        read = _translate(steps, source, unit)
+        read = _translate(steps, source, unit, [*options.flags, *nvcc_variables.preprocessor_flags()])
         beside = pool.submit(make, checker, _CHECKED, parts) if checked else None
         read += make(program, ["-O2"], shared) + (beside.result() if beside else [])
-    return Built(program, checker if checked else None, tuple(sorted(set(map(os.path.abspath, read)))))
+    return Built(program, checker if checked else None, tuple(sorted(set(read))))

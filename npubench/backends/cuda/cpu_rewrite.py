@@ -2,13 +2,14 @@
 
 import re
 from functools import partial
+from typing import Dict
 
 from npubench.backends.cpu import rewriting
-from npubench.backends.cpu.rewriting import Edit, end_of, line_breaks
+from npubench.backends.cpu.rewriting import Edit, Rule, end_of, line_breaks
 
 
 def to_cxx(text: str) -> str:
-    rules = {
+    rules: Dict[str, Rule] = {
         rewriting.LAUNCH: partial(rewriting.launch, "::npubench_cpu::configure"),
         r"\b__shared__\b": _shared,
         r"\b(?:asm|__asm__|__asm)\b": _assembly,

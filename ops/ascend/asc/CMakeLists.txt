@@ -1,6 +1,7 @@
 # Builds one Ascend C kernel into a program, through CANN's own CMake package. Configure it with
 #   CMAKE_ASC_ARCHITECTURES and CMAKE_ASC_RUN_MODE, as Huawei's samples do
 #   KERNEL, the .asc that defines `launch`; SIMT, ON for pure SIMT; LIBRARIES, a list of more to link
+#   INCLUDES, a list of the user's folders of headers
 cmake_minimum_required(VERSION 3.16)
 find_package(ASC REQUIRED)
 set(CMAKE_CXX_COMPILER_FORCED ON)  # its trial builds would slow each edit
@@ -9,6 +10,7 @@ project(kernel LANGUAGES ASC CXX)
 # main is plain C++, because a host printf in a kernel's own file slows that kernel.
 add_executable(program "${KERNEL}" main.cpp)
 set_target_properties(program PROPERTIES LINKER_LANGUAGE ASC)
+target_include_directories(program PRIVATE ${INCLUDES})
 target_include_directories(program PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/../.." "$ENV{ASCEND_HOME_PATH}/include")
 target_link_directories(program PRIVATE "$ENV{ASCEND_HOME_PATH}/lib64")
 target_link_libraries(program PRIVATE ${LIBRARIES} stdc++ m dl)

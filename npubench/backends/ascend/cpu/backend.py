@@ -9,14 +9,13 @@ from npubench.backends.ascend.cpu.build import PROGRAM, Builder, has_own_main
 from npubench.backends.ascend.cpu.measuring import measure
 from npubench.backends.cpu.compiler import find_cxx, processor_name
 from npubench.backends.job import Job, Measurement, Plan
-from npubench.model.compile_options import CompileOptions
 from npubench.model.digest import digest
 from npubench.model.errors import SideError, SideSkipped
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Status
-from npubench.operators.kernel_files import file_name, kernel_file
+from npubench.operators.kernel_files import compile_options, file_name, kernel_file
 from npubench.system import paths
 from npubench.system.watch import Watch
 
@@ -40,7 +39,7 @@ class CpuBackend:
         return source
 
     def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
-        options = CompileOptions()
+        options = compile_options(operator, self._settings.ops_dir)
         return self._fingerprint_of(self._builder.cached(self._source(operator, variant), options).fingerprint())
 
     def _fingerprint_of(self, sources_digest: str) -> str:
@@ -50,7 +49,7 @@ class CpuBackend:
         source = self._source(job.operator, job.variant)
         if not job.call.outputs:
             raise SideError(f"{source} has no entry beside it: write {job.operator.name}.py, as `new` shows")
-        built = self._builder.get(source, CompileOptions(), watch)
+        built = self._builder.get(source, compile_options(job.operator, self._settings.ops_dir), watch)
         if has_own_main(built):
             raise SideError(f"{source} has a main of its own: give it `launch` in its place, or run it with `kernels`")
         result = SideResult(

@@ -43,6 +43,8 @@ class Measurement:
     fault: Optional[str] = None  # a bug that the back end saw by itself, such as a missing barrier: a FAIL too
     stale: Optional[str] = None  # how the sources differ from the package that answered: STALE, unless --installed
     sources: Tuple[str, ...] = ()  # the user's files that the kernel was made from, for the screen to watch
+    # What a `pytorch` function read, as UsersPython.contents gives it.
+    entry_files: Dict[str, str] = field(default_factory=dict)
     environment: Dict[str, Optional[str]] = field(default_factory=dict)
 
 

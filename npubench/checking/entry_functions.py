@@ -1,6 +1,7 @@
 """Calls the functions of an entry on arrays, and makes sure of what they return."""
 
 import math
+import os
 from dataclasses import replace
 from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence
 
@@ -13,8 +14,10 @@ from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, SideTimeout
 from npubench.model.input import Input
 from npubench.model.operator import NAME, Operator
+from npubench.model.origin import OperatorOrigin
 from npubench.model.shapes import Shape
-from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, attributes_of, flattened, guarded, invoke
+from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, attributes_of, flattened, invoke, parameter_names
+from npubench.operators.entry_values import WrongParameters
 from npubench.system.watch import Watch
 
 _PROBED = 4096
@@ -30,8 +33,17 @@ class EntryFunctions:
 
     @property
     def is_trusted(self) -> bool:
-        """Only a built-in entry is elementwise on its word."""
-        return self.operator.accuracy.elementwise and not self.operator.sources
+        """Whether it is known to be elementwise. A user's entry must prove that."""
+        return self.operator.accuracy.elementwise and self.operator.origin is OperatorOrigin.BUILT_IN
+
+    def unused_ranges(self) -> List[str]:
+        """A note for each range of a table that an input's `values` function does not take."""
+        chosen = {name for name, choice in zip(self.arguments, self.case.tensors) if choice.range}
+        return [
+            f"the table's range for {name} is not used: give its `values` function a parameter `range` to get it"
+            for name, given in self.inputs.items()
+            if name.partition(".")[0] in chosen and given.values and "range" not in parameter_names(given.values)
+        ]
 
     def nested(self, flat: Mapping[str, Any]) -> Dict[str, Any]:
         """With lists and absent inputs, as the entry has them."""
@@ -40,27 +52,20 @@ class EntryFunctions:
             for name, given in self.arguments.items()
         }
 
-    def run(
-        self, what: str, function: Callable[..., Any], values: Sequence[Any], watch: Optional[Watch], **more: Any
-    ) -> Any:
-        def work() -> Any:
-            with np.errstate(all="ignore"):
-                return invoke(function, values, {**more, **self.attributes})
-
+    def run(self, function: Callable[..., Any], values: Sequence[Any], watch: Watch, **more: Any) -> Any:
         try:
-            return guarded(self.operator, work, what, self.timeout_s, watch)
-        except SideError as error:
-            cause, name = error.__cause__, getattr(function, "__name__", "")
-            is_at_the_call = isinstance(cause, TypeError) and str(cause).startswith(f"{name}()")
-            if not (is_at_the_call and len(values) == len(self.arguments)):
+            with np.errstate(all="ignore"):
+                return invoke(function, values, {**more, **self.attributes}, self.timeout_s, watch)
+        except WrongParameters as error:
+            if len(values) != len(self.arguments):
                 raise
             attributes = f", and then by name any of {', '.join(self.attributes)}" if self.attributes else ""
             raise SideError(f"{error}; it gets {', '.join(self.arguments)} by position{attributes}") from error
 
-    def evaluate(self, arrays: Mapping[str, Any], watch: Optional[Watch], field: str = "reference") -> Dict[str, Array]:
+    def evaluate(self, arrays: Mapping[str, Any], watch: Watch, field: str = "reference") -> Dict[str, Array]:
         """The reference, or the entry's `atol`, by the names of the outputs."""
         function: Any = self.operator.reference if field == "reference" else self.operator.accuracy.atol
-        result = self.run(f"the {field}", function, list(self.nested(arrays).values()), watch)
+        result = self.run(function, list(self.nested(arrays).values()), watch)
         named = result if isinstance(result, dict) else {"out": result}
         if not named or not all(isinstance(name, str) and NAME.match(name) for name in named):
             raise self.error(f"the {field} must name its outputs with letters, digits and underscores")
@@ -75,7 +80,7 @@ class EntryFunctions:
         return results
 
     def error(self, text: str) -> SideError:
-        return SideError(f"{self.operator.name}.py: {text}" if self.operator.sources else text)
+        return SideError(f"{os.path.basename(self.operator.entry_path)}: {text}" if self.operator.python else text)
 
     def is_elementwise(self, watch: Watch) -> bool:
         if self._is_elementwise is None:
@@ -143,7 +148,7 @@ class EntryFunctions:
     def _attempt(self, arrays: Mapping[str, Array], watch: Watch) -> Dict[str, Array]:
         """A reference may well refuse values or shapes that are not the case's."""
         try:
-            return self.evaluate(arrays, Watch(cancel=watch.cancel))
+            return self.evaluate(arrays, watch.silenced())
         except SideTimeout:
             raise
         except SideError:

@@ -102,7 +102,7 @@ class Inputs:
         given, what = self._entry.inputs[name], f"`values` of {name}"
         assert given.values
         chance = np.random.default_rng([self._case.seed % 2**64, number])
-        values = np.asarray(self._entry.run(what, given.values, [chance], watch, shape=given.shape))
+        values = np.asarray(self._entry.run(given.values, [chance], watch, shape=given.shape, range=given.range))
         if values.dtype.kind not in "fiub" or values.size != self.tensors[name].elements:
             found = f"{values.size:,} of {values.dtype}"
             raise self._entry.error(f"{what} returned {found}: return real numbers, {format_shape(given.shape)}")

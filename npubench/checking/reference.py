@@ -10,10 +10,11 @@ import numpy as np
 from npubench.checking.bits import Array, values_of, without_subnormals
 from npubench.checking.entry_functions import EntryFunctions
 from npubench.checking.inputs import Inputs, Where
-from npubench.checking.tensor_files import mapped
+from npubench.checking.stored_input import StoredInput, WholeInWorker
 from npubench.model.call import Tensor
 from npubench.model.dtypes import DTYPES, FLOAT32, DType
 from npubench.model.errors import SideError, SideSkipped
+from npubench.model.origin import OperatorOrigin
 from npubench.model.shapes import MOST_WHOLE, Shape, format_shape
 from npubench.system.watch import Watch
 
@@ -79,7 +80,7 @@ class Reference:
             problem = f"which need {needed / 1e9:.1f} GB here, more than this machine has"
         else:
             return
-        if self._operator.pytorch_binding:  # a case file fixes its sizes
+        if self._operator.origin is OperatorOrigin.CASE_FILE:  # a case file fixes its sizes
             raise SideSkipped(f"its reference takes whole arrays, {problem}")
         raise SideError(f"the reference of {self._operator.name} takes whole arrays, {problem}: pass a smaller --size")
 
@@ -108,10 +109,14 @@ class Reference:
         entry, tensors = self._entry, self._inputs.tensors
         if self._operator.outputs:
             shapes = list(entry.nested({name: tensor.shape for name, tensor in tensors.items()}).values())
-            declared = entry.run("`outputs`", self._operator.outputs, shapes, self._watch, dtype=entry.case.dtype)
+            declared = entry.run(self._operator.outputs, shapes, self._watch, dtype=entry.case.dtype)
             outputs = self._declared(declared)
         else:
-            found = entry.evaluate(self._operands(slice(0, 1)), None) if self.is_in_pieces else self._whole
+            found = (
+                entry.evaluate(self._operands(slice(0, 1)), self._watch.silenced())
+                if self.is_in_pieces
+                else self._whole
+            )
             shape = self._shape if self.is_in_pieces else None
             outputs = [Tensor(name, self._dtype_of(name, x), shape or x.shape) for name, x in found.items()]
         if unknown := set(self._operator.output_dtypes) - {name for t in outputs for name in (t.name, t.parameter)}:
@@ -157,15 +162,17 @@ class Reference:
                 raise self._entry.error(f"the reference returned {shapes}: make it agree with `outputs`")
         return {tensor.name: self._named(results, tensor).ravel() for tensor in self.outputs}
 
-    def _arrays(self, change: Callable[[Array, DType], Array] = lambda values, dtype: values) -> Dict[str, Any]:
-        def read(tensor: Tensor, where: Any = ...) -> Array:
-            self._watch.checkpoint()
-            bits, dtype = mapped(self._inputs.paths[tensor.name], tensor), DTYPES[tensor.dtype]
-            return change(values_of(bits.reshape(tensor.shape)[where], dtype), dtype)
-
-        is_lazy = self._operator.accuracy.reads_slices
-        tensors = self._inputs.tensors.values()
-        return {t.name: _Sliced(t.shape, partial(read, t)) if is_lazy else read(t) for t in tensors}
+    def _arrays(self, flushes_subnormals: bool = False) -> Dict[str, Any]:
+        """The whole inputs, in the form that the reference takes."""
+        arrays: Dict[str, Any] = {}
+        for name, tensor in self._inputs.tensors.items():
+            checkpoint = None if self._operator.python else self._watch.checkpoint
+            stored = StoredInput(self._inputs.paths[name], tensor, flushes_subnormals, checkpoint)
+            if self._operator.accuracy.reads_slices:
+                arrays[name] = stored
+            else:
+                arrays[name] = WholeInWorker(stored) if self._operator.python else stored[...]
+        return arrays
 
     def _operands(self, where: Where) -> Dict[str, Array]:
         return {name: self._inputs.values(name, self._shape or (), where) for name in self._inputs.tensors}
@@ -203,7 +210,7 @@ class Reference:
 
     def _on(self, tensor: Tensor, operands: Dict[str, Array]) -> Array:
         shape = next(iter(operands.values())).shape
-        values = self._named(self._entry.evaluate(operands, None), tensor)
+        values = self._named(self._entry.evaluate(operands, self._watch.silenced()), tensor)
         if values.shape != shape:
             raise self._entry.error(f"the reference returned {values.size:,} values for {shape[0]:,}: keep the shape")
         return values
@@ -216,11 +223,11 @@ class Reference:
     def _flushed_whole(self) -> Dict[str, Array]:
         if self._pytorch or not self._inputs.have_subnormals():
             return self._flat
-        return self._flattened(self._entry.evaluate(self._arrays(without_subnormals), None))
+        return self._flattened(self._entry.evaluate(self._arrays(flushes_subnormals=True), self._watch.silenced()))
 
     @cached_property
     def _entrys_floors(self) -> Dict[str, Array]:
-        return self._entry.evaluate(self._arrays(), None, "atol")
+        return self._entry.evaluate(self._arrays(), self._watch.silenced(), "atol")
 
     def _is_exact(self, tensor: Tensor) -> bool:
         return self._operator.accuracy.exact or not DTYPES[tensor.dtype].is_float
@@ -229,7 +236,11 @@ class Reference:
         """None if the entry has no `atol` function, or that leaves out this output."""
         if not callable(self._operator.accuracy.atol):
             return None
-        floors = self._entry.evaluate(self._operands(at), None, "atol") if self.is_in_pieces else self._entrys_floors
+        floors = (
+            self._entry.evaluate(self._operands(at), self._watch.silenced(), "atol")
+            if self.is_in_pieces
+            else self._entrys_floors
+        )
         names = [output.name for output in self.outputs]
         if list(floors) == ["out"] and "out" not in names:  # among several outputs, it is not meant for an index
             floors = dict.fromkeys(names if len(names) == 1 or not self._is_exact(tensor) else (), floors["out"])
@@ -275,14 +286,3 @@ class Reference:
             return "no right value is finite"
         is_constant = outputs and all(len(x) > 1 and x[0] == x[-1] and (x == x[0]).all() for x in self._flat.values())
         return "all right values are the same" if is_constant else None
-
-
-@dataclass(frozen=True)
-class _Sliced:
-    """A tensor that is read from its file a slice at a time."""
-
-    shape: Shape
-    read: Callable[[Any], Array]
-
-    def __getitem__(self, where: Any) -> Array:
-        return self.read(where)

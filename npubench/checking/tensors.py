@@ -134,6 +134,10 @@ class Tensors:
     def results(self, side: str) -> Dict[str, str]:
         return {tensor.name: self._path(side, tensor) for tensor in self.call(Watch()).outputs}
 
+    def notes(self, watch: Watch) -> List[str]:
+        """About the inputs, for any result."""
+        return self._parts(watch)[0].unused_ranges()
+
     def expected(self, watch: Watch) -> Tuple[float, ...]:
         """The reference's first values, if they are cheap."""
         if not self._operator.inputs:
@@ -197,7 +201,7 @@ class Tensors:
         case, accuracy, dtype = self._case, self._operator.accuracy, DTYPES[tensor.dtype]
         widening, reference, path = 1, self._reference(watch), self._path(side, tensor)
         if side == "npu" and accuracy.npu_widening:
-            widening = self._parts(watch)[0].run("`npu_widening`", accuracy.npu_widening, [case.dtype], watch)
+            widening = self._parts(watch)[0].run(accuracy.npu_widening, [case.dtype], watch)
         rule = rule_for(accuracy, dtype, case.rtol, case.atol, case.max_ulp, side == "npu", widening)
         expected, read = reference.expected(tensor), _reader(path, rule, watch)
         verdict = check(rule, expected, read)
@@ -215,9 +219,9 @@ class Tensors:
         if pattern.largest_input > accuracy.input_limit and accuracy.limit_reason:
             reasons.append(accuracy.limit_reason)
         notes, worst = result.notes, np.array([-wrong[0].verdict.findings[0].earliness])
-        if self._operator.sources and self._inputs(watch).lie_outside_their_ranges(expected.inputs(worst)):
+        if self._operator.python and self._inputs(watch).lie_outside_their_ranges(expected.inputs(worst)):
             notes += ("that input lies outside the entry's range: `hard_inputs = False` keeps the inputs inside",)
-        if self._operator.sources and (advice := near_miss_advice(rule, expected, read, wrong[0].verdict)):
+        if self._operator.python and (advice := near_miss_advice(rule, expected, read, wrong[0].verdict)):
             notes += (advice,)
         return replace(
             result,

@@ -40,6 +40,10 @@ def main(words: Optional[Sequence[str]] = None) -> int:
             signal.signal(number, _interrupt)
     try:
         arguments = parse(program, list(sys.argv[1:] if words is None else words))
+        if arguments.command == "run" and arguments.settings.ops_dir:
+            from npubench.operators.entry_process import start_early
+
+            start_early(arguments.settings.ops_dir, arguments.request.operators)
         return importlib.import_module(f"npubench.cli.{arguments.command}").main(arguments)
     except KeyboardInterrupt:
         return 130

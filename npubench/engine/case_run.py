@@ -15,7 +15,7 @@ from npubench.backends.job import Job, Kernel, Measurement, Plan, Side
 from npubench.backends.local_side import LocalSide
 from npubench.checking.tensors import Tensors
 from npubench.engine.progress import CaseProgress, SideProgress
-from npubench.engine.resume import case_digest
+from npubench.engine.resume import case_digest, with_entry_files
 from npubench.model.call import Call
 from npubench.model.case import Case
 from npubench.model.copying import replace
@@ -31,6 +31,7 @@ from npubench.model.verdict import Element
 from npubench.operators.loader import Registry
 from npubench.store.logs import KeptLog
 from npubench.system import paths
+from npubench.system.files_read import joined_contents
 from npubench.system.scratch import new_scratch_path
 from npubench.system.watch import Watch
 
@@ -61,7 +62,9 @@ class CaseRun:
         self._environment: Dict[str, Optional[str]] = {}
 
     def progress(self) -> CaseProgress:
-        return CaseProgress(self.case, self._progress["npu"], self._progress["cuda"], self._worst)
+        python = self._opened and self._opened[0].python
+        npu, cuda = self._progress["npu"], self._progress["cuda"]
+        return CaseProgress(self.case, npu, cuda, self._worst, entry_files=tuple(python.paths() if python else ()))
 
     def skip_side(self, side: str) -> None:
         """Ends a side that was cancelled before it began."""
@@ -94,7 +97,7 @@ class CaseRun:
             if not self._bench.settings.is_off(side):
                 measurement = self._measure(side, plan, watch)
                 result = measurement.result
-                result = self._judge(side, measurement, watch)
+                result = self._with_entry_files(self._judge(side, measurement, watch), measurement)
         except Exception as error:  # whatever it is, it ends this side of this case and nothing else
             result = result.ended_by(error, watch.stage)
         self._update(side, result=replace(result, log=log.close()))
@@ -151,8 +154,19 @@ class CaseRun:
         own = measurement.result.fingerprint
         return replace(measurement, result=replace(measurement.result, fingerprint=own and digest(inputs, own)))
 
+    def _with_entry_files(self, result: SideResult, measurement: Measurement) -> SideResult:
+        """Only after the check is it known what the reference reads."""
+        python = self._open()[0].python
+        if not (python and result.fingerprint):
+            return result
+        contents = joined_contents(python.contents(), measurement.entry_files)
+        fingerprint = with_entry_files(result.fingerprint, contents)
+        return replace(result, fingerprint=fingerprint, entry_files=tuple(sorted(contents)))
+
     def _judge(self, side: str, measurement: Measurement, watch: Watch) -> SideResult:
         result, (operator, tensors) = measurement.result, self._open()
+        if operator.inputs and result.status is not Status.SKIPPED:
+            result = replace(result, notes=(*result.notes, *tensors.notes(watch)))
         if result.status is Status.ESTIMATE:
             return replace(result, expected=tensors.expected(watch))
         if operator.inputs and (measurement.has_output or measurement.trespasses or measurement.fault):

@@ -28,6 +28,7 @@ class CaseProgress:
     worst: Tuple[Element, ...] = ()
     record: Optional[Record] = None  # once both sides have ended
     trouble: Optional[str] = None  # it could not be saved
+    entry_files: Tuple[str, ...] = ()  # the paths that the user's Python has read so far
 
     def side(self, side: str) -> SideProgress:
         return self.npu if side == "npu" else self.cuda

@@ -9,7 +9,7 @@ from npubench.backends import routing, table
 from npubench.backends.job import Kernel, Plan, Side
 from npubench.model.case import Case
 from npubench.model.copying import replace
-from npubench.model.digest import digest, file_digest
+from npubench.model.digest import digest
 from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import Operator
 from npubench.model.records import Record, SideResult
@@ -17,13 +17,27 @@ from npubench.model.settings import Settings
 from npubench.model.status import SIDES, Status
 from npubench.operators.loader import Registry
 from npubench.system import paths
+from npubench.system.file_versions import content_of
 from npubench.system.watch import Watch
 
 
 def case_digest(case: Case, operator: Operator) -> str:
-    """All that a result depends on, but for the kernel."""
-    files = [file_digest(path) for path in case.input_files if operator.inputs]
-    return digest(_own_digest(), case.work, case.rtol, case.atol, case.max_ulp, files, operator.source_digest)
+    """All that a result depends on, but for the kernel and the user's Python."""
+    files = [content_of(path) for path in case.input_files if operator.inputs]
+    return digest(_own_digest(), case.work, case.rtol, case.atol, case.max_ulp, files, operator.case_file_digest)
+
+
+def with_entry_files(fingerprint: str, contents: Mapping[str, str]) -> str:
+    return digest(fingerprint, sorted(contents.items()))
+
+
+def _fingerprint_now(saved: SideResult, operator: Operator, without_entry: str) -> str:
+    """While the files that an entry read stay the same, it would read no others."""
+    if not operator.python:
+        return without_entry
+    names = {os.path.basename(operator.entry_path), *saved.entry_files}
+    contents = {name: content_of(os.path.join(operator.entry_folder, name)) for name in names}
+    return with_entry_files(without_entry, contents)
 
 
 @lru_cache(maxsize=None)
@@ -31,7 +45,7 @@ def _own_digest() -> str:
     """An update of a clone may change the rule or the default inputs, and not the version."""
     folders = (os.walk(os.path.join(paths.PACKAGE, name)) for name in ("operators", "checking"))
     files = (os.path.join(top, name) for walk in folders for top, _, names in walk for name in names)
-    return digest(VERSION, [file_digest(path) for path in sorted(files) if path.endswith(".py")])
+    return digest(VERSION, [content_of(path) for path in sorted(files) if path.endswith(".py")])
 
 
 def still_valid(
@@ -61,7 +75,8 @@ def still_valid(
         inputs = case_digest(case, operator)
         return all(
             record.side(side).status.has_result
-            and record.side(side).fingerprint == digest(inputs, found[side][_identity(operator, case)])
+            and record.side(side).fingerprint
+            == _fingerprint_now(record.side(side), operator, digest(inputs, found[side][_identity(operator, case)]))
             and not _lacks_output(record, side, save_outputs)
             for side in in_use
         )

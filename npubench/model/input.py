@@ -11,7 +11,7 @@ class Input:
     shape: Shape
     dtype: str
     range: Optional[Tuple[float, float]] = None  # of the ordinary default values; for integers, with both ends
-    # From a seeded numpy.random.Generator to the whole array. It also gets `shape`, if it names that.
+    # From a seeded numpy.random.Generator to the whole array. It also gets `shape` and `range`, if it names them.
     values: Optional[Callable[..., Any]] = None
     strides: Optional[Shape] = None  # as in Tensor
     layout: str = "ND"

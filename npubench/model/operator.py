@@ -1,8 +1,9 @@
 """What the project knows about one operator. Built-in entries, users' entries and case files all become these."""
 
+import os
 import re
 from dataclasses import dataclass, field
-from typing import Any, Callable, Dict, Mapping, Optional, Tuple
+from typing import Any, Callable, Dict, List, Mapping, Optional, Protocol, Tuple
 
 from npubench.model.accuracy import Accuracy
 from npubench.model.call import Attributes
@@ -20,6 +21,23 @@ DEFAULT_SHAPE = (4099,)  # uses several NPU cores, and leaves a tail in every dt
 def plain_name(name: str) -> str:
     """Names of operators and attributes match whatever their case and underscores."""
     return name.lower().replace("_", "")
+
+
+class UsersPython(Protocol):
+    """One version of a user's entry, in child processes. `function` is MODULE:NAME, and `watch` a Watch."""
+
+    timeout_s: float  # for loading it, and for its functions that get no tensors
+
+    def contents(self) -> Dict[str, str]:
+        """A digest of each file that it has read so far, by the file's path from the entry's folder."""
+
+    def paths(self) -> List[str]: ...
+
+    def has_changed(self) -> bool: ...
+
+    def run(self, function: str, arguments: Tuple[Any, ...], what: str, timeout_s: float, watch: Any) -> Any: ...
+
+    def run_with_pytorch(self, function: str, arguments: Tuple[Any, ...], timeout_s: float, watch: Any) -> Any: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +59,9 @@ class OperatorSpec:
     simt: bool = False  # its .asc is pure SIMT
     libraries: Tuple[str, ...] = ()  # that its .asc links
     origin: OperatorOrigin = OperatorOrigin.PROGRAM
+    includes: Tuple[str, ...] = ()  # folders of headers, relative to --ops-dir
+    defines: Tuple[str, ...] = ()  # NAME or NAME=VALUE
+    entry_path: str = ""  # of the user's Python, on the machine where the run began
     is_users_own: bool = False  # its entry is the user's, so a built-in kernel of its name is not its kernel
     has_pytorch: bool = False
     pytorch_binding: Any = None  # a case file's PyTorch call, as JSON values
@@ -58,6 +79,10 @@ class OperatorSpec:
     def api_stem(self) -> str:
         """pow_tensor_tensor for aclnnPowTensorTensor: it names the stock example."""
         return re.sub(r"(?<!^)([A-Z])", r"_\1", self.api[len("aclnn") :]).lower()
+
+    @property
+    def entry_folder(self) -> str:
+        return os.path.dirname(self.entry_path)
 
     @property
     def build_folders(self) -> Tuple[str, ...]:
@@ -87,6 +112,6 @@ class Operator(OperatorSpec):
     is_short: bool = False  # its entry has `domain` in place of `inputs`
     for_case: Optional[Callable[[Case], "Operator"]] = None  # where the facts differ from case to case
     variants: Tuple[str, ...] = ("",)  # of its kernels; the empty one is NAME.asc or NAME.cu
-    sources: Tuple[str, ...] = ()  # a user's entry, and the modules of their own that it imports
-    source_digest: str = ""
+    python: Optional[UsersPython] = None  # runs the functions of a user's entry
+    case_file_digest: str = ""
     problem: Optional[str] = None  # its entry is broken

@@ -44,6 +44,7 @@ class Origin:
     kernel_digest: Optional[str] = None  # of its contents; an edit does
     install: Optional[str] = None  # the toolkit that built and ran it: its version, and for CANN its place and vendor
     fingerprint: Optional[str] = None  # of all that the result depends on
+    entry_files: Tuple[str, ...] = ()  # those that the user's Python read, by their paths from the entry's folder
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)

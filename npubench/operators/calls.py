@@ -14,6 +14,7 @@ from npubench.model.errors import SideError, UsageError
 from npubench.model.input import Input
 from npubench.model.operator import NAME, Operator
 from npubench.model.shapes import MAX_ELEMENTS, Shape, check_shape, format_shape
+from npubench.operators.entry_values import EntryFunction
 
 if TYPE_CHECKING:
     from npubench.system.watch import Watch
@@ -27,31 +28,33 @@ def attributes_of(operator: Operator, case: Case) -> Attributes:
     return Attributes({**operator.attributes, **case.attributes}) if case.attributes else operator.attributes
 
 
-def invoke(function: Callable[..., Any], positional: Sequence[Any], attributes: Mapping[str, Any]) -> Any:
-    """An entry's function gets those attributes that it names."""
+def invoke(
+    function: Callable[..., Any],
+    positional: Sequence[Any],
+    attributes: Mapping[str, Any],
+    timeout_s: Optional[float] = None,
+    watch: Optional["Watch"] = None,
+) -> Any:
+    """An entry's function gets those attributes that it names. Whatever a user's one does, it raises only SideError."""
     names = parameter_names(function) if attributes else ()
     takes_all = any(name.startswith("**") for name in names)
-    return function(*positional, **{name: value for name, value in attributes.items() if takes_all or name in names})
+    named = {name: value for name, value in attributes.items() if takes_all or name in names}
+    if isinstance(function, EntryFunction):
+        return function.call(positional, named, timeout_s, watch)
+    return function(*positional, **named)
+
+
+def parameter_names(function: Callable[..., Any]) -> Tuple[str, ...]:
+    return function.parameters if isinstance(function, EntryFunction) else _inspected_names(function)
 
 
 @lru_cache(maxsize=1024)
-def parameter_names(function: Callable[..., Any]) -> Tuple[str, ...]:
+def _inspected_names(function: Callable[..., Any]) -> Tuple[str, ...]:
     try:
         parameters = inspect.signature(function).parameters.values()
     except ValueError:  # a function written in C
         return ()
     return tuple("**" * (parameter.kind is parameter.VAR_KEYWORD) + parameter.name for parameter in parameters)
-
-
-def guarded(
-    operator: Operator, work: Callable[[], Any], what: str, timeout_s: float, watch: Optional["Watch"] = None
-) -> Any:
-    """Runs a function of the entry. Whatever a user's one does, it ends in a SideError at worst."""
-    if not operator.sources:
-        return work()
-    from npubench.system import user_code  # late: the first frame has no use for it
-
-    return user_code.run(work, what, operator.sources, timeout_s, watch)
 
 
 def arguments_of(operator: Operator, case: Case) -> Dict[str, Argument]:
@@ -60,10 +63,7 @@ def arguments_of(operator: Operator, case: Case) -> Dict[str, Argument]:
     if not function:
         return {}
     try:
-        attributes = attributes_of(operator, case)
-        given = guarded(
-            operator, lambda: invoke(function, (case.shape, case.dtype), attributes), "`inputs`", ENTRY_TIMEOUT_S
-        )
+        given = invoke(function, (case.shape, case.dtype), attributes_of(operator, case))
     except SideError as error:
         raise UsageError(f"{error} (the size is {format_shape(case.shape)})") from error
     if not isinstance(given, dict) or not all(isinstance(name, str) and NAME.match(name) for name in given):
@@ -106,7 +106,9 @@ def _settled(given: Any, choice: InputChoice, case: Case) -> Input:
     follows_range = not given.values and (DTYPES[dtype].is_float or dtype == case.dtype)
     value_range = choice.range or (case.range if follows_range else None)
     if value_range or choice.normal:
-        return replace(given, range=value_range, normal=choice.normal, values=None, is_plain=True)
+        # A user's function may make offsets or a permutation, which no range could replace.
+        values = given.values if isinstance(given.values, EntryFunction) else None
+        return replace(given, range=value_range, normal=choice.normal, values=values, is_plain=True)
     return given
 
 

@@ -92,8 +92,8 @@ _OF_THE_OPERATOR: Dict[str, Callable[[Any], Any]] = {
 FIELDS = ("domain", *_OF_THE_OPERATOR, *_OF_THE_CALL, *_OF_THE_CHECK)
 
 
-def read_entry(name: str, fields: Mapping[str, Any]) -> Operator:
-    """Raises UsageError."""
+def read_entry(name: str, fields: Mapping[str, Any], **known: Any) -> Operator:
+    """`known` holds more fields of the operator, such as its origin. Raises UsageError."""
     if not ("reference" in fields or "pytorch" in fields):
         raise UsageError("it must define `reference` or `pytorch`")
     if ("domain" in fields) == ("inputs" in fields):
@@ -104,7 +104,7 @@ def read_entry(name: str, fields: Mapping[str, Any]) -> Operator:
     if "domain" in fields:
         facts.update(inputs=_short_inputs(fields), is_short=True)
     operator = Operator(
-        name, accuracy=Accuracy(**_read(_OF_THE_CHECK, fields)), has_pytorch="pytorch" in fields, **facts
+        name, accuracy=Accuracy(**_read(_OF_THE_CHECK, fields)), has_pytorch="pytorch" in fields, **facts, **known
     )
 
     def with_attributes(attributes: Attributes) -> Dict[str, Any]:

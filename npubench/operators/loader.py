@@ -4,14 +4,14 @@ import os
 import re
 import threading
 from dataclasses import replace
-from typing import Dict, Iterable, Iterator, List, Mapping, Optional, Tuple
+from typing import Any, Dict, Iterable, Iterator, List, Mapping, Optional, Tuple
 
 from npubench.model.case import Case
-from npubench.model.errors import UsageError, did_you_mean
+from npubench.model.errors import SideError, UsageError, did_you_mean
 from npubench.model.operator import NAME, Operator, plain_name
 from npubench.model.origin import OperatorOrigin
 from npubench.operators.built_in import ENTRIES
-from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, guarded
+from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of
 from npubench.operators.entry import read_entry
 from npubench.operators.kernel_files import KERNEL_ENDINGS, has_kernel, listed_kernels, operator_folders
 
@@ -66,16 +66,7 @@ class Registry(Mapping[str, Operator]):
 
     def of_case(self, case: Case) -> Operator:
         operator = self[case.op]
-        for_case = operator.for_case
-        if not for_case:
-            return operator
-        own: Operator = guarded(operator, lambda: for_case(case), "its aclnn call", self._timeout_s)
-        return replace(
-            own,
-            origin=operator.origin,
-            sources=operator.sources,
-            source_digest=own.source_digest or operator.source_digest,
-        )
+        return operator.for_case(case) if operator.for_case else operator
 
     def find(self, text: str) -> Operator:
         """By a name as people and case tables write it, such as RmsNorm. Raises UsageError if its entry is broken."""
@@ -91,33 +82,41 @@ class Registry(Mapping[str, Operator]):
         return self[name]
 
     def refresh(self) -> None:
-        """Takes in new variants, and edits of the user's entries and of what they import."""
+        """Takes in new variants, new entries, and changes of the files that the user's entries have read."""
         self._kernels = listed_kernels(self._ops_dir)
         for name, operator in list(self._operators.items()):
-            if operator and (operator.sources or self._entry_path(name)) and self._has_changed(operator):
+            if operator and self._has_changed(operator):
                 self._operators[name] = None
             elif operator and operator.variants != self._variants(operator):
                 self._operators[name] = replace(operator, variants=self._variants(operator))
 
-    @staticmethod
-    def _has_changed(operator: Operator) -> bool:
-        from npubench.operators.entry_file import sources_digest
-
-        return sources_digest(operator.sources) != operator.source_digest
+    def _has_changed(self, operator: Operator) -> bool:
+        has_another_entry = (self._entry_path(operator.name) or "") != operator.entry_path
+        return has_another_entry or bool(operator.python and operator.python.has_changed())
 
     def _read(self, name: str) -> Operator:
         if path := self._entry_path(name):
-            from npubench.operators.entry_file import load_entry  # only a user's entry needs Python's parser
-
-            operator = _tried(load_entry(name, path, self._timeout_s))
-            # A short entry may give a built-in kernel another reference or domain.
-            is_users_own = bool(self._ops_dir) and (operator.has_pytorch or not operator.is_short)
-            operator = replace(operator, origin=OperatorOrigin.ENTRY, is_users_own=is_users_own)
+            operator = _tried(self._users_entry(name, path))
         elif name in ENTRIES:
-            operator = replace(read_entry(name, ENTRIES[name]), origin=OperatorOrigin.BUILT_IN)
+            operator = read_entry(name, ENTRIES[name], origin=OperatorOrigin.BUILT_IN)
         else:
             operator = Operator(name)
         return replace(operator, variants=self._variants(operator))
+
+    def _users_entry(self, name: str, path: str) -> Operator:
+        """A broken entry gives an operator with a `problem`."""
+        from npubench.operators.entry_process import EntryProcess  # late: built-in operators have no use for it
+
+        python = EntryProcess(path, self._timeout_s)
+        known: Dict[str, Any] = {"origin": OperatorOrigin.ENTRY, "entry_path": path, "python": python}
+        try:
+            fields = python.run("npubench.operators.entry_child:fields", (), "it", self._timeout_s, None)
+            # A short entry may give a built-in kernel another reference or domain.
+            is_users_own = bool(self._ops_dir) and ("pytorch" in fields or "domain" not in fields)
+            return read_entry(name, fields, is_users_own=is_users_own, **known)
+        except (SideError, UsageError) as error:
+            said = f"{os.path.relpath(path)}: {error}" if isinstance(error, UsageError) else str(error)
+            return Operator(name, problem=f"{said} (see docs/operators.md)", is_users_own=True, **known)
 
     def _variants(self, operator: Operator) -> Tuple[str, ...]:
         """An aclnn or a PyTorch function stands beside the variants, as the plain kernel."""

@@ -22,6 +22,10 @@ class Watch:
         self.stage = stage
         self._on_stage(stage, detail)
 
+    def silenced(self) -> "Watch":
+        """For work that is cancelled with this, but whose output is of no interest."""
+        return Watch(cancel=self.cancel)
+
     def checkpoint(self) -> None:
         if self.cancel.is_set():
             raise Cancelled

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import Dict, Iterable, Optional
+from typing import Iterable, Optional
 
 from npubench.backends.table import kind_of
 from npubench.engine.progress import CaseProgress
@@ -36,7 +36,6 @@ class Runner:
         self._is_cancelled = False  # the case on screen, until the next save
         self._wants_both = True
         self._may_join = True  # a run that is already under way will do
-        self._watched: Dict[str, Operator] = {}
         for operator in strip.operators.values():
             self._watch_entry(operator)
 
@@ -72,14 +71,14 @@ class Runner:
         return has_news
 
     def _watch_entry(self, operator: Operator) -> None:
-        if self._watched.get(operator.name) is not operator:
-            self._watched[operator.name] = operator
-            self._files.add_entry(operator)
+        self._files.add_entry(operator.name, operator.python.paths() if operator.python else ())
 
     def _take_in(self) -> bool:
         ended, live = self._scheduler.poll()
         has_news = bool(ended) or live.keys() != self.board.live.keys()
         for state in (*ended, *live.values()):
+            if state.entry_files:
+                self._files.add_entry(state.case.op, state.entry_files)
             if self.board.absorb(state):
                 has_news = True
                 self._watch_after_error(state.case)
@@ -94,7 +93,7 @@ class Runner:
         for side in SIDES:
             result = self.board.current(case, side)
             if result and result.status is Status.ERROR:
-                self._files.add_all_headers(case, side)
+                self._files.add_guesses(case, side)
 
     def _sees_a_save(self, op: str, case: Optional[Case], is_urgent: bool = False) -> bool:
         if not self._files.look(op, case, is_urgent):

@@ -12,8 +12,9 @@ from typing import Dict, List, Optional, Sequence
 
 from npubench.backends.ascend.checkout import Checkout
 from npubench.backends.ascend.package import Package
-from npubench.model.digest import digest, file_digest
+from npubench.model.digest import digest
 from npubench.system import paths
+from npubench.system.file_versions import MISSING, content_of
 
 KERNEL = "op_kernel"
 API_PARTS = ("op_api", "op_host/op_api")
@@ -31,11 +32,8 @@ def _files(top: Path) -> List[str]:
 
 def contents(top: Path) -> Dict[str, str]:
     """The digest of each file in a folder, by its path in there."""
-    found = {}
-    for path in _files(top):
-        with contextlib.suppress(FileNotFoundError):  # an editor is saving it
-            found[path[len(str(top)) + 1 :]] = file_digest(path)
-    return found
+    found = {path[len(str(top)) + 1 :]: content_of(path) for path in _files(top)}
+    return {name: content for name, content in found.items() if content != MISSING}  # an editor is saving it
 
 
 def newest_ns(top: Path) -> int:

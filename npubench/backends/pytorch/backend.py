@@ -1,8 +1,8 @@
 """The `torch` back end: on the GPU if PyTorch can use one, and otherwise on the CPU, labelled so."""
 
 import contextlib
-import os
 from dataclasses import replace
+from functools import lru_cache
 from typing import Dict, Optional, Set
 
 from npubench.backends import table
@@ -14,25 +14,33 @@ from npubench.backends.pytorch.launched import Launched, NotCapturable
 from npubench.model.digest import digest
 from npubench.model.errors import SideSkipped
 from npubench.model.operator import OperatorSpec
+from npubench.model.origin import OperatorOrigin
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Flag, Measure, Status
-from npubench.operators.kernel_files import operator_folders
-from npubench.operators.pytorch.process import Worker
+from npubench.operators.entry_process import EntryProcess, pytorch_server
+from npubench.operators.kernel_files import kernel_file
 from npubench.system import locks
 from npubench.system.watch import Watch
+from npubench.system.workers import Workers
 
 _IN_WORKER = "npubench.backends.pytorch.launch:"
 _TIMEOUT_S = 120
-_worker = Worker()
+
+
+@lru_cache(maxsize=None)
+def _workers() -> Workers:
+    """For PyTorch's own kernels. A user's function gets workers of its own."""
+    return Workers(pytorch_server())
 
 
 class PytorchBackend:
     def __init__(self, settings: Settings, plan: Plan) -> None:
         self._settings = settings
         self._not_capturable: Set[str] = set()
+        self._last_entry: Optional[EntryProcess] = None
         may_use_gpu = settings.cuda != table.CUDA_CPU.name
-        self._version, gpu = _worker.call(_IN_WORKER + "describe", (may_use_gpu,), _TIMEOUT_S, Watch())
+        self._version, gpu = _workers().call(_IN_WORKER + "describe", (may_use_gpu,), "PyTorch", _TIMEOUT_S, Watch())
         self._gpu = toolkit.find_gpu() if gpu else None
         self.device: Optional[str] = gpu or processor_name()
         self.title = f"PyTorch ({gpu})" if gpu else "PyTorch on the CPU"
@@ -49,23 +57,24 @@ class PytorchBackend:
         if not operator.has_pytorch:
             raise SideSkipped(f"{operator.name} has no entry with a `pytorch` function")
         kernel = f"aten::{operator.pytorch_binding}" if operator.pytorch_binding else f"{operator.name}: pytorch"
-        if operator.is_users_own:
-            kernel = os.path.join(operator_folders(self._settings.ops_dir)[0], f"{operator.name}.py")
+        entry = self._entry_of(operator)
+        kernel = entry.path if entry else kernel
         with contextlib.ExitStack() as stack:
             if self._gpu:
                 stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), watch, "another run on this GPU"))
             watch.enter("run")
             uses_graph = operator.pytorch_binding not in self._not_capturable
             try:
-                launched = self._launch(job, uses_graph, watch)
+                launched = self._launch(job, entry, uses_graph, watch)
             except NotCapturable:  # which costs the worker, so PyTorch's own operators are tried only once
                 self._not_capturable.update(filter(None, [operator.pytorch_binding]))
-                launched, uses_graph = self._launch(job, False, watch), False
+                launched, uses_graph = self._launch(job, entry, False, watch), False
         notes = [] if uses_graph else ["it cannot run in a CUDA graph, so its time includes PyTorch's launch overhead"]
-        if launched.trespasses:
-            _worker.retire()  # the damage may reach past the guards
+        if launched.trespasses or launched.fault:
+            (entry or _workers()).retire()  # the damage may reach past the guards
         elif not launched.figures:
             notes = ["PyTorch gives a view of the input and runs no kernel, so there is no time"]
+        files_read = entry.contents() if entry else {}
         result = SideResult(
             table.TORCH.name,
             Status.RAN,
@@ -75,22 +84,41 @@ class PytorchBackend:
             title=self.title,
             device=self.device,
             kernel=kernel,
-            kernel_digest=digest(self._version, launched.source_digest),
+            kernel_digest=digest(self._version, sorted(files_read.items())),
             install=f"PyTorch {self._version}",
             fingerprint=self._version,
             program_s=round(launched.calls_s, 4),
         )
         parser = OutputParser()
         parser.figures.update((name, round(value, 4)) for name, value in launched.figures.items())
-        return Measurement(parser.fill(result), True, launched.trespasses)
-
-    def _launch(self, job: Job, uses_graph: bool, watch: Watch) -> Launched:
-        # An entry's functions cannot travel, so the worker reads the entry by itself.
-        job = replace(job, operator=OperatorSpec(job.operator.name, pytorch_binding=job.operator.pytorch_binding))
-        timeout_s = self._settings.timeout or _TIMEOUT_S + job.call.elements / 1e6
-        return _worker.call(
-            _IN_WORKER + "run", (job, self._settings.ops_dir, bool(self._gpu), uses_graph), timeout_s, watch
+        return Measurement(
+            parser.fill(result),
+            True,
+            launched.trespasses,
+            launched.fault,
+            sources=tuple(entry.paths() if entry else ()),
+            entry_files=files_read,
         )
+
+    def _entry_of(self, operator: OperatorSpec) -> Optional[EntryProcess]:
+        """An entry's functions cannot travel, so this machine reads the entry by itself."""
+        if not operator.origin.runs_users_python:
+            return None
+        path = operator.entry_path
+        if operator.origin is OperatorOrigin.ENTRY:
+            path = kernel_file(operator.name, "", ".py", self._settings.ops_dir) or path
+        if not self._last_entry or self._last_entry.path != path or self._last_entry.has_changed():
+            self._last_entry = EntryProcess(path, _TIMEOUT_S)
+        return self._last_entry
+
+    def _launch(self, job: Job, entry: Optional[EntryProcess], uses_graph: bool, watch: Watch) -> Launched:
+        binding = job.operator.pytorch_binding
+        spec = OperatorSpec(job.operator.name, entry_path=entry.path if entry else "", pytorch_binding=binding)
+        arguments = (replace(job, operator=spec), bool(self._gpu), uses_graph)
+        timeout_s = self._settings.timeout or _TIMEOUT_S + job.call.elements / 1e6
+        if entry:
+            return entry.run_with_pytorch(_IN_WORKER + "run", arguments, timeout_s, watch)
+        return _workers().call(_IN_WORKER + "run", arguments, "PyTorch", timeout_s, watch)
 
 
 open_backend = PytorchBackend

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from npubench.backends.job import Job
-from npubench.backends.pytorch import timing
+from npubench.backends.pytorch import later_calls, timing
 from npubench.backends.pytorch.guards import Guarded, GuardingNewTensors
 from npubench.backends.pytorch.launched import Launched
 from npubench.model.call import Tensor
@@ -41,9 +41,9 @@ def _loaded(job: Job, tensor: Tensor, number: int, device: torch.device) -> Guar
     return guarded
 
 
-def run(job: Job, ops_dir: Optional[str], on_gpu: bool, uses_graph: bool) -> Launched:
+def run(job: Job, on_gpu: bool, uses_graph: bool) -> Launched:
     """The outputs are those of the first call."""
-    function, device, call = Function(job.operator, ops_dir), _device(on_gpu), job.call
+    function, device, call = Function(job.operator), _device(on_gpu), job.call
     inputs = {tensor.name: _loaded(job, tensor, number, device) for number, tensor in enumerate(call.inputs)}
     names = list(dict.fromkeys(tensor.parameter for tensor in call.outputs))
     arguments: Dict[str, object] = {}
@@ -51,7 +51,7 @@ def run(job: Job, ops_dir: Optional[str], on_gpu: bool, uses_graph: bool) -> Lau
         members = [inputs[tensor.name].tensor for tensor in call.inputs if tensor.parameter == name]
         if members or name not in names:
             arguments[name] = members[0] if name in inputs else members or None
-    guarded, figures = list(inputs.values()), {}
+    guarded = list(inputs.values())
     with function.explained():
         work, started = function.prepared(arguments, call.attributes, device), time.perf_counter()
         with contextlib.nullcontext() if function.schema else GuardingNewTensors(guarded, call.elements):
@@ -59,23 +59,37 @@ def run(job: Job, ops_dir: Optional[str], on_gpu: bool, uses_graph: bool) -> Lau
         if on_gpu:
             torch.cuda.synchronize()
         calls_s = time.perf_counter() - started
-    _save(job, results)
+    first = _save(job, results)
     for own in guarded[len(inputs) :]:
         own.name = next((name for name, result in results.items() if own.holds(result)), own.name)
     trespasses = tuple(trespass for own in guarded for trespass in own.trespasses())
     unchanged = [own for own in inputs.values() if own.is_read_only]
     is_view = all(any(own.holds(result) for own in unchanged) for result in results.values())
-    if not (trespasses or is_view):
-        started = time.perf_counter()
-        with function.explained(), contextlib.redirect_stdout(io.StringIO()):  # the log has the first call's prints
+    if trespasses:
+        return Launched(trespasses, {}, calls_s)
+
+    def fault_of(which: str) -> Optional[str]:
+        if not function.users_entry:  # PyTorch's own kernels keep nothing between calls
+            return None
+        for own in inputs.values():
+            own.load_again()
+        return later_calls.difference(first, function.named(work(), names), which)
+
+    figures, started = {}, time.perf_counter()
+    with function.explained(), contextlib.redirect_stdout(io.StringIO()):  # the log has the first call's prints
+        fault = fault_of("the second")
+        if not (fault or is_view):
             figures = timing.on_gpu(work, call.traffic_bytes, uses_graph) if on_gpu else timing.on_cpu(work)
-        calls_s += time.perf_counter() - started
-    return Launched(trespasses, figures, calls_s, function.source_digest)
+        fault = fault or fault_of("a later one")
+    trespasses = tuple(trespass for own in inputs.values() for trespass in own.trespasses())
+    return Launched(trespasses, {} if fault or trespasses else figures, calls_s + time.perf_counter() - started, fault)
 
 
-def _save(job: Job, results: Tensors) -> None:
+def _save(job: Job, results: Tensors) -> Tensors:
+    """Returns copies on the CPU."""
     if set(results) != set(job.results):
         raise SideError(f"`pytorch` returned {', '.join(results)}: it must return {', '.join(job.results)}")
+    saved = {}
     for tensor in job.call.outputs:
         result = results[tensor.name]
         if (dtype_name(result.dtype), tuple(result.shape)) != (tensor.dtype, tensor.shape):
@@ -85,3 +99,5 @@ def _save(job: Job, results: Tensors) -> None:
             )
         dense = torch.empty(tensor.shape, dtype=result.dtype, device="cpu").copy_(result.detach())
         dense.view(-1).view(torch.uint8).numpy().tofile(job.results[tensor.name])
+        saved[tensor.name] = dense
+    return saved

@@ -14,7 +14,7 @@ from npubench.cases.atk.binding import CUBE_MATH_TYPE, Binding, bind, pytorch_fu
 from npubench.cases.cell_values import parse_seeds
 from npubench.model.call import Attributes
 from npubench.model.case import MAX_CASES, Case
-from npubench.model.digest import digest, file_digest
+from npubench.model.digest import digest
 from npubench.model.dtypes import DTYPES, FLOAT16, FLOAT32
 from npubench.model.errors import UsageError
 from npubench.model.input import Input
@@ -27,6 +27,7 @@ from npubench.operators import aclnn_header
 from npubench.operators.calls import flattened
 from npubench.operators.loader import Registry
 from npubench.operators.pytorch.schemas import schema_file
+from npubench.system.file_versions import content_of
 
 _SMALL_ELEMENTS = 65536
 _RANDOM = "it is a random operator, so no result can be checked"
@@ -52,7 +53,7 @@ class CaseFile:
         if len(names) > 1:
             raise UsageError(f"it has cases of {len(names)} aclnn functions: give each a file of its own")
         self.operator = Operator(
-            names.pop(), origin=OperatorOrigin.CASE_FILE, has_pytorch=True, source_digest=file_digest(path)
+            names.pop(), origin=OperatorOrigin.CASE_FILE, has_pytorch=True, case_file_digest=content_of(path)
         )
         self._declared = _declaration(path, self.operator.name)
         self.cases = [self._read(case, number) for number, case in enumerate(described)]

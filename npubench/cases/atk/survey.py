@@ -11,6 +11,7 @@ from npubench.model.errors import UsageError, explain
 from npubench.model.settings import Settings
 from npubench.operators.pytorch.schemas import schema_file
 from npubench.system import paths
+from npubench.system.file_versions import stamp_of
 
 
 class Surveyed(NamedTuple):
@@ -31,7 +32,7 @@ def _surveyed(path: str, version: str) -> Surveyed:
 
 
 def _version(*files: Path) -> str:
-    return digest([(str(file), file.exists() and file.stat().st_ctime_ns) for file in files])
+    return digest([(str(file), stamp_of(str(file))) for file in files])
 
 
 def survey(settings: Settings, on_read: Callable[[str], None]) -> Dict[str, Surveyed]:

@@ -21,10 +21,8 @@ _NEXT_TO_NOTHING = 2.0**-45
 
 
 class _Evaluation:
-    def __init__(
-        self, operator: OperatorSpec, ops_dir: Optional[str], arrays: Values, dtypes: Values, attributes: Values
-    ) -> None:
-        self.function, self.attributes = Function(operator, ops_dir), attributes
+    def __init__(self, operator: OperatorSpec, arrays: Values, dtypes: Values, attributes: Values) -> None:
+        self.function, self.attributes = Function(operator), attributes
         self.narrow = each_tensor(arrays, lambda name, array: torch.tensor(array).to(getattr(torch, dtypes[name])))
         self.common = self._common_dtype()
         self.wide = each_tensor(self.narrow, lambda _, tensor: self._widened(tensor))

@@ -1,42 +1,38 @@
 """In a worker: an operator as a function on torch tensors, and its results on the CPU."""
 
 import contextlib
-import os
-from functools import lru_cache
-from typing import Any, Callable, Dict, Iterator, Mapping, Optional, Sequence
+from typing import Any, Callable, Dict, Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
 
 from npubench.model.errors import SideError, SideSkipped, UsageError
 from npubench.model.operator import OperatorSpec
+from npubench.operators import entry_child
+from npubench.operators.built_in import ENTRIES
 from npubench.operators.calls import flattened, invoke
-from npubench.operators.loader import Registry
 from npubench.operators.pytorch.schemas import Schema, schema_named
-from npubench.system import user_code
 
 Tensors = Dict[str, torch.Tensor]
-_registry = lru_cache(maxsize=None)(Registry)
 
 
 class Function:
     """An entry's `pytorch` function, or the tensor operator that a case file is bound to."""
 
-    def __init__(self, operator: OperatorSpec, ops_dir: Optional[str]) -> None:
+    def __init__(self, operator: OperatorSpec) -> None:
+        self._name = operator.name
         self.schema = schema_named(operator.pytorch_binding) if operator.pytorch_binding else None
-        if not self.schema:
-            registry = _registry(ops_dir and os.path.abspath(os.path.expanduser(ops_dir)))
-            registry.refresh()
-            self._entry = registry.find(operator.name)
-        self.source_digest = "" if self.schema else self._entry.source_digest
+        self.users_entry = entry_child.loaded(operator.entry_path) if operator.entry_path else None
+        fields = self.users_entry.fields if self.users_entry else ENTRIES.get(operator.name, {})
+        self._function = fields.get("pytorch")
 
     def prepared(self, arguments: Mapping[str, Any], attributes: Mapping[str, Any], device: Any) -> Callable[[], Any]:
         """With nothing left to do but the call, which is what gets timed."""
         if self.schema:
             return _bound(self.schema, {**attributes, **arguments}, device)
-        if not self._entry.pytorch:
-            raise SideSkipped(f"the entry of {self._entry.name} has no `pytorch` function")
-        function, tensors = self._entry.pytorch, list(arguments.values())
+        if not self._function:
+            raise SideSkipped(f"the entry of {self._name} has no `pytorch` function")
+        function, tensors = self._function, list(arguments.values())
         return lambda: invoke(function, tensors, attributes)
 
     def named(self, results: Any, names: Sequence[str] = ("out",)) -> Tensors:
@@ -56,15 +52,15 @@ class Function:
     @contextlib.contextmanager
     def explained(self) -> Iterator[None]:
         try:
-            yield
+            with self.users_entry.explained("`pytorch`") if self.users_entry else contextlib.nullcontext():
+                yield
         except (SideError, UsageError):
             raise
-        except BaseException as error:
-            if self.schema:
-                # PyTorch's own operators refuse a dtype that they have no kernel for, which is nobody's bug.
-                kind = SideSkipped if isinstance(error, NotImplementedError) else SideError
-                raise kind(f"PyTorch's {self.schema.name} refuses this case: {first_line(error)}") from error
-            raise SideError(user_code.describe(error, "`pytorch`", self._entry.sources)) from error
+        except Exception as error:
+            # PyTorch's own operators refuse a dtype that they have no kernel for, which is nobody's bug.
+            kind = SideSkipped if isinstance(error, NotImplementedError) else SideError
+            name = self.schema.name if self.schema else self._name
+            raise kind(f"PyTorch's {name} refuses this case: {first_line(error)}") from error
 
 
 def first_line(error: BaseException) -> str:

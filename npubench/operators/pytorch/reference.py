@@ -1,18 +1,23 @@
 """The reference of an operator that has none of its own: PyTorch, in float64 on the CPU."""
 
-import os
+from functools import lru_cache
 from typing import Any, Dict, Mapping
 
 import numpy as np
 
 from npubench.model.operator import Operator, OperatorSpec
-from npubench.operators.pytorch.process import Worker
+from npubench.operators.entry_process import pytorch_server
 from npubench.operators.pytorch.schemas import Schema, schema_named
 from npubench.system.watch import Watch
+from npubench.system.workers import Workers
 
 Array = np.ndarray
-_IN_WORKER = "npubench.operators.pytorch.float64:"
-_worker = Worker()  # not the back end's, whose memory a wrong kernel may have overwritten
+
+
+@lru_cache(maxsize=None)
+def _workers() -> Workers:
+    """Not the back end's, whose memory a wrong kernel may have overwritten."""
+    return Workers(pytorch_server())
 
 
 class PytorchReference:
@@ -34,10 +39,16 @@ class PytorchReference:
         watch: Watch,
     ) -> None:
         self._binding, self._arguments, self._attributes = operator.pytorch_binding, arguments, attributes
-        ops_dir = os.path.dirname(operator.sources[0]) if operator.sources else None
-        spec = OperatorSpec(operator.name, pytorch_binding=self._binding)
-        self._case, self._limits = (spec, ops_dir, dict(arguments), dict(dtypes), dict(attributes)), (timeout_s, watch)
-        self.values, self.dtypes = _worker.call(_IN_WORKER + "reference", self._case, *self._limits)
+        spec = OperatorSpec(operator.name, entry_path=operator.entry_path, pytorch_binding=self._binding)
+        self._python, self._timeout_s, self._watch = operator.python, timeout_s, watch
+        self._case = (spec, dict(arguments), dict(dtypes), dict(attributes))
+        self.values, self.dtypes = self._in_worker("reference")
+
+    def _in_worker(self, name: str, *more: Any) -> Any:
+        function, arguments = f"npubench.operators.pytorch.float64:{name}", (*more, *self._case)
+        if self._python:
+            return self._python.run_with_pytorch(function, arguments, self._timeout_s, self._watch)
+        return _workers().call(function, arguments, "PyTorch", self._timeout_s, self._watch)
 
     def closest(self, name: str, got: Array) -> Array:
         """The reference, with the right answer nearest to `got` wherever there is more than one."""
@@ -47,7 +58,7 @@ class PytorchReference:
         got = got.reshape(best.shape)
         if name == "indices" or schema.name.startswith("arg"):
             return self._with_ties(schema, best, got)
-        for other in _worker.call(_IN_WORKER + "other_answers", (name, *self._case), *self._limits):
+        for other in self._in_worker("other_answers", name):
             if other.shape == best.shape:
                 best = np.where(_distance(other, got) < _distance(best, got), other, best)
         return best

@@ -15,5 +15,7 @@
 // Registers, and the C API.
 
 // SIMT, printing, the host's calls and high-level math.
+#include "api/math.h"
+#include "api/math_on_rows.h"
 
 // The cube.

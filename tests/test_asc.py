@@ -37,6 +37,9 @@ __global__ __vector__ void negate(float* x, float* out, int count, const char* b
   if (has("logged")) printf("[ERROR][Core_1][kernel_simt_cpu.h:70][WarpOp][77] Warp operation timeout\\n");
   if (has("prints")) printf("count is %d\\n", count), AscendC::DumpTensor({x}, 7, 2);
   while (has("hang")) pause();
+#ifdef ASCENDC_CPU_DEBUG
+  if (!strncmp(bug, "Error", 5)) standin::npuchk(bug);
+#endif
 }
 
 void launch(const npubench::Call& call, npubench::Stream stream) {
@@ -45,7 +48,9 @@ void launch(const npubench::Call& call, npubench::Stream stream) {
   static int calls;
   if (!strcmp(bug, "no_launch") || (!strcmp(bug, "only_once") && calls++)) return;
   const char* name = strcmp(bug, "name") ? "x" : "y";
-  negate<<<2, 0, stream>>>(call[name].data<float>(), call["out"].data<float>(), call["out"].size(), bug);
+  if (!strcmp(bug, "refused")) negate<<<0, 0, stream>>>(nullptr, nullptr, 0, bug);
+  const int blocks = strcmp(bug, "many_blocks") ? 2 : 64;
+  negate<<<blocks, 0, stream>>>(call[name].data<float>(), call["out"].data<float>(), call["out"].size(), bug);
 }
 """
 PURE_SIMT = """#include "simt_api/asc_simt.h"
@@ -106,6 +111,7 @@ def test_the_simulator_gives_ticks_prints_and_each_kind_of_verdict_from_one_buil
         ("input", "FAIL", "input x"),
         ("no_launch", "ERROR", "no kernel"),
         ("name", "ERROR", "launch asks for the tensor 'y', but the entry has only: x, out"),
+        ("refused", "ERROR", "a launch was refused with error 107000 (Invalid numBlocks"),
         ("skip", "SKIPPED", "not for this case"),
         ("crash", "ERROR", "SIGSEGV"),
     ]:
@@ -161,6 +167,7 @@ def test_an_entry_asks_for_pure_simt_and_for_libraries(negate):
     compile_library(negate.cann.home / "lib64/libplatform.so", 'extern "C" float cann_sign() { return -1; }')
     negate.kernel.write_text(PURE_SIMT)
     negate.entry.write_text(ENTRY + "simt = True\n")
+    assert "pure SIMT needs CANN 9.0.1" in negate.error(STANDIN_BISHENG="9.0.0")
     assert "name that in the entry's `libraries`" in negate.error()
     negate.entry.write_text(ENTRY + "simt = True\nlibraries = ['platform']\n")
     assert negate.run()["status"] == "PASS"
@@ -183,7 +190,7 @@ def test_the_twin_checks_values_and_no_failed_core_passes(negate):
     result = negate.run(*twin, "--size", "3M", "--trace")
     assert (result["status"], result["backend"]) == ("PASS", "twin")
     assert not any(result.get(field) for field in ("time_us", "ticks", "kernel_ticks", "vf_cycles"))
-    assert "cannot see synchronisation bugs" in result["notes"][0] and "needs --npu simulator" in result["notes"][1]
+    assert "only its checker npuchk" in result["notes"][0] and "needs --npu simulator" in result["notes"][1]
     assert negate.run(*twin, bug="overrun")["status"] == "FAIL"
 
     # In each of these, every value is right, and the twin's own exit code would be 0.
@@ -198,10 +205,27 @@ def test_the_twin_checks_values_and_no_failed_core_passes(negate):
     negate.bench.assert_nothing_left()
 
 
-def test_the_twin_runs_only_asc_files_and_a_large_simulation_suggests_it(negate):
+def test_the_twins_checker_is_heard_and_finds_the_size_of_each_tensor(negate):
+    raced, doubtful = (negate.run("--npu", "twin", bug=code) for code in ("ErrorSync2", "ErrorRead2"))
+    assert (raced["status"], doubtful["status"]) == ("FAIL", "PASS")
+    assert "lacks a barrier, or a set and a wait, in vadd at negate.asc:20 (ErrorSync2)" in raced["reason"]
+    assert "npuchk suspects a read of memory that was never written" in " ".join(doubtful["notes"])
+    with open(doubtful["log"]) as log:
+        sizes = [int(size) for size in re.findall(r"an argument of (\d+) bytes", log.read())]
+    assert len(sizes) == 2 and all(400 <= size <= 400 + 8192 for size in sizes)
+
+
+def test_the_910bs_twin_refuses_many_blocks_and_runs_the_file_of_new(negate):
+    (negate.cann.home / "tools/tikicpulib/lib/Ascend910B1").mkdir()
+    twin = ("--npu", "twin", "--soc", "ascend910b")
+    assert "takes at most 50 blocks" in negate.error(*twin, bug="many_blocks")
+    negate.bench("new", "fresh", "--ops-dir", negate.folder)
+    negate.bench("run", "fresh", "--ops-dir", negate.folder, *twin, "--cuda", "off", "--size", "200K")
+
+
+def test_the_twin_runs_only_asc_files(negate):
     skipped = negate.bench.record("abs", "--npu", "twin", "--cuda", "off", code=1)["npu"]
     assert (skipped["status"], skipped["reason"]) == ("SKIPPED", "there is no abs.asc")
-    assert "--npu twin" in negate.bench.refusal("run", *negate.words, "--size", "64M")
 
 
 def test_a_borrowed_card_gives_measured_times_and_decides_the_architecture(negate):

@@ -59,7 +59,7 @@ def test_one_measurement_runs_on_a_card_at_a_time(bench, card):
 @pytest.mark.parametrize(
     "fault, status, words",
     [
-        ("rounds_up", "FAIL", "wrote 20 bytes past the end of out"),
+        ("overrun", "FAIL", "wrote 40 bytes past the end of out"),
         ("kernel_fault", "ERROR", "507035"),
         ("late_fault", "ERROR", "507035"),
     ],
@@ -67,6 +67,13 @@ def test_one_measurement_runs_on_a_card_at_a_time(bench, card):
 def test_a_faulty_kernel_gets_no_time(bench, card, fault, status, words):
     result = on_card(bench, "exp", code=1, STANDIN_FAULT=fault)
     assert (result["status"], result["time_us"]) == (status, None) and words in result["reason"]
+
+
+def test_an_aclnn_call_may_write_the_padding_which_is_longer_on_a_910b(bench, card):
+    for device, fault, reach in ((0, "rounds_up", 20), (1, "overrun", 40)):
+        result = on_card(bench, "exp", "--device", device, STANDIN_FAULT=fault)
+        assert result["status"] == "PASS" and result["time_us"]
+        assert f"up to {reach} bytes past the end of out, into the padding" in result["notes"][-1]
 
 
 def test_an_executor_that_works_once_is_planned_for_each_launch(bench, card):
@@ -91,6 +98,8 @@ def test_a_borrowed_card_needs_no_checkout_and_no_simulator(bench, cann, card):
         ("Ascend910_9599", "ascend950"),
         ("Ascend910_9382", "ascend910_93"),
         ("Ascend910B4-1", "ascend910b"),
+        ("Ascend910B", "ascend910"),
+        ("Ascend350_354f", "ascend350"),
         ("Ascend910ProB", "ascend910"),
         ("Ascend310P3", "ascend310p"),
     ],

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from npubench.backends.ascend.cann import Cann
-from npubench.backends.ascend.checkout import OPS_MATH, Checkout
+from npubench.backends.ascend.checkout import OPS_MATH, OPS_NN, Checkout
 from npubench.backends.ascend.launched import launched_folders
 from npubench.backends.ascend.package import find_package
 from npubench.backends.ascend.provenance import provenance
@@ -98,6 +98,25 @@ def test_host_code_is_judged_by_content_once_it_was_seen_with_the_package(instal
     write(path, "third")
     install.install(install.math / "abs")
     assert "is newer than the package" in install().stale
+
+
+@pytest.mark.parametrize(
+    "repository, folder, copy",
+    [
+        (OPS_MATH, "third_party/opbase/pkg_inc/op_common/atvoss", "atvoss"),
+        (OPS_NN, "third_party/ops-tensor/include/blaze", "blaze"),
+        (OPS_NN, "../ops-tensor/include/blaze", "blaze"),
+    ],
+)
+def test_an_edit_of_a_library_is_held_against_the_packages_copy(install, repository, folder, copy):
+    install.checkout = Checkout(repository, install.checkout.path)
+    package, header = install.package.with_name(f"custom{repository.suffix}"), install.checkout.path / folder / "a/b.h"
+    install.install(install.math / "abs", package=package)
+    write(package / f"op_impl/ai_core/tbe/{package.name}_impl/ascendc/common/{copy}/a/b.h", "first")
+    write(header, "other", 100)
+    assert f"{folder}/a/b.h differs from the package's copy" in install().stale
+    write(header, "first")
+    assert install().stale is None and header.parent.parent in install().watched
 
 
 def test_an_edit_in_a_linked_folder_counts(install, tmp_path):
@@ -284,6 +303,15 @@ def test_ops_nn_has_a_package_of_its_own(bench, cann):
     assert npu(bench, "softmax", "--size", "2x8", code=1)["status"] == "STALE"
     assert "PASS" in build(bench, "softmax").stdout
     assert "--ops=softmax_v2," in builds(cann)[0] and tree(cann.package) == before
+
+
+def test_ops_nn_builds_no_kernel_of_a_dependency_however_often_it_is_rebuilt(bench, cann):
+    checkout = cann.checkout.with_name("ops-nn")
+    add_operator(checkout / "activation/helper")
+    write(checkout / "activation/softmax_v2/CMakeLists.txt", "add_modules_sources(DEPENDENCIES helper)")
+    for _ in range(2):
+        build(bench, "softmax")
+    assert all("--no_force" in line and "helper" not in line for line in builds(cann)[::2])
 
 
 def test_a_package_that_config_ini_does_not_list_still_answers(bench, cann):

@@ -18,6 +18,7 @@ SKIP_CODE = 77  # of npubench::skip
 _FIGURE = re.compile(rf"\b([A-Z][A-Z0-9_]{{0,40}}) *= *((?i:{NUMBER}))")
 _STOP = re.compile(r"^(?:\[[-\d :]+\] )?(ERROR|SKIPPED): (.{1,1000})", re.M)  # build.sh puts the time before a line
 _KINDS = ((bool, "bool"), (int, "int"), (float, "float"), (str, "str"), (type(None), "none"))
+_PADDING = "padding"  # a place in the report
 _NOISY_SPREAD = 0.05
 
 
@@ -62,8 +63,17 @@ def has_report(folder: str) -> bool:
 def read_report(folder: str) -> Tuple[Trespass, ...]:
     if not has_report(folder):
         raise SideError("the program ended before its outputs and guards were checked: `launch` must return")
-    findings = (line.split(" ", 3) for line in _report_lines(folder)[:-1])
-    return tuple(Trespass(name, place, int(first), int(last)) for place, first, last, name in findings)
+    return tuple(write for write in _reported_writes(folder) if write.place != _PADDING)
+
+
+def read_writes_to_padding(folder: str) -> Tuple[Trespass, ...]:
+    """Only a program that was told to allow them reports any."""
+    return tuple(write for write in _reported_writes(folder) if write.place == _PADDING)
+
+
+def _reported_writes(folder: str) -> List[Trespass]:
+    lines = (line.split(" ", 3) for line in _report_lines(folder)[:-1])
+    return [Trespass(name, place, int(first), int(last)) for place, first, last, name in lines]
 
 
 def _report_lines(folder: str) -> List[str]:

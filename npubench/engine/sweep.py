@@ -136,5 +136,5 @@ def _refuse_to_estimate(case: Case, limit: table.SizeLimit, wait_s: float, bench
         raise UsageError(
             f"{case.name} would take the simulator about {simulator_time.duration(wait_s)}, and is past the limit of "
             f"{limit.elements >> 20}M elements for --npu auto: pass --npu simulator to run it, "
-            "--npu twin to check a .asc kernel's values in seconds, or --npu estimate to model it"
+            "or --npu estimate to model it"
         )

@@ -121,6 +121,7 @@ SIGNS = (
     _MISSING_KERNEL,
     _NULL_POINTER,
     *FAULTS,
+    Sign("launch was refused", r"ERROR: (a launch was refused .*)", "{0}"),  # of ops/ascend/host.h
     Sign(
         "failed. ERROR",
         r"\b(aclrtMemcpy|copy result[\w ]{0,40}) failed\. ERROR",
@@ -197,10 +198,10 @@ class Context:
     release_lacks_kernel: Optional[bool] = None
 
 
-def build_line(soc: str, folders: Iterable[str], vendor: str, is_experimental: bool = False) -> str:
+def build_line(soc: str, folders: Iterable[str], vendor: str, switches: Iterable[str] = ()) -> str:
     listed = ",".join(dict.fromkeys(folders))
-    kind, ops = " --experimental" if is_experimental else "", f" --ops={listed}" if listed else ""
-    return f"bash build.sh --pkg{kind} --soc={soc}{ops} --vendor_name={vendor}"
+    ops = [f"--ops={listed}"] if listed else []
+    return " ".join(["bash build.sh --pkg", *switches, f"--soc={soc}", *ops, f"--vendor_name={vendor}"])
 
 
 def phrase(reason: str, context: Context, found: str = "") -> str:

@@ -2,6 +2,7 @@
 // Include it once. It serves aclnn calls and Ascend C kernels, on the simulator, on a card and in CANN's CPU twin.
 //
 // NPUBENCH_CARD holds the number of a real card. Without it, there is one launch on device 0 and no timing.
+// With NPUBENCH_PADDING, a kernel may write a tensor's padding, which is so many bytes longer than on the 950.
 #pragma once
 
 #include "acl/acl.h"
@@ -16,7 +17,13 @@
 
 namespace npubench_ascend {
 
+#ifdef ASCENDC_CPU_DEBUG
+// The twin looks for its header in the page before that of a kernel's argument (asc-tools, GmGetUserSize), so a tensor
+// must start in its allocation's first page. The twin itself protects the pages on both sides.
+constexpr size_t kGuardBytes = 2 << 10;
+#else
 constexpr size_t kGuardBytes = 64 << 10;
+#endif
 
 static aclrtStream stream;
 static harness::Tensors* tensors;
@@ -53,8 +60,23 @@ inline void download(void* host, const void* device, size_t bytes) {
 
 inline void launch_once() { ::launch(tensors->next_call(), stream); }
 
-inline void launch_and_wait() {
+// <<<>>> returns nothing, and the stream does not hear of a launch that was refused. An aclnn call returns its error.
+inline void launch_and_check() {
+#ifdef ASCENDC_CPU_DEBUG
   launch_once();
+#else
+  aclrtGetLastError(ACL_RT_THREAD_LEVEL);  // clears an earlier one
+  launch_once();
+  const int error = arrangement ? 0 : aclrtGetLastError(ACL_RT_THREAD_LEVEL);
+  if (!error) return;
+  const char* detail = aclGetRecentErrMsg();
+  npubench::fail("a launch was refused with error %d (%.300s): check the blocks, threads and bytes between <<< and >>>",
+                 error, detail ? detail : "CANN says no more");
+#endif
+}
+
+inline void launch_and_wait() {
+  launch_and_check();
   NPUBENCH_CHECK(aclrtSynchronizeStream, stream);
 }
 
@@ -91,6 +113,7 @@ inline int run() {
   const harness::Memory memory = {allocate, release, upload, download, kGuardBytes, nullptr, nullptr};
   harness::Tensors placed(harness::read_manifest(), memory, arrangement);
   tensors = &placed;
+  if (const char* extra_bytes = getenv("NPUBENCH_PADDING")) placed.allow_writes_to_padding(atoi(extra_bytes));
   launch_and_wait();
   const int findings = placed.finish();
 #ifndef ASCENDC_CPU_DEBUG

@@ -7,6 +7,7 @@
 //
 // The report has a line `PLACE FIRST LAST NAME` for each finding, and then the line `checked`. FIRST and LAST are bytes
 // of whole elements. For the places `before` and `past` they count from the tensor's edge, where 1 is the nearest.
+// `padding` is like `past`, but is no finding: see allow_writes_to_padding.
 // For `inside`, which is a changed input or a changed gap of a strided output, they are offsets.
 #pragma once
 
@@ -91,6 +92,12 @@ class Tensors {
     fill_with(0xff, buffer);
     announce(buffer, "workspace", false);
     return buffer.data;
+  }
+
+  // From now on, a kernel may write up to the next multiple of 32 bytes after a tensor, and so many more.
+  void allow_writes_to_padding(size_t extra_bytes) {
+    allows_padding_ = true;
+    extra_padding_bytes_ = extra_bytes;
   }
 
   // Returns the number of findings.
@@ -259,12 +266,19 @@ class Tensors {
     const Changes before = buffer.changes_in_guard(memory_, buffer.data - size, size);
     note("before", {before.found, size - before.last, size - before.first}, name);
     const Changes after = buffer.changes_in_guard(memory_, buffer.data + buffer.bytes, buffer.after_bytes);
-    note("past", {after.found, after.first + 1, after.last + 1}, name);
+    const Changes past = {after.found, after.first + 1, after.last + 1};
+    const size_t padding_bytes = allows_padding_ ? (32 - buffer.bytes % 32) % 32 + extra_padding_bytes_ : 0;
+    if (past.found && past.last <= padding_bytes) report("padding", past, name);
+    else note("past", past, name);
   }
 
   void note(const char* place, Changes changes, const char* name) {
     if (!changes.found) return;
     ++findings_;
+    report(place, changes, name);
+  }
+
+  void report(const char* place, Changes changes, const char* name) const {
     fprintf(report_ ? report_ : stdout, "%s %zu %zu %s\n", place, changes.first, changes.last, name);
   }
 
@@ -273,6 +287,8 @@ class Tensors {
   const Arrangement* arrangement_;
   Buffer* buffers_;  // one for each tensor, then the workspaces
   FILE* report_ = nullptr;
+  bool allows_padding_ = false;
+  size_t extra_padding_bytes_ = 0;
   int count_ = 0, next_workspace_ = 0, findings_ = 0;
 };
 

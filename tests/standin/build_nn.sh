@@ -43,7 +43,7 @@ run_example() {
 }
 
 build_package() {
-  "$STANDIN_PYTHON" "$STANDIN_INSTALLER" build ops-nn "$base" "$vendor" "$soc" "$ops" "$experimental"
+  "$STANDIN_PYTHON" "$STANDIN_INSTALLER" build ops-nn "$base" "$vendor" "$soc" "$ops" "$experimental" "$no_force"
 }
 
 main() {
@@ -58,6 +58,7 @@ main() {
       --vendor_name=*) vendor=${1#--vendor_name=} ;;
       --simulator) sim=$ASCEND_HOME_PATH/x86_64-linux/simulator/dav_3510/lib ;;
       --experimental) experimental=yes ;;
+      --no_force) no_force=yes ;;
       --soc=*) soc=${1#--soc=} ;;
       *) echo "[ERROR] Invalid long option: $1"; exit 1 ;;
     esac

@@ -75,7 +75,7 @@ def install_package(package, checkout, names=None, soc="ascend950", experimental
         register(package)
 
 
-def build(repository, checkout, vendor, soc, ops="", experimental=""):
+def build(repository, checkout, vendor, soc, ops="", experimental="", no_force=""):
     checkout = Path(checkout)
     print("-- CMAKE_CXX_FLAGS: -Wall -Werror\n-- Performing Test HAVE_ERROR_LIMIT - Failed", flush=True)
     folders = operator_folders(checkout, [name for name in ops.split(",") if name], bool(experimental))
@@ -83,9 +83,12 @@ def build(repository, checkout, vendor, soc, ops="", experimental=""):
         if match := re.search("#error (.*)", path.read_text()):
             sys.exit(f"{path}:1:2: error: {match[1]}\n[ERROR] the kernel of {path.stem} was not built\nmake: Error 2")
     staged = checkout / f"build/packages/vendors/{vendor}_{repository.partition('-')[2]}"
-    pack(staged, folders, soc)
+    lists = "".join(path.read_text() for folder in folders for path in folder.glob("CMakeLists.txt"))
+    needed = [one for name in re.findall(r"DEPENDENCIES (\w+)", lists) for one in operator_folders(checkout, [name])]
+    needed = [folder for folder in needed if folder not in folders]
+    pack(staged, folders if no_force else folders + needed, soc)
     os.system(os.environ.get("STANDIN_DURING_BUILD", "true"))
-    for folder in folders:  # CMake copies the sources last
+    for folder in folders + needed:  # CMake copies the sources last
         if (folder / "op_kernel").is_dir():
             copy = staged / KERNELS / f"{staged.name}_impl/ascendc" / folder.name
             shutil.copytree(folder / "op_kernel", copy, dirs_exist_ok=True)

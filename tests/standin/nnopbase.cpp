@@ -109,7 +109,7 @@ aclnnStatus standin_plan(const char* function, const char* kernel, const char* n
 
 static void trespass(const aclTensor& input, const aclTensor& out, char* workspace) {
   char* end = out.memory + out.storage_bytes();
-  if (fault("overrun")) memset(end, 0, 20);
+  if (fault("overrun")) memset(end, 0, 40);
   if (fault("underrun")) memset(out.memory - 8, 0, 8);
   if (fault("rounds_up")) memset(end, 0, -out.storage_bytes() & 31);
   if (fault("changes_input")) input.memory[8] ^= 1;

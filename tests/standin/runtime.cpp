@@ -40,9 +40,17 @@ static void note_card(const char* word, int device) {
 }
 
 static int device_in_use;
+static aclError last_error = 207000;  // as if a call had failed harmlessly during the start
 
 extern "C" {
 aclError standin_error(aclError code, const char* message) { return recent_error = message, code; }
+void standin_refused(const char* message) { last_error = standin_error(107000, message); }
+
+aclError aclrtGetLastError(aclrtLastErrLevel) {
+  const aclError error = last_error;
+  return last_error = 0, error;
+}
+
 const char* standin_soc() { return strstr(card, "910B") ? "ascend910b" : "ascend950"; }
 
 void standin_launched(int blocks, long cycles) {

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Dict, Optional, Tuple
 
 from npubench.backends import manifest, table
-from npubench.backends.ascend import npusim, twin
+from npubench.backends.ascend import npuchk, npusim, twin
 from npubench.backends.ascend.asc_build import PROGRAM, AscBuild, Options, find_compiler, toolkit_folders
 from npubench.backends.ascend.cann import chip_of, find_cann
 from npubench.backends.ascend.program import Command, run_program
@@ -86,10 +86,11 @@ class AscBackend:
         return replace(measurement, result=result, sources=sources)
 
     def _measure(self, job: Job, built: Built, sources: Tuple[str, ...], watch: Watch) -> Measurement:
-        if self._is_twin:
-            measurement = self._run_twin(job, built.file(PROGRAM), sources, watch)
-        else:
-            measurement = self._run(job, built.file(PROGRAM), watch)
+        with scratch_folder() as folder:
+            if self._is_twin:
+                measurement = self._run_twin(job, built.file(PROGRAM), folder, sources, watch)
+            else:
+                measurement = self._run(job, built.file(PROGRAM), folder, watch)
         if not self._settings.trace:
             return measurement
         try:
@@ -99,24 +100,27 @@ class AscBackend:
         pipes = {pipe.name: round(float(pipe.busy_share), 4) for pipe in trace.pipes}
         return replace(measurement, result=replace(measurement.result, vf_cycles=trace.vf_cycles, pipes=pipes))
 
-    def _run(self, job: Job, program: str, watch: Watch) -> Measurement:
+    def _run(self, job: Job, program: str, folder: str, watch: Watch) -> Measurement:
         environment = dict(self._cann.environment)
         if self._target.is_simulated:
             folders = (str(self._cann.simulator_folder(self._settings.soc)), environment.get("LD_LIBRARY_PATH"))
             environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
-        with scratch_folder() as folder:
-            command = Command([program], folder, environment)
-            return run_program(job, self._target, command, Context(job.operator, self._settings.soc), watch)
+        command = Command([program], folder, environment)
+        return run_program(job, self._target, command, Context(job.operator, self._settings.soc), watch)
 
-    def _run_twin(self, job: Job, program: str, sources: Tuple[str, ...], watch: Watch) -> Measurement:
+    def _run_twin(self, job: Job, program: str, folder: str, sources: Tuple[str, ...], watch: Watch) -> Measurement:
         printed = bytearray()
         try:
-            measurement = self._run(job, program, processes.copying(watch, printed))
+            measurement = self._run(job, program, folder, processes.copying(watch, printed))
         finally:  # the twin's own words say more than any other error, and count with right values too
             watch.checkpoint()
             if fault := twin.fault_in(printed.decode(errors="replace"), sources):
                 raise SideError(fault)
-        return _noted(measurement, twin.LIMITS)
+        findings = npuchk.read_findings(folder)
+        for finding in findings:
+            watch.output(f"npuchk: {finding.line}\n".encode())
+        fault, notes = npuchk.verdict(findings, program, sources)
+        return _noted(replace(measurement, fault=fault), twin.LIMITS, *notes)
 
     def _trace(self, job: Job, measured: Built, watch: Watch) -> Trace:
         """npusim is another model with other ticks. So it gets a run of its own, of the program for a card."""
@@ -139,8 +143,8 @@ class AscBackend:
         return recording.trace
 
 
-def _noted(measurement: Measurement, note: str) -> Measurement:
-    return replace(measurement, result=replace(measurement.result, notes=(*measurement.result.notes, note)))
+def _noted(measurement: Measurement, *notes: str) -> Measurement:
+    return replace(measurement, result=replace(measurement.result, notes=(*measurement.result.notes, *notes)))
 
 
 open_backend = AscBackend

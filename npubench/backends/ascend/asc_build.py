@@ -31,8 +31,10 @@ _USE = re.compile(r"^(/.*?:\d+):\d+: +(?:required from|note: in instantiation|no
 _ADVICE = {
     r"undefined.*[ `']launch\(": "define `void launch(const npubench::Call& call, npubench::Stream stream)`",
     r"(?:multiple definition of|duplicate symbol:) .?main\b": "remove your `main`: the program has its own",
-    r"undefined (?:reference|symbol)": "if it is in a library of CANN, name that in the entry's `libraries`",
+    r"undefined (?:reference|symbol)": "if it is in a library of CANN, name that in the entry's `libraries`. "
+    "Tiling code needs tiling_api, register and platform",
     r"cannot find -l|unable to find library": "check the entry's `libraries`",
+    r"(?:unsupported|unknown) \w+:? .?--enable-simt": "pure SIMT needs CANN 9.0.1 or newer",
     r"--enable-simt": "remove `simt = True` from the entry: it is for pure SIMT only",
     r'provided by "ASC"|FindASC': "this CANN has no CMake package for Ascend C: install CANN 9.0 or newer",
 }

@@ -17,6 +17,7 @@ SIMULATOR_LIBRARIES = ("libruntime_camodel.so", "libnpu_drv_camodel.so")
 # As in ops-math's get_simulator_chip_version.
 CHIPS = {
     "ascend950": "dav_3510",
+    "ascend350": "dav_3510",  # by asc-devkit's platform_ascendc.cpp
     "ascend910b": "dav_2201",
     "ascend910_93": "dav_2201",
     "ascend910": "dav_1001",

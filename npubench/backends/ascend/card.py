@@ -38,6 +38,8 @@ class Card:
     def soc(self) -> str:
         """As --soc spells it."""
         name = self.name.lower().replace("ascend910_95", "ascend950")  # the 950's earlier name
+        if name == "ascend910b":  # a first-generation 910. The A2 parts have a digit after the B
+            return "ascend910"
         return max(filter(name.startswith, CHIPS), key=len, default=name)
 
     @contextlib.contextmanager

@@ -64,6 +64,11 @@ class Checkout:
         return [tool for tool in tools if not shutil.which(tool, path=environment.get("PATH"))]
 
     @property
+    def can_leave_out_dependencies(self) -> bool:
+        """Their kernels then come from CANN's ops package, which only ops-nn is sure to have."""
+        return self.repository == OPS_NN and b"no_force" in (self.path / "build.sh").read_bytes()
+
+    @property
     def categories(self) -> List[Path]:
         """The folders that hold operators, such as math and then experimental/math."""
         found = [*sorted(self.path.glob("*")), *sorted(self.path.glob(f"{EXPERIMENTAL}/*"))]

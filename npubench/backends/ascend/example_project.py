@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Dict, List, Optional
 
+from npubench.backends.ascend import padding
 from npubench.backends.ascend.aclnn_lookup import Declaration, find_declaration
 from npubench.backends.ascend.aclnn_source import write_example
 from npubench.backends.ascend.cann import Cann
@@ -56,7 +57,7 @@ def run_example(setup: Setup, job: Job, folder: Path, watch: Watch) -> Measureme
     for linked in _LINKED:
         (folder / linked).symlink_to(setup.checkout.path / linked)
     words = setup.build_sh(name) if setup.checkout.path.exists() else _without_build_sh(setup, source)
-    command = Command(words, str(folder), setup.environment)
+    command = Command(words, str(folder), {**setup.environment, **padding.allowed(setup.target.settings.soc)})
     return run_program(replace(job, call=example.call), setup.target, command, setup.context, watch)
 
 

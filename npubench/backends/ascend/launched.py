@@ -24,11 +24,11 @@ def launched_folders(checkout: Checkout, operator: OperatorSpec, soc: str) -> Li
     names = {path.name for category in checkout.categories for path in category.iterdir()}
     names = {name for name in names if not name.startswith("complex")}  # no case has such a dtype
     others = [name for name in names - {own, *_PREPARATION} if plain_name(name) in called]
-    others = [name for name in others if any(_has_kernel_for(path, soc) for path in checkout.folders_named(name))]
+    others = [name for name in others if any(has_kernel_for(path, soc) for path in checkout.folders_named(name))]
     others.sort(key=lambda name: (not _is_related(name, own), len(name), name))
     if not others:
         return [own]
-    if _has_kernel_for(folder, soc):
+    if has_kernel_for(folder, soc):
         # Without a wrapper of its own name, the folder's kernel is launched in some way that cannot be read here.
         wrappers = {plain_name(path.stem) for path in api_files(folder, "*.h")}
         is_passed_over = plain_name(own) in wrappers and not any(name.startswith(plain_name(own)) for name in called)
@@ -56,7 +56,7 @@ def _is_related(name: str, other: str) -> bool:
     return plain_name(name) in plain_name(other) or plain_name(other) in plain_name(name)
 
 
-def _has_kernel_for(folder: Path, soc: str) -> bool:
+def has_kernel_for(folder: Path, soc: str) -> bool:
     """As check_op_supported in the repositories' CMake code."""
     definitions = (path.read_text(errors="replace") for path in folder.glob("op_host/*_def.cpp"))
     return (folder / "op_kernel").is_dir() and any(f'"{soc}"' in text for text in definitions)

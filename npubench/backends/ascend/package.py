@@ -51,6 +51,10 @@ class Package:
         """Of the operator's op_kernel folder, as it was when the package was made."""
         return next(self.path.glob(f"{_KERNELS}/*_impl/ascendc/{folder}"), None)
 
+    def library_copy(self, name: str) -> Optional[Path]:
+        """Of a folder of another repository, such as atvoss."""
+        return self.source_copy(f"common/{name}")
+
     def kernels(self, soc: str = "*") -> List[str]:
         names = {re.sub("_apt$", "", path.stem) for path in self.path.glob(f"{_KERNELS}/kernel/config/{soc}/*.json")}
         return sorted(names - {"binary_info_config", "relocatable_kernel_info_config"})

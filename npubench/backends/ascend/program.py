@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Callable, Dict, List, Mapping, NoReturn, Optional, Sequence
 
 from npubench.backends import manifest
-from npubench.backends.ascend import simulator_time
+from npubench.backends.ascend import padding, simulator_time
 from npubench.backends.ascend.target import Target
 from npubench.backends.job import Job, Measurement
 from npubench.model.errors import SideError, SideTimeout
@@ -153,9 +153,9 @@ def run_program(job: Job, target: Target, command: Command, context: diagnoses.C
             return Measurement(result, has_output=True, fault=said or "a later launch gave other outputs")
         if not is_complete(listener) or program.ran_no_kernel or any(s in program.signs for s in diagnoses.FAULTS):
             run.fail(program, context)
-        trespasses = manifest.read_report(folder)
+        trespasses, notes = manifest.read_report(folder), padding.notes(folder)
     result = _timed(run.result(program), job, listener.figures) if target.card else run.result(program)
-    return Measurement(result, has_output=True, trespasses=trespasses)
+    return Measurement(replace(result, notes=(*result.notes, *notes)), has_output=True, trespasses=trespasses)
 
 
 def _timed(result: SideResult, job: Job, figures: Dict[str, float]) -> SideResult:

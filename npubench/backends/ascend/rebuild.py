@@ -16,6 +16,7 @@ from npubench.backends.ascend.cann import Cann, find_cann
 from npubench.backends.ascend.cann_environment import package_held
 from npubench.backends.ascend.card import find_card
 from npubench.backends.ascend.checkout import OPS_MATH, Checkout, MissingCheckout, find_checkout
+from npubench.backends.ascend.launched import has_kernel_for
 from npubench.backends.ascend.package import (
     CUSTOM_PATH,
     Package,
@@ -25,10 +26,12 @@ from npubench.backends.ascend.package import (
     vendors_folder,
 )
 from npubench.backends.ascend.provenance import find_folders
+from npubench.backends.conditions import has_users_asc
+from npubench.backends.job import Kernel
 from npubench.model.errors import SideError
 from npubench.model.operator import OperatorSpec
 from npubench.model.settings import Settings
-from npubench.operators.kernel_files import kernel_file, listed_kernels
+from npubench.operators.kernel_files import listed_kernels
 from npubench.profiling.diagnoses import DEFAULT_VENDOR, Context, build_line
 from npubench.system import paths, processes
 from npubench.system.text_width import without_escapes
@@ -51,9 +54,12 @@ class Build:
     folders: Tuple[Path, ...]  # for --ops=
     is_experimental: bool  # then build.sh sees only experimental/, and otherwise only the rest
     left_out: Tuple[Path, ...]  # wanted or held, but of the other kind
+    leaves_out_dependencies: bool  # their kernels: for gather, those of 14 folders
 
     def line(self, soc: str, vendor: str) -> str:
-        return build_line(soc, [folder.name for folder in self.folders], vendor, self.is_experimental)
+        switches = {"--experimental": self.is_experimental, "--no_force": self.leaves_out_dependencies}
+        names = [folder.name for folder in self.folders]
+        return build_line(soc, names, vendor, [switch for switch, is_on in switches.items() if is_on])
 
 
 def _plan(checkout: Checkout, package: Optional[Package], operators: Sequence[OperatorSpec], soc: str) -> Build:
@@ -65,14 +71,21 @@ def _plan(checkout: Checkout, package: Optional[Package], operators: Sequence[Op
         wanted += [folders.found[name] for name in names if name in folders.found]
         main = folders.found.get(folders.launched[0])
         is_experimental |= bool(main and checkout.is_experimental(main))
-    # Installing replaces the package, so whatever it holds is built again.
-    held = (
-        sources.users_folder(checkout, package, name) for name in (package.held_folders(checkout) if package else ())
-    )
     folders_of: Dict[bool, List[Path]] = {True: [], False: []}
-    for folder in dict.fromkeys([*wanted, *filter(None, held)]):
+    for folder in dict.fromkeys([*wanted, *(_held(checkout, package, soc) if package else ())]):
         folders_of[checkout.is_experimental(folder)].append(folder)
-    return Build(tuple(folders_of[is_experimental]), is_experimental, tuple(folders_of[not is_experimental]))
+    built, left_out = tuple(folders_of[is_experimental]), tuple(folders_of[not is_experimental])
+    return Build(built, is_experimental, left_out, checkout.can_leave_out_dependencies)
+
+
+def _held(checkout: Checkout, package: Package, soc: str) -> Iterator[Path]:
+    """Installing replaces the package, so whatever it holds is built again."""
+    kernels, leaves_out_dependencies = package.kernels(), checkout.can_leave_out_dependencies
+    for name in package.held_folders(checkout):
+        folder = sources.users_folder(checkout, package, name)
+        # A dependency's sources are in the package even where its kernel was left out.
+        if folder and not (leaves_out_dependencies and name not in kernels and has_kernel_for(folder, soc)):
+            yield folder
 
 
 def diagnosis_context(checkout: Checkout, package: Optional[Package], operator: OperatorSpec, soc: str) -> Context:
@@ -91,12 +104,12 @@ def rebuild(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch)
         settings = replace(settings, soc=find_card(cann, settings).soc)
     groups: Dict[Checkout, List[OperatorSpec]] = {}
     problems: List[SideError] = []
-    listed = listed_kernels(settings.ops_dir)
-    with_asc = {name for name, variant in listed if kernel_file(name, variant, ".asc", settings.ops_dir)}
     for operator in operators:
         repository = find_repository(cann, settings, operator)
+        variants = (variant for name, variant in listed_kernels(settings.ops_dir) if name == operator.name)
+        with_asc = [variant for variant in variants if has_users_asc(Kernel(operator, variant), settings)]
         # A .asc needs no package, but an aclnn function may stand beside its variants.
-        if kernel_file(operator.name, "", ".asc", settings.ops_dir) or (operator.name in with_asc and not repository):
+        if "" in with_asc or (with_asc and not repository):
             continue
         try:
             checkout = find_checkout(settings, repository or OPS_MATH)

@@ -1,24 +1,25 @@
 """Holds the sources in a checkout against an installed package, by content wherever that can be known.
 
-A package has a copy of each op_kernel folder. Of the host code it has none, so we remember the digest of what a package
-was built from, or first seen with. Only without both do the files' times decide.
+A package has a copy of each op_kernel folder, and of the libraries that kernels include. Of the host code it has none,
+so we remember the digest of what a package was built from, or first seen with. Without both, the files' times decide.
 """
 
 import contextlib
 import os
 import re
 from pathlib import Path
-from typing import Dict, List, Optional, Sequence
+from typing import Dict, List, Optional
 
 from npubench.backends.ascend.checkout import Checkout
+from npubench.backends.ascend.libraries import library_parts
 from npubench.backends.ascend.package import Package
 from npubench.model.digest import digest
 from npubench.system import paths
 from npubench.system.file_versions import MISSING, content_of
 
 KERNEL = "op_kernel"
-API_PARTS = ("op_api", "op_host/op_api")
-_PARTS = (KERNEL, *API_PARTS, "op_host", "op_kernel_aicpu", "CMakeLists.txt")
+_API_PARTS = ("op_api", "op_host/op_api")
+_PARTS = (KERNEL, *_API_PARTS, "op_host", "op_kernel_aicpu", "CMakeLists.txt")
 _NO_SOURCE = re.compile(r"[.#]|(tests|docs|examples|__pycache__)\Z|.*(~|\.(md|orig|bak|tmp))\Z")
 
 
@@ -44,9 +45,18 @@ def newest_ns(top: Path) -> int:
     return newest
 
 
-def parts_of(checkout: Checkout, folder: Path, names: Sequence[str] = _PARTS) -> List[Path]:
-    """With the code that all operators share, and that of the folder's category."""
-    return [*(folder / name for name in names), checkout.path / "common", folder.parent / "common"]
+def parts_of(checkout: Checkout, folder: Path) -> List[Path]:
+    return [*(folder / name for name in _PARTS), *_shared_parts(checkout, folder), *library_parts(checkout)]
+
+
+def api_parts_of(checkout: Checkout, folder: Path) -> List[Path]:
+    """Those that its aclnn function is made from."""
+    return [*(folder / name for name in _API_PARTS), *_shared_parts(checkout, folder)]
+
+
+def _shared_parts(checkout: Checkout, folder: Path) -> List[Path]:
+    """The code that all operators share, and that of the folder's category."""
+    return [checkout.path / "common", folder.parent / "common"]
 
 
 def _note_of(package: Package, part: Path) -> Path:
@@ -68,10 +78,16 @@ def _remembered(package: Package, part: Path) -> Optional[str]:
     return None
 
 
+def _copy_of(checkout: Checkout, package: Package, part: Path) -> Optional[Path]:
+    if library := library_parts(checkout).get(part):
+        return package.library_copy(library)
+    return package.source_copy(part.parent.name) if part.name == KERNEL else None
+
+
 def difference(checkout: Checkout, package: Package, part: Path) -> Optional[str]:
     """How a part of the sources differs from the package, in words, or None."""
     own, remembered = contents(part), _remembered(package, part)
-    copy = package.source_copy(part.parent.name) if part.name == KERNEL else None
+    copy = _copy_of(checkout, package, part)
     if copy:
         packaged = contents(copy)
         changed = sorted(name for name in {*own, *packaged} if own.get(name) != packaged.get(name))

@@ -25,12 +25,15 @@ def take(words, flag):
 def compile_object(words, is_twin):
     if not {"--npu-arch=dav-3510", "--npu-arch=dav-2201"} & set(sys.argv):
         sys.exit("bisheng: error: --npu-arch is required")
+    if "--enable-simt" in sys.argv and os.environ.get("STANDIN_BISHENG") == "9.0.0":
+        sys.exit("bisheng: error: unsupported option '--enable-simt'")
     if calls := os.environ.get("STANDIN_CALLS"):
         with open(calls, "a") as file:
             print("bisheng", *sys.argv[1:], file=file)
     output = take(words, "-o")
     words.remove("-c")
     words += ["-isystem", f"{HOME}/asc/include", "-isystem", f"{HOME}/include", "-include", "standin_language.h"]
+    words += [f"-D__NPU_ARCH__={2201 if '--npu-arch=dav-2201' in sys.argv else 3510}"]
     words += ["-DASCENDC_CPU_DEBUG=1"] if is_twin else []
     words += ["-D__NPU_COMPILER_INTERNAL_PURE_SIMT__"] if "--enable-simt" in sys.argv else []
     words += ["-MF", output[:-1] + "d"] if "-MD" in words and "-MF" not in words else []
@@ -38,7 +41,7 @@ def compile_object(words, is_twin):
     if command := os.environ.get("STANDIN_WHILE_COMPILING"):
         subprocess.run(command, shell=True, check=True)
     text = re.sub(rb"<<<(.*?)>>>", rb"% standin::Grid(\1)", text, flags=re.S)
-    gcc("-std=c++17", "-fPIC", "-ffp-contract=off", "-x", "c++-cpp-output", "-c", "-", "-o", output, input=text)
+    gcc("-std=c++17", "-g1", "-fPIC", "-ffp-contract=off", "-x", "c++-cpp-output", "-c", "-", "-o", output, input=text)
 
 
 def main():

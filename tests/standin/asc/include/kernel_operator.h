@@ -1,7 +1,7 @@
 // The part of Ascend C that the examples use, with the real signatures and rules of alignment.
 #pragma once
 #ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
-#error "kernel_operator.h needs a build without --enable-simt"
+#error "kernel_operator.h cannot be used with compile flag --enable-simt enabled."
 #endif
 
 enum pipe_t { PIPE_V, PIPE_ALL };
@@ -17,7 +17,8 @@ namespace AscendC {
 
 inline void require(bool holds, const char* rule) {
   if (holds) return;
-  printf("[ERROR][Core_%u][kernel_operator.h:1][require][1] %s\n", blockIdx.x, rule);
+  printf("[ERROR]Failed to check an operand: %s\n", rule);  // CHECK_LOG_ERROR, and then ASCENDC_REPORT_CHECK_ERROR
+  printf("[ERROR][Core_%u][kernel_operator.h:1][require][1] Failed to pass DataCopy check.\n", blockIdx.x);
   abort();
 }
 
@@ -110,10 +111,12 @@ void Adds(const LocalTensor<T>& to, const LocalTensor<T>& from, T addend, int32_
   standin::cycles += count / 64;
 }
 
-inline bool saturates = true;  // then a cast to 16 bits loses infinity and NaN
+inline bool saturates = __NPU_ARCH__ == 3510;  // then a cast to 16 bits loses infinity and NaN
 
+#if __NPU_ARCH__ == 3510  // as in CANN 9.0
 template <int8_t first_bit, int8_t last_bit>
 void SetCtrlSpr(int64_t value) { saturates = first_bit == 48 ? !value : saturates; }
+#endif
 
 enum class RoundMode { CAST_NONE, CAST_RINT };
 

@@ -55,10 +55,14 @@ void each_thread(dim3 threads, Work work) {
 #ifdef ASCENDC_CPU_DEBUG
 template <class Work>
 struct Cores;  // in cpu_debug_launch.h
+inline void look_at_argument(float* memory);  // likewise
+template <class T>
+void look_at_argument(T) {}
 #else
 template <class Work>
 struct Cores {
   static void run(Work work) {
+    if (!gridDim.x || gridDim.x > 65535) return standin_refused("Invalid numBlocks, valid range is [1, 65535]");
     long longest = 0;
     for (blockIdx.x = 0; blockIdx.x < gridDim.x; ++blockIdx.x) {
       cycles = 0;
@@ -85,6 +89,9 @@ struct Grid {
 #endif
   template <class... Arguments>
   auto operator()(Arguments... arguments) const {
+#ifdef ASCENDC_CPU_DEBUG
+    (look_at_argument(arguments), ...);
+#endif
     auto call = [=](auto kernel) { kernel(arguments...); };
     return Launch<decltype(call)>{call, blocks, threads};
   }

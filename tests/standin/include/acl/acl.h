@@ -20,7 +20,9 @@ typedef enum {
 } aclFormat;
 typedef enum { ACL_MEM_MALLOC_HUGE_FIRST = 0 } aclrtMemMallocPolicy;
 typedef enum { ACL_MEMCPY_HOST_TO_DEVICE = 1, ACL_MEMCPY_DEVICE_TO_HOST = 2 } aclrtMemcpyKind;
+typedef enum { ACL_RT_THREAD_LEVEL = 0 } aclrtLastErrLevel;
 
+aclError aclrtGetLastError(aclrtLastErrLevel level);
 aclError aclInit(const char* config);
 aclError aclFinalize();
 const char* aclGetRecentErrMsg();

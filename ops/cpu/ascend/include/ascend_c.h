@@ -11,6 +11,8 @@
 #include "api/tensors.h"
 
 // Calls on tensors.
+#include "api/copies.h"
+#include "api/elementwise.h"
 
 // Registers, and the C API.
 

@@ -1,5 +1,6 @@
 // The program around a `launch` function on Ascend: main, the tensors between their guards, and a card's timing.
-// Include it once. It serves aclnn calls and Ascend C kernels, on the simulator, on a card and in CANN's CPU twin.
+// Include it once. It serves aclnn calls and Ascend C kernels, on the simulator, on a card, in CANN's CPU twin
+// and on our CPU engine.
 //
 // NPUBENCH_CARD holds the number of a real card. Without it, there is one launch on device 0 and no timing.
 // With NPUBENCH_PADDING, a kernel may write a tensor's padding, which is so many bytes longer than on the 950.
@@ -103,15 +104,22 @@ inline void time_launches() {
 }
 #endif
 
-inline int run() {
+// What a back end adds to the run. Each may be null.
+struct Extras {
+  decltype(harness::Memory::on_placed) on_placed;
+  unsigned char* fresh_byte;
+  void (*after_first_call)(const harness::Memory& memory);
+};
+
+inline int run(const harness::Manifest& manifest, const Extras& extras = {}) {
   setvbuf(stdout, nullptr, _IOLBF, 0);  // teardown may crash
   const int device = card() ? atoi(card()) : 0;
   NPUBENCH_CHECK(aclInit, nullptr);
   NPUBENCH_CHECK(aclrtSetDevice, device);
   NPUBENCH_CHECK(aclrtCreateStream, &stream);
 
-  const harness::Memory memory = {allocate, release, upload, download, kGuardBytes, nullptr, nullptr};
-  harness::Tensors placed(harness::read_manifest(), memory, arrangement);
+  const harness::Memory memory = {allocate, release, upload, download, kGuardBytes, extras.on_placed, extras.fresh_byte};
+  harness::Tensors placed(manifest, memory, arrangement);
   tensors = &placed;
   if (const char* extra_bytes = getenv("NPUBENCH_PADDING")) placed.allow_writes_to_padding(atoi(extra_bytes));
   launch_and_wait();
@@ -122,7 +130,7 @@ inline int run() {
     time_launches();
   }
 #endif
-  (void)findings;
+  if (extras.after_first_call && !findings) extras.after_first_call(memory);
 
   placed.release();
   aclrtDestroyStream(stream);
@@ -133,4 +141,6 @@ inline int run() {
 
 }  // namespace npubench_ascend
 
-int main() { return npubench_ascend::run(); }
+#ifndef NPUBENCH_SEPARATE_MAIN
+int main() { return npubench_ascend::run(harness::read_manifest()); }
+#endif

@@ -35,7 +35,7 @@ void* __tsan_memset(void* to, int byte, size_t bytes) {
 
 void* __tsan_memmove(void* to, const void* from, size_t bytes) {
   on_access(to, bytes, true, NPUBENCH_CALLER);
-  on_access(from, bytes, false, NPUBENCH_CALLER);
+  on_access(const_cast<void*>(from), bytes, false, NPUBENCH_CALLER);
   return memmove(to, from, bytes);
 }
 

@@ -7,7 +7,7 @@
 namespace npubench_cpu {
 
 struct Text {
-  char text[900];
+  char text[1600];
 };
 
 __attribute__((format(printf, 1, 2))) Text format(const char* pattern, ...);

@@ -8,7 +8,17 @@
 namespace npubench_cpu::ascend {
 
 // The most telling come first: a missing flag also makes a kernel read what is not yet written.
-enum class Doubt : uint8_t { race, thread_race, core_race, outside, padding, unwritten, absent_lane, unset_register };
+enum class Doubt : uint8_t {
+  race,
+  thread_race,
+  core_race,
+  stale,
+  outside,
+  padding,
+  unwritten,
+  absent_lane,
+  unset_register
+};
 
 // Reads with one cause stand or fall together. It is the same in a replay.
 struct Cause {
@@ -38,8 +48,6 @@ void keep_new_bytes(const void* start, size_t bytes);
 void reveal_hidden();
 
 void start_suspecting();  // before a launch
-// Cores wait for each other in a way that the checker cannot follow, so their races are not judged.
-void excuse_core_races();
 // A fault if the bytes that `digest` covers depend on a suspicious read.
 void judge_suspicions(uint64_t (*digest)(uint64_t, uint64_t), uint64_t a, uint64_t b);
 // The first suspicion, which may explain a crash.

@@ -73,8 +73,6 @@ void host_reads(const char* call, const void* device, size_t bytes);
 enum class Role : uint8_t { input, output, in_place, workspace };
 // The harness says which bytes of an allocation are a tensor. An output and a workspace start undefined.
 void declare_tensor(const void* data, size_t bytes, const char* name, Role role);
-// For an operator folder: a write to the bytes that ACL adds to a tensor, up to a multiple of 32, is only a note.
-void allow_writes_to_padding();
 // The checker and the model see only the first call of `launch`.
 void stop_observing();
 

@@ -41,7 +41,6 @@ char* local_pointer(Space space, uint64_t offset);
 char* local_pointer(const Core& core, Space space, uint64_t offset);
 // A pointer to a new buffer. It may overlap others.
 char* make_buffer(Space space, uint32_t offset, uint64_t bytes, const char* kind);
-void forget_buffers();
 
 // How much a kernel may use. SIMT keeps a part of UB as its cache.
 uint32_t capacity_of(Space space);

@@ -1,0 +1,139 @@
+// Finds the buffer or tensor of an access. A write outside it is a fault, and a read is a suspicion.
+#include <stdlib.h>
+#include <string.h>
+
+#include "checker.h"
+
+namespace npubench_cpu::ascend {
+namespace {
+
+struct LocalHistories {
+  History of[kLocalSpaces];
+};
+PerCore<LocalHistories> local_histories;
+
+const char* verb_of(const Actor& actor) { return actor.use == Use::read ? "reads" : "writes"; }
+
+// Calls outside(start, bytes) for the parts of the access before and after the range, and returns the rest.
+template <class Outside>
+Access cut(const Access& access, char* start, char* end, Outside outside) {
+  char *from = access.start, *to = access.start + access.bytes;
+  if (from < start) outside(from, (to < start ? to : start) - from);
+  if (to > end) outside(from > end ? from : end, to - (from > end ? from : end));
+  if (from < start) from = start;
+  if (to > end) to = end;
+  return from < to ? Access{from, size_t(to - from), access.use} : Access{start, 0, access.use};
+}
+
+template <class Describe>
+void suspect_outside(const Actor& actor, char* start, size_t bytes, Describe where) {
+  const bool is_tried = suspect({Doubt::outside, actor.site->key}, [&] {
+    return format(
+        "%s reads %s, and a result depends on them. Check its offset, its count and its mask, or make the memory "
+        "larger",
+        describe(actor).text, where().text);
+  });
+  hide_with(byte_for(is_tried), start, bytes);
+}
+
+Touch locate_local(uint32_t number, const Access& access) {
+  const Actor& actor = actor_of(number);
+  const Buffer& buffer = buffer_of(access.start);
+  const int64_t offset = offset_of(access.start), end = offset + access.bytes;
+  char* base = access.start - offset;
+  if (buffer.freed)
+    fault("%s %s %s after FreeTensor%s, so another tile may be in it. Free it after its last use", describe(actor).text,
+          verb_of(actor), describe(buffer).text, place(buffer.freed).text);
+  // A register's load takes 256 bytes whatever its mask, and the hardware keeps some memory beyond the limit.
+  const int64_t limit = limit_at(buffer.space, offset);
+  const bool is_load = actor.use == Use::read && present_function() == Function::simd;
+  if (offset < 0 || end > limit + (is_load && buffer.space == Space::ub ? 8192 : 0))
+    fault(
+        "%s %s bytes %s to %s of %s, of which a kernel%s has %s on the %s. Use smaller tiles or fewer buffers, and "
+        "check the offset",
+        describe(actor).text, verb_of(actor), grouped(offset).text, grouped(end - 1).text, name_of(buffer.space),
+        capacity_of(buffer.space) < chip().capacity[int(buffer.space)] ? " with SIMT" : "",
+        grouped(capacity_of(buffer.space)).text, chip().name);
+  const int64_t buffer_end = int64_t(buffer.offset) + buffer.bytes, own_end = buffer_end < limit ? buffer_end : limit;
+  const Access inside = cut(access, base + buffer.offset, base + own_end, [&](char* start, size_t bytes) {
+    const auto where = [&] {
+      return describe_overrun(offset, access.bytes, buffer.offset, own_end, describe(buffer).text);
+    };
+    if (actor.use != Use::read)
+      fault("%s writes %s. Check its offset, its count and its mask, or make the buffer larger", describe(actor).text,
+            where().text);
+    suspect_outside(actor, start, bytes, where);
+  });
+  // A cube core also writes to its vector cores' UB.
+  History* history = &local_histories.of(*owner_of(access.start)).of[int(buffer.space)];
+  return {number,  buffer.space, base, size_t(inside.start - base), size_t(inside.start - base) + inside.bytes,
+          history, nullptr};
+}
+
+// ACL gives a tensor its bytes up to the next multiple of 32. Only a .asc under the harness must not write them.
+bool may_write_padding(const Allocation& allocation) {
+  static const char* const padding = getenv("NPUBENCH_PADDING");
+  return !is_declared(allocation) || (padding && !strcmp(padding, "writable"));
+}
+
+Touch locate_global(uint32_t number, const Access& access) {
+  const Actor& actor = actor_of(number);
+  const uintptr_t address = uintptr_t(access.start);
+  Allocation* allocation = allocation_near(address);
+  if (address < 1 << 20)
+    fault("%s %s through a null pointer or a tensor that has no memory. Call SetGlobalBuffer or InitBuffer first",
+          describe(actor).text, verb_of(actor));
+  if (!allocation)
+    fault("%s %s address %p, which is not device memory: it is far out of bounds, freed, or a host pointer",
+          describe(actor).text, verb_of(actor), access.start);
+  char *base = (char*)allocation->tensor_start, *end = (char*)allocation->tensor_end;
+  const Access inside = cut(access, base, end, [&](char* start, size_t bytes) {
+    const auto where = [&] {
+      return describe_overrun(address, access.bytes, allocation->tensor_start, allocation->tensor_end,
+                              allocation->name);
+    };
+    const bool is_padding = start >= end && start + bytes <= base + whole_blocks(end - base);
+    const bool is_mapped = uintptr_t(start) >= allocation->start && uintptr_t(start) + bytes <= allocation->end;
+    if (actor.use == Use::read && is_mapped) return suspect_outside(actor, start, bytes, where);
+    if (!is_padding || !may_write_padding(*allocation))
+      fault("%s %s %s. Check its offset and its count. For a tail that is not a multiple of 32 bytes, use DataCopyPad",
+            describe(actor).text, verb_of(actor), where().text);
+    static bool is_noted;
+    if (!is_noted) note("%s writes %s, into the padding that ACL adds", describe(actor).text, where().text);
+    is_noted = true;
+  });
+  History* history = allocation->is_input_only ? nullptr : &history_of(*allocation);
+  return {number,  Space::global, base, size_t(inside.start - base), size_t(inside.start - base) + inside.bytes,
+          history, allocation};
+}
+
+}  // namespace
+
+Touch locate(uint32_t actor, const Access& access) {
+  return is_local(access.start) ? locate_local(actor, access) : locate_global(actor, access);
+}
+
+Text describe_bytes(const Touch& touch, size_t begin, size_t end) {
+  const Buffer* buffer = touch.allocation ? nullptr : &buffer_of(touch.base);
+  const size_t first = buffer ? buffer->offset : 0;
+  return format("bytes %s to %s of %s", grouped(begin - first).text, grouped(end - 1 - first).text,
+                buffer ? describe(*buffer).text : touch.allocation->name);
+}
+
+History& history_of(Allocation& allocation) {
+  if (!allocation.history) allocation.history = new History;
+  return *static_cast<History*>(allocation.history);
+}
+
+void forget_history(Allocation& allocation) {
+  delete static_cast<History*>(allocation.history);
+  allocation.history = nullptr;
+}
+
+void record_host_write(Allocation& allocation, const void* start, size_t bytes) {
+  const uintptr_t from = uintptr_t(start), to = from + bytes, base = allocation.tensor_start;
+  if (allocation.is_input_only || to <= base) return;
+  history_of(allocation).assign(Track::writes, from < base ? 0 : from - base, to - base, {kHost, kHost, 0});
+}
+
+}  // namespace npubench_cpu::ascend

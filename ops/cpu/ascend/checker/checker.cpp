@@ -1,0 +1,92 @@
+// The checker: it follows the stream of operations, and puts each access through its checks.
+#include "checker.h"
+
+namespace npubench_cpu::ascend {
+namespace {
+
+// The bytes of the last operation have moved. But a copy of a struct announces its store, then its load, and only then
+// does both.
+void finish_last_operation(bool is_plain_load = false) {
+  reveal_hidden();
+  if (is_plain_load) return;
+  finish_writes();
+  finish_cached_stores();
+}
+
+void check(const Touch& touch) {
+  ++accesses_checked;
+  if (!touch.history || touch.begin == touch.end) return;
+  const Use use = touch.who().use;
+  if (use == Use::read || use == Use::update) check_defined(touch);
+  if (use == Use::read && replay.is_running) hide_early_reads(touch);
+  if (touch.allocation) check_cached_lines(touch);
+  check_order(touch);
+}
+
+class Checker : public Observer {
+  void launch_started() override { forget_shared_clocks(); }
+  void core_started() override { select_early_reads(); }
+  void released(Pipe pipe, Signal signal) override { release_clock(pipe, signal); }
+  void acquired(Pipe pipe, Signal signal) override { acquire_clock(pipe, signal); }
+  void forgot(Signal signal) override { forget_clock(signal); }
+  void barrier(Pipe pipe) override { pass_barrier(pipe); }
+  void function_ended() override { finish_last_operation(); }
+  void core_paused() override { finish_last_operation(); }
+  void core_ended() override { finish_last_operation(); }
+
+  void operation(const Operation& operation) override {
+    const bool is_single = operation.end() - operation.begin() == 1;
+    finish_last_operation(operation.pipe == Pipe::S && operation.form == Form::pointer && is_single &&
+                          operation.begin()->use == Use::read);
+    check_registers(operation);
+    // An operation does not race with itself, so all of it is checked before any of it is recorded.
+    touches_.clear();
+    uint32_t actor = kHost;
+    for (const Access& access : operation) {
+      if (actor == kHost || actor_of(actor).use != access.use)
+        actor = number_of({operation.name, operation.site, operation.pipe, operation.form, access.use, false, nullptr});
+      touches_.push_back(locate(actor, access));
+      check(touches_.back());
+    }
+    for (const Touch& touch : touches_) {
+      if (touch.who().use != Use::read) keep_new_bytes(touch.base + touch.begin, touch.end - touch.begin);
+      if (touch.history) record(touch);
+    }
+  }
+
+  std::vector<Touch> touches_;
+};
+
+// Walking the stack would take longer than all else that a thread's access costs, so each place in the code does it
+// once.
+uint32_t thread_actor(Use use, const void* code) {
+  static struct {
+    const void* code;
+    uint32_t actor;
+  } known[1024];
+  auto& entry = known[uintptr_t(code) % 1024];
+  if (entry.code != code || use == Use::update || actor_of(entry.actor).use != use) {
+    const char* name = use == Use::read     ? "a thread's load"
+                       : use == Use::update ? "a thread's atomic"
+                                            : "a thread's store";
+    entry = {code, number_of({name, site_here(), Pipe::V, Form::pointer, use, true, nullptr})};
+  }
+  return entry.actor;
+}
+
+}  // namespace
+
+Observer& checker() {
+  static Checker one;
+  return one;
+}
+
+void check_thread_access(void* memory, size_t bytes, Use use, const void* code) {
+  if (!observer_count) return;
+  finish_last_operation(use == Use::read);
+  const Touch touch = locate(thread_actor(use, code), {static_cast<char*>(memory), bytes, use});
+  check(touch);
+  if (touch.history) record(touch);
+}
+
+}  // namespace npubench_cpu::ascend

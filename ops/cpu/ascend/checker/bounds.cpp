@@ -1,6 +1,5 @@
 // Finds the buffer or tensor of an access. A write outside it is a fault, and a read is a suspicion.
 #include <stdlib.h>
-#include <string.h>
 
 #include "checker.h"
 
@@ -70,10 +69,13 @@ Touch locate_local(uint32_t number, const Access& access) {
           history, nullptr};
 }
 
-// ACL gives a tensor its bytes up to the next multiple of 32. Only a .asc under the harness must not write them.
-bool may_write_padding(const Allocation& allocation) {
-  static const char* const padding = getenv("NPUBENCH_PADDING");
-  return !is_declared(allocation) || (padding && !strcmp(padding, "writable"));
+// ACL gives a tensor its bytes up to the next multiple of 32, and on some chips more. Under the harness, a kernel may
+// write them only if NPUBENCH_PADDING is set, to that number of further bytes.
+size_t writable_bytes(const Allocation& allocation) {
+  static const char* const further = getenv("NPUBENCH_PADDING");
+  const size_t bytes = allocation.tensor_end - allocation.tensor_start;
+  if (further) return whole_blocks(bytes) + atoi(further);
+  return is_declared(allocation) ? bytes : whole_blocks(bytes);
 }
 
 Touch locate_global(uint32_t number, const Access& access) {
@@ -92,10 +94,9 @@ Touch locate_global(uint32_t number, const Access& access) {
       return describe_overrun(address, access.bytes, allocation->tensor_start, allocation->tensor_end,
                               allocation->name);
     };
-    const bool is_padding = start >= end && start + bytes <= base + whole_blocks(end - base);
     const bool is_mapped = uintptr_t(start) >= allocation->start && uintptr_t(start) + bytes <= allocation->end;
     if (actor.use == Use::read && is_mapped) return suspect_outside(actor, start, bytes, where);
-    if (!is_padding || !may_write_padding(*allocation))
+    if (start < end || start + bytes > base + writable_bytes(*allocation))
       fault("%s %s %s. Check its offset and its count. For a tail that is not a multiple of 32 bytes, use DataCopyPad",
             describe(actor).text, verb_of(actor), where().text);
     static bool is_noted;

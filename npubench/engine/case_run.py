@@ -16,6 +16,7 @@ from npubench.backends.local_side import LocalSide
 from npubench.checking.tensors import Tensors
 from npubench.engine.progress import CaseProgress, SideProgress
 from npubench.engine.resume import case_digest, with_entry_files
+from npubench.model import unreached
 from npubench.model.call import Call
 from npubench.model.case import Case
 from npubench.model.copying import replace
@@ -172,6 +173,8 @@ class CaseRun:
         if operator.inputs and (measurement.has_output or measurement.trespasses or measurement.fault):
             watch.enter("check", f"{self.case.elements:,} elements")
             result = tensors.check(side, result, measurement.trespasses, measurement.fault, watch)
+            if result.unreached and result.status is Status.PASS:
+                result = replace(result, notes=(*result.notes, unreached.note(result.unreached, self.case)))
             if measurement.has_output and self._bench.request.save_outputs:
                 watch.enter("save")
                 tensors.save_outputs(side, self._bench.request.save_outputs)

@@ -31,6 +31,7 @@ class Outcome:
     notes: Tuple[str, ...] = ()
     flags: Tuple[Flag, ...] = ()
     log: Optional[str] = None
+    unreached: Dict[str, Tuple[int, ...]] = field(default_factory=dict)  # lines of each file, on a CPU engine
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)

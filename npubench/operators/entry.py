@@ -2,6 +2,8 @@
 
 import dataclasses
 import math
+import os
+import re
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Callable, Dict, Mapping, Tuple
@@ -65,6 +67,21 @@ def _dtypes_by_name(named: Any) -> Dict[str, str]:
     return {name: _dtype(dtype) for name, dtype in named.items()}
 
 
+def _folders(folders: Any) -> Tuple[str, ...]:
+    return _words([folders] if isinstance(folders, os.PathLike) else folders)
+
+
+def _defines(macros: Any) -> Tuple[str, ...]:
+    """From {"TILE": 256, "FAST": None} or ["TILE=256", "FAST"]."""
+    if isinstance(macros, dict):
+        values = {name: int(value) if isinstance(value, bool) else value for name, value in macros.items()}
+        macros = [name if value is None else f"{name}={value}" for name, value in values.items()]
+    for macro in _words(macros):
+        if not re.fullmatch(r"[A-Za-z_]\w*(?:\([\w ,.]*\))?(?:=.*)?", macro):
+            raise ValueError(f'{macro!r} is no macro: write {{"TILE": 256}} or ["TILE=256"], with no -D')
+    return _words(macros)
+
+
 def _arguments(items: Any) -> Any:
     return _attributes(items) if isinstance(items, dict) else plain_value(items)
 
@@ -84,6 +101,8 @@ _OF_THE_OPERATOR: Dict[str, Callable[[Any], Any]] = {
     "dtypes": _dtypes,
     "vector_cycles": float,
     "simt": bool,
+    "includes": _folders,
+    "defines": _defines,
     **dict.fromkeys(("output_dtypes", "scalar_dtypes"), _dtypes_by_name),
     **dict.fromkeys(("inputs", "outputs", "reference", "pytorch"), _function),
     **dict.fromkeys(("dimensions", "folders", "libraries"), _words),

@@ -4,6 +4,7 @@ import os
 from typing import List, Optional, Tuple
 
 from npubench.model.compile_options import CompileOptions
+from npubench.model.errors import SideError
 from npubench.model.operator import NAME, OperatorSpec
 from npubench.system import paths
 
@@ -31,7 +32,11 @@ def has_kernel(operator: OperatorSpec, variant: str, ending: str, ops_dir: Optio
 
 def compile_options(operator: OperatorSpec, ops_dir: Optional[str]) -> CompileOptions:
     """The entry's `includes` and `defines`. Its folders are relative to --ops-dir, on another machine too."""
-    return CompileOptions()
+    folders = tuple(os.path.join(operator_folders(ops_dir)[0], os.path.expanduser(name)) for name in operator.includes)
+    for folder in folders:
+        if not os.path.isdir(folder):
+            raise SideError(f"{folder} is no folder on {os.uname().nodename}: check `includes` in {operator.name}.py")
+    return CompileOptions(folders, operator.defines)
 
 
 def listed_kernels(ops_dir: Optional[str]) -> List[Tuple[str, str]]:

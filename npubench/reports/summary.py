@@ -2,9 +2,10 @@
 
 import time
 from collections import Counter
-from typing import Dict, Iterable, List, Sequence, Tuple
+from typing import Dict, Iterable, List, Optional, Sequence, Tuple
 
 from npubench.backends.table import GPU, KINDS, SIMULATOR, is_off
+from npubench.model import unreached
 from npubench.model.records import Record, SideResult
 from npubench.model.status import SIDES, Flag, Measure, Status
 from npubench.reports import figures
@@ -69,18 +70,43 @@ def messages(records: Sequence[Record], is_brief: bool = False) -> List[str]:
     """Reasons and notes, each once. In full, also the kinds of difference, and the logs of FAILs."""
     said_by: Dict[str, List[Tuple[Record, str]]] = {}
     logs: Dict[str, str] = {}
+    of_all_cases = _unreached_notes(records)
     for record in records:
         for side in SIDES:
             result = record.side(side)
             texts = [f"{result.status.value}: {result.reason}"] if result.reason else []
             if texts and result.log and result.status.is_bad and not (is_brief and result.status is Status.FAIL):
                 logs.setdefault(texts[0], f" [log: {result.log}]")
-            texts += result.notes
+            texts += _notes(record, side, of_all_cases)
             if result.differences and not is_brief:
                 texts.append(f"differences: {figures.differences(result)}")
             for text in texts:
                 said_by.setdefault(text, []).append((record, side))
     return [f"{_named(speakers)}: {text}{logs.get(text, '')}" for text, speakers in said_by.items()]
+
+
+def _unreached_notes(records: Sequence[Record]) -> Dict[Tuple[str, Optional[str]], str]:
+    """For each side and kernel, the note about lines that none of its cases reached."""
+    passed: Dict[Tuple[str, Optional[str]], List[Record]] = {}
+    for record in records:
+        for side in SIDES:
+            if record.side(side).status is Status.PASS:
+                passed.setdefault((side, record.side(side).kernel), []).append(record)
+    notes = {}
+    for (side, kernel), own in passed.items():
+        if lines := unreached.in_all([record.side(side).unreached for record in own]):
+            notes[side, kernel] = unreached.note(lines, own[-1].case)
+    return notes
+
+
+def _notes(record: Record, side: str, of_all_cases: Dict[Tuple[str, Optional[str]], str]) -> List[str]:
+    """A line that another case reached is checked, so it is not named."""
+    result = record.side(side)
+    if not result.unreached:
+        return list(result.notes)
+    own = unreached.note(result.unreached, record.case)
+    notes = (of_all_cases.get((side, result.kernel)) if note == own else note for note in result.notes)
+    return list(filter(None, notes))
 
 
 def _named(sides_of_cases: Sequence[Tuple[Record, str]]) -> str:

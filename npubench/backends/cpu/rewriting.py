@@ -34,6 +34,10 @@ def rewrite(text: str, rules: Mapping[str, Rule]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+def tokens(text: str, start: int, end: int) -> Iterator["re.Match[str]"]:
+    return (token for token in _TOKEN.finditer(text, start, end) if token[0][0] != "#")
+
+
 def outer_tokens(text: str, start: int) -> Iterator["re.Match[str]"]:
     """The tokens from `start` on, without what is inside brackets."""
     depth = 0
@@ -104,21 +108,21 @@ def read_variables(text: str, word: int, after: int) -> Variables:
 
 def _kernel_start(text: str, end: int) -> int:
     """Reads back over a name such as ns::table[i].kernel<float, (N > 2)>."""
-    tokens = [token for token in _TOKEN.finditer(text, text.rfind(";", 0, end) + 1, end) if token[0][0] != "#"]
+    unread = list(tokens(text, text.rfind(";", 0, end) + 1, end))
     while True:
-        last = first = tokens.pop()
+        last = first = unread.pop()
         opener = {">": "<", "]": "[", ")": "("}.get(last[0])
         depth, parentheses = int(bool(opener)), 0
         while depth:
-            first = tokens.pop()
+            first = unread.pop()
             if opener == "<":
                 parentheses += {")": 1, "(": -1}.get(first[0], 0)
             depth += 0 if parentheses else (first[0] == last[0]) - (first[0] == opener)
-        before = tokens[-1][0] if tokens else ""
+        before = unread[-1][0] if unread else ""
         if before in ("::", ".", "->", "template"):
-            while tokens and tokens[-1][0] in ("::", ".", "->", "template"):
-                first = tokens.pop()
-            before = tokens[-1][0] if tokens else ""
+            while unread and unread[-1][0] in ("::", ".", "->", "template"):
+                first = unread.pop()
+            before = unread[-1][0] if unread else ""
         elif not opener:
             return first.start()
         if not re.fullmatch(r"(?!(?:else|do|return)$)\w+|[>\]]", before):

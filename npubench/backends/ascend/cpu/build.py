@@ -10,6 +10,7 @@ from npubench.backends import build_cache
 from npubench.backends.ascend.cann import CHIPS
 from npubench.backends.ascend.cpu import missing, rewrite
 from npubench.backends.build_cache import Built, CachedBuild, Compiled
+from npubench.backends.cpu import branches
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, Rewrite, Steps, sources_in
 from npubench.backends.cpu.compile_errors import Explain
 from npubench.backends.cpu.compiler import Compiler
@@ -42,11 +43,16 @@ def has_own_main(built: Built) -> bool:
 
 class Builder:
     def __init__(
-        self, compiler: Compiler, soc: str, explain: Explain = missing.explain, header: Optional[str] = None
+        self,
+        compiler: Compiler,
+        soc: str,
+        explain: Explain = missing.explain,
+        header: Optional[str] = None,
+        probes: bool = True,
     ) -> None:
-        """`header` is included after the API's, and ahead of each source."""
-        self._compiler, self._explain = compiler, explain
-        self._after_the_api = ("-include", header) if header else ()
+        """`header` is included after the API's, and ahead of each source. `probes` find the lines that never ran."""
+        self._compiler, self._explain, self._probes = compiler, explain, probes
+        self._after_the_api = (*branches.FLAGS, *(("-include", header) if header else ()))
         # A local variable that was never written must not happen to be zero.
         filled = ["-ftrivial-auto-var-init=pattern"] if compiler.major_version >= 12 else []
         self._flags = (*_KERNEL_FLAGS, *filled, f"-D__NPU_ARCH__={_architecture_of(soc)}")
@@ -55,7 +61,7 @@ class Builder:
         return Steps(self._compiler, self._explain, watch)
 
     def cached(self, source: str, options: CompileOptions, more_recipe: object = None) -> CachedBuild:
-        recipe = (self._compiler, self._flags, options, more_recipe, sources_in("core", *_ENGINE_FOLDERS))
+        recipe = (self._compiler, self._flags, self._probes, options, more_recipe, sources_in("core", *_ENGINE_FOLDERS))
         return CachedBuild(build_cache.default_store(), source, recipe, (*options.includes, HEADERS, paths.OPS))
 
     def get(self, source: str, options: CompileOptions, watch: Watch) -> Built:
@@ -98,6 +104,10 @@ class Builder:
         flags = [*self._flags, "-I", HEADERS, "-I", paths.OPS]
         api = steps.precompiled(_API, flags)
         prelude = replace(api, flags=(*api.flags, *self._after_the_api))
-        read = steps.translate(source, unit, [*options.flags, *flags], to_cxx, prelude)
+
+        def rewritten(text: str) -> str:
+            return to_cxx(branches.with_probes(text, self._compiler) if self._probes else text)
+
+        read = steps.translate(source, unit, [*options.flags, *flags], rewritten, prelude)
         steps.run(source, *self._flags, "-c", unit, "-o", output)
-        return [*read, __file__, rewrite.__file__]
+        return [*read, __file__, rewrite.__file__, branches.__file__]

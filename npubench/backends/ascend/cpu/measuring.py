@@ -6,6 +6,7 @@ from typing import Mapping, Optional
 from npubench.backends import manifest
 from npubench.backends.ascend import padding
 from npubench.backends.ascend.cpu import running
+from npubench.backends.cpu import branches
 from npubench.backends.job import Job, Measurement
 from npubench.model.errors import SideError, SideSkipped, SideTimeout
 from npubench.model.records import SideResult
@@ -32,10 +33,11 @@ def measure(
 
     watch.enter("run")
     with scratch_folder() as folder:
-        variables = {**manifest.write_manifest(job, folder), **(variables or {})}
+        variables = {**manifest.write_manifest(job, folder), **branches.variables(folder), **(variables or {})}
         run = running.run([program], settings.soc, timeout_s, Watch(on_output=hear, cancel=watch.cancel), variables)
         notes = (*result.notes, *run.notes, *padding.notes(folder))
         result = replace(result, program_s=run.outcome.wall_s, notes=notes, prints=parser.finish().device_lines())
+        result = replace(result, unreached=branches.unreached(folder))
         if run.fault and not manifest.has_report(folder):
             return Measurement(result, fault=run.fault)
         try:

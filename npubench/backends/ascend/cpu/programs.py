@@ -35,7 +35,7 @@ def record(
     with open(folder / CONSOLE_LOG, "wb") as console:
         listener = Watch(on_output=console.write, cancel=watch.cancel)
         try:
-            built = Builder(find_cxx(), settings.soc).get(os.path.abspath(source), options, listener)
+            built = Builder(find_cxx(), settings.soc, probes=False).get(os.path.abspath(source), options, listener)
         except SideError as error:
             return replace(recording, verdict=Verdict.ERROR, reason=str(error))
         if not has_own_main(built):

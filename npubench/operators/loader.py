@@ -13,6 +13,7 @@ from npubench.model.origin import OperatorOrigin
 from npubench.operators.built_in import ENTRIES
 from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of
 from npubench.operators.entry import read_entry
+from npubench.operators.folder_files import operator_folder, operator_folder_names
 from npubench.operators.kernel_files import KERNEL_ENDINGS, has_kernel, listed_kernels, operator_folders
 
 # A .py file with no kernel beside it may be a module that an entry imports.
@@ -37,7 +38,13 @@ class Registry(Mapping[str, Operator]):
         self._ops_dir, self._timeout_s = ops_dir, max(timeout_s or ENTRY_TIMEOUT_S, 2)
         self._reading = threading.RLock()
         self._kernels = listed_kernels(ops_dir)
-        names = (*ENTRIES, *(name for name, _ in self._kernels), *self._entry_names(), *far_programs)
+        names = (
+            *ENTRIES,
+            *(name for name, _ in self._kernels),
+            *operator_folder_names(ops_dir),
+            *self._entry_names(),
+            *far_programs,
+        )
         self._operators: Dict[str, Optional[Operator]] = dict.fromkeys(names)
 
     def __iter__(self) -> Iterator[str]:
@@ -119,10 +126,11 @@ class Registry(Mapping[str, Operator]):
             return Operator(name, problem=f"{said} (see docs/operators.md)", is_users_own=True, **known)
 
     def _variants(self, operator: Operator) -> Tuple[str, ...]:
-        """An aclnn or a PyTorch function stands beside the variants, as the plain kernel."""
+        """An aclnn or a PyTorch function, or an operator folder, stands beside the variants, as the plain kernel."""
         named = tuple(variant for name, variant in self._kernels if name == operator.name and variant)
         has_file = any(has_kernel(operator, "", ending, self._ops_dir) for ending in KERNEL_ENDINGS) if named else True
-        return ("", *named) if has_file or operator.aclnn or operator.has_pytorch else named
+        has_plain = has_file or operator.aclnn or operator.has_pytorch or operator_folder(operator.name, self._ops_dir)
+        return ("", *named) if has_plain else named
 
     def _entry_path(self, name: str) -> Optional[str]:
         places = (os.path.join(folder, name + ".py") for folder in operator_folders(self._ops_dir))

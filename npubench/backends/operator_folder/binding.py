@@ -5,8 +5,8 @@ from typing import Any, Dict, List, Optional, Sequence, Tuple
 
 from npubench.backends.operator_folder.definition import Attribute, Definition, Parameter
 from npubench.model.call import Attributes, Call, Tensor
-from npubench.model.errors import SideError, SideSkipped, UsageError
 from npubench.model.dtypes import parse_dtype
+from npubench.model.errors import SideError, SideSkipped, UsageError
 from npubench.model.operator import plain_name
 
 # These only name the axes. The others rearrange the values, which op_api does and we do not.

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Iterator, List, Tuple
 
+from npubench.backends.ascend import padding
 from npubench.backends.ascend.cpu.build import PROGRAM
 from npubench.backends.ascend.cpu.measuring import measure
 from npubench.backends.cpu.compiler import Compiler, processor_name
@@ -40,7 +41,7 @@ def run_case(
         program = host.tiling_program(chip.name)
         watch.enter("tiling")
         tiling = run_tiling(host, program, definition, binding, job, chip.name)
-        result = replace(result, notes=(*_notes(tiling, binding), *result.notes))
+        result = replace(result, notes=(*_notes(tiling, binding), *host.notes, *result.notes))
 
         source = folder.kernel_source(chip.name, (chip.kernel_file or definition.usual_name, definition.usual_name))
         parameters = (
@@ -55,7 +56,7 @@ def run_case(
         built = build_kernel(folder, source, wanted, binding, compiler, chip.name, watch)
     except SideError as error:
         return Measurement(result.ended_by(error, watch.stage))
-    variables = {"NPUBENCH_AUTO_SYNC": str(int(folder.has_automatic_barriers(chip.name)))}
+    variables = {**padding.allowed(chip.name), "NPUBENCH_AUTO_SYNC": str(int(folder.has_automatic_barriers(chip.name)))}
     launch = replace(job, call=_launch_call(job.call, binding, tiling))
     return measure(built.file(PROGRAM), launch, result, replace(settings, soc=chip.name), watch, variables)
 
@@ -75,8 +76,6 @@ def _notes(tiling: Tiling, binding: Binding) -> Iterator[str]:
         parameter = binding.inputs[position].parameter
         if not parameter.is_on_host:
             yield f"the tiling reads the values of {parameter.name}, which CANN leaves on the device: add ValueDepend"
-    if tiling.guessed_sizes:
-        yield f"{tiling.guessed_sizes} gave sizes of our own, so with CANN the tiling may choose other tiles"
 
 
 def _after_the_tensors(binding: Binding) -> Tuple[str, ...]:

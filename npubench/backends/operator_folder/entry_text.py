@@ -16,12 +16,14 @@ Column = Dict[str, str]  # each parameter's dtype
 
 
 def entry_text(definition: Definition) -> str:
+    if not definition.outputs:
+        raise UsageError(f"the OpDef of {definition.type} has no output, so there is nothing to check")
     columns = _columns(definition)
     outputs = {_name(each.name): _dtypes_of(each, columns) for each in definition.outputs}
     own_dtypes = {
         name: dtypes[0] for name, dtypes in outputs.items() if len(set(dtypes)) == 1 and dtypes != list(columns)
     }
-    arguments = [_name(each.name) for each in (*definition.inputs, *definition.attributes)]
+    arguments = [_name(each.name) for each in definition.inputs] + [_name(each.name) for each in definition.attributes]
     results = ", ".join(f'"{name}": ...' for name in outputs)
     lines = [
         f'"""The entry of the operator folder {definition.type}, written from its OpDef. Fill in the reference."""',

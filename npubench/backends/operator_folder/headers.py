@@ -49,6 +49,7 @@ OF_THE_HOST = (
     "op_host/tiling_base_util.h",
     "op_host/tiling_templates_registry.h",
     "op_host/tiling_util.h",
+    "op_host/util/fp16.h",
     "op_host/util/math_util.h",
     "op_host/util/platform_util.h",
     "platform/platform_info.h",
@@ -60,6 +61,8 @@ OF_THE_HOST = (
     "tiling/broadcast/broadcast_tiling.h",
     "tiling/math/log_tiling.h",
     "tiling/tiling_api.h",
+    "util/bfloat16.h",
+    "util/fp16.h",
     "util/math_util.h",
     "util/platform_util.h",
 )

@@ -4,7 +4,7 @@ import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Mapping, Sequence
+from typing import Any, Mapping, Sequence, Tuple
 
 from npubench.backends import build_cache
 from npubench.backends.ascend.cpu import running
@@ -31,6 +31,7 @@ _LINK_FLAGS = ("-Wl,--gc-sections",)
 class Host:
     def __init__(self, folder: Folder, compiler: Compiler, watch: Watch) -> None:
         self._folder, self._watch = folder, watch
+        self.notes: Tuple[str, ...] = ()  # of the last program that it asked
         self._steps = Steps(compiler, headers.explain, watch)
         # A local variable that was never written must not happen to be zero.
         filled = ["-ftrivial-auto-var-init=pattern"] if compiler.major_version >= 12 else []
@@ -60,6 +61,7 @@ class Host:
         with scratch.scratch_folder() as folder:
             answer = Path(folder, "answer")
             run = running.run([program, command, str(answer)], soc, _TIMEOUT_S, self._watch, variables, cwd=folder)
+            self.notes = run.notes
             if run.outcome.timed_out:
                 raise SideTimeout(f"the code in op_host did not end within {_TIMEOUT_S} s: look for an endless loop")
             if run.outcome.code != 0 or not answer.exists():

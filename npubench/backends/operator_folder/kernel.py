@@ -1,4 +1,4 @@
-"""Builds the one instance of a folder's kernel that a case needs. Another case with the same key and dtypes shares it."""
+"""Builds the one instance of a folder's kernel that a case needs. Cases with the same key and dtypes share it."""
 
 import os
 from dataclasses import replace

@@ -56,7 +56,7 @@ class _Word:
 
 
 def unpack(key: int, declaration: str, selection: Optional[str]) -> Instance:
-    """The texts are the calls of ASCENDC_TPL_ARGS_DECL and ASCENDC_TPL_SEL. Raises SideError if no kernel has the key."""
+    """The texts are the calls of ASCENDC_TPL_ARGS_DECL and ASCENDC_TPL_SEL. The key must be one that they allow."""
     try:
         instance = Instance(_arguments(key, [_word(item) for item in _parse(declaration).items[1:]]))
         return _selected(key, instance, _parse(selection)) if selection else instance

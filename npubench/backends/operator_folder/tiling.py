@@ -39,7 +39,6 @@ class Tiling:
     system_workspace_bytes: int  # the part of those that CANN keeps for itself
     local_memory_bytes: int
     needs_cleared_outputs: bool
-    guessed_sizes: str  # a function that gave it scratch sizes of our own
     struct: str  # that it registered for its operator
     undeclared_reads: Tuple[int, ...] = ()  # inputs whose values it read, without InputsDataDependency
     fields: Tuple[Field, ...] = ()

@@ -43,10 +43,4 @@ std::string TypeUtils::FormatToSerialString(Format format) {
   return "RESERVED";
 }
 
-int64_t Shape::GetShapeSize() const {
-  int64_t count = dims_.empty() ? 0 : 1;
-  for (int64_t dim : dims_) count *= dim;
-  return count;
-}
-
 }  // namespace ge

@@ -4,6 +4,7 @@
 #include <string>
 #include <type_traits>
 
+#include "../../../core/narrow_floats.h"
 #include "context.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -86,6 +87,17 @@ const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
   static const gert::Shape one = {1};
   return shape.IsScalar() ? one : shape;
 }
+
+// For a tiling that reads the values of a 16-bit input.
+template <class Format>
+struct NarrowFloat {
+  operator float() const { return Format::widen(bits); }
+
+  uint16_t bits;
+};
+
+using fp16_t = NarrowFloat<npubench_cpu::HalfFormat>;
+using bfloat16 = NarrowFloat<npubench_cpu::BFloatFormat>;
 
 std::string ToString(const gert::Shape& shape);
 inline std::string ToString(ge::DataType dtype) { return ge::TypeUtils::DataTypeToSerialString(dtype); }

@@ -4,12 +4,30 @@
 // a float for each element at most, and one register at least.
 #pragma once
 
+#include <cstdio>
+
 #include "graph_types.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace npubench_folder {
-void scratch_sizes(const char* function, const ge::Shape& shape, uint32_t& most, uint32_t& least);
-void scratch_factor(const char* function, uint32_t& live_buffers, uint32_t& extra_bytes);
+
+inline void note_own_sizes(const char* function) {
+  std::fprintf(stderr, "\nNOTE: %s gave sizes of our own, so with CANN the tiling may choose other tiles\n", function);
+}
+
+inline void scratch_sizes(const char* function, const ge::Shape& shape, uint32_t& most, uint32_t& least) {
+  note_own_sizes(function);
+  least = 256;
+  most = (shape.GetShapeSize() * sizeof(float) + 31) / 32 * 32;
+  if (most < least) most = least;
+}
+
+inline void scratch_factor(const char* function, uint32_t& live_buffers, uint32_t& extra_bytes) {
+  note_own_sizes(function);
+  live_buffers = 1;
+  extra_bytes = 0;
+}
+
 }  // namespace npubench_folder
 
 namespace AscendC {

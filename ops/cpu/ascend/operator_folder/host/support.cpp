@@ -1,5 +1,4 @@
 // The bodies of the small functions that the headers beside this file declare.
-#include <algorithm>
 #include <cstdarg>
 #include <map>
 
@@ -7,8 +6,7 @@
 #include "log.h"
 #include "op_base.h"
 #include "program.h"
-#include "scratch_sizes.h"
-#include "tiling_data.h"
+#include "registration.h"
 
 const void* gert::Tensor::GetAddr() const {
   if (values_) return values_;
@@ -41,9 +39,9 @@ std::string Ops::Base::ToString(const gert::Shape& shape) {
 
 namespace npubench_folder {
 
-Findings& findings() {
-  static Findings all;
-  return all;
+std::string& first_error() {
+  static std::string text;
+  return text;
 }
 
 void log_error(const char* file, int line, const char* format, ...) {
@@ -56,7 +54,7 @@ void log_error(const char* file, int line, const char* format, ...) {
   std::string text = message;
   if (line) text += std::string(" (") + (slash ? slash + 1 : file) + ':' + std::to_string(line) + ')';
   printf("[ERROR] %s\n", text.c_str());
-  if (findings().first_error.empty()) findings().first_error = text;
+  if (first_error().empty()) first_error() = text;
 }
 
 Registration& Registration::InputsDataDependency(std::initializer_list<int32_t> parameters) {
@@ -67,33 +65,6 @@ Registration& Registration::InputsDataDependency(std::initializer_list<int32_t> 
 Registration& registration_of(const char* type) {
   static std::map<std::string, Registration> all;
   return all[type];
-}
-
-bool add_field(const char* owner, const char* type, const char* name, size_t count) {
-  findings().fields.push_back({owner, type, name, count});
-  return true;
-}
-
-bool add_tiling_struct(const char* type, const char* name) {
-  findings().tiling_structs.emplace_back(type, name);
-  return true;
-}
-
-void save_tiling_struct(void* to, size_t room, const void* from, size_t bytes) {
-  if (bytes > room) npubench::fail("SaveToBuffer is given %zu bytes for tiling data of %zu", room, bytes);
-  memcpy(to, from, bytes);
-}
-
-void scratch_sizes(const char* function, const ge::Shape& shape, uint32_t& most, uint32_t& least) {
-  findings().guessed_sizes = function;
-  least = 256;
-  most = std::max<int64_t>(least, Ops::Base::CeilAlign<int64_t>(shape.GetShapeSize() * sizeof(float), 32));
-}
-
-void scratch_factor(const char* function, uint32_t& live_buffers, uint32_t& extra_bytes) {
-  findings().guessed_sizes = function;
-  live_buffers = 1;
-  extra_bytes = 0;
 }
 
 }  // namespace npubench_folder

@@ -10,6 +10,7 @@
 #include "op_base.h"
 #include "op_def.h"
 #include "program.h"
+#include "tiling_data.h"
 
 namespace npubench_folder {
 
@@ -112,16 +113,20 @@ static std::string hexadecimal(const gert::TilingData& data) {
   return text;
 }
 
-static std::string field_text(const Field& field) {
-  return json::object({{"owner", json::of(field.owner)},
-                       {"type", json::of(field.type)},
-                       {"name", json::of(field.name)},
-                       {"count", json::of(field.count)}});
+static std::string fields_text() {
+  std::vector<const Field*> fields;
+  for (const Field* field = Field::first; field; field = field->next) fields.push_back(field);
+  return json::list(fields, [](const Field* field) {
+    return json::object({{"owner", json::of(field->owner)},
+                         {"type", json::of(field->type)},
+                         {"name", json::of(field->name)},
+                         {"count", json::of(field->count)}});
+  });
 }
 
 static const char* tiling_struct_of(const char* type) {
-  for (const auto& [owner, name] : findings().tiling_structs)
-    if (owner == type) return name;
+  for (const TilingStruct* registered = TilingStruct::first; registered; registered = registered->next)
+    if (!strcmp(registered->operator_type, type)) return registered->name;
   return "";
 }
 
@@ -141,7 +146,7 @@ std::string tile() {
   const platform_ascendc::PlatformAscendC chip(&platform);
   return json::object({
       {"is_accepted", json::of(is_accepted)},
-      {"first_error", json::of(findings().first_error)},
+      {"first_error", json::of(first_error())},
       {"key", json::of(context.key_)},
       {"blocks", json::of(uint64_t{context.blocks_})},
       {"data", json::of(hexadecimal(data))},
@@ -150,8 +155,7 @@ std::string tile() {
       {"local_memory_bytes", json::of(uint64_t{context.local_memory_bytes_})},
       {"needs_cleared_outputs", json::of(context.needs_cleared_outputs_)},
       {"undeclared_reads", json::list(undeclared_reads(node.inputs_, registration.inputs_on_host))},
-      {"guessed_sizes", json::of(findings().guessed_sizes)},
-      {"fields", json::list(findings().fields, field_text)},
+      {"fields", fields_text()},
       {"struct", json::of(tiling_struct_of(node.type_))},
   });
 }

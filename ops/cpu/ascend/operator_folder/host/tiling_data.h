@@ -2,15 +2,44 @@
 // layout.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 
-#include "registration.h"
+#include "../../../../npubench.h"
 
 namespace npubench_folder {
 
-bool add_field(const char* owner, const char* type, const char* name, size_t count);  // a count of 0 is no array
-bool add_tiling_struct(const char* type, const char* name);
-void save_tiling_struct(void* to, size_t room, const void* from, size_t bytes);
+// Each declaration adds itself to the list of its kind, in the order of the source.
+template <class Declaration>
+struct Listed {
+  static inline Declaration *first = nullptr, **end = &first;
+
+  Listed() {
+    *end = static_cast<Declaration*>(this);
+    end = &next;
+  }
+
+  Declaration* next = nullptr;
+};
+
+struct Field : Listed<Field> {
+  Field(const char* owner, const char* type, const char* name, size_t count)
+      : owner(owner), type(type), name(name), count(count) {}
+
+  const char *owner, *type, *name;
+  size_t count;  // 0 if it is no array
+};
+
+struct TilingStruct : Listed<TilingStruct> {
+  TilingStruct(const char* operator_type, const char* name) : operator_type(operator_type), name(name) {}
+
+  const char *operator_type, *name;
+};
+
+inline void save_tiling_struct(void* to, size_t room, const void* from, size_t bytes) {
+  if (bytes > room) npubench::fail("SaveToBuffer is given %zu bytes for tiling data of %zu", room, bytes);
+  std::memcpy(to, from, bytes);
+}
 
 template <class T>
 constexpr const char* field_type = T::npubench_name;
@@ -40,9 +69,9 @@ NPUBENCH_FIELD_TYPE(double)
       ::npubench_folder::save_tiling_struct(to, room, this, sizeof *this); \
     }
 
-#define NPUBENCH_FIELD(type, name, count)        \
-  static inline const bool npubench_has_##name = \
-      ::npubench_folder::add_field(npubench_name, ::npubench_folder::field_type<type>, #name, count);
+#define NPUBENCH_FIELD(type, name, count)                                                                            \
+  static inline ::npubench_folder::Field npubench_##name##_field{npubench_name, ::npubench_folder::field_type<type>, \
+                                                                 #name, count};
 
 #define TILING_DATA_FIELD_DEF(type, name)          \
   NPUBENCH_FIELD(type, name, 0)                    \
@@ -65,4 +94,4 @@ NPUBENCH_FIELD_TYPE(double)
   ;
 
 #define REGISTER_TILING_DATA_CLASS(type, name) \
-  static const bool NPUBENCH_UNIQUE_NAME = ::npubench_folder::add_tiling_struct(#type, name::npubench_name);
+  static ::npubench_folder::TilingStruct npubench_##type##_##name(#type, name::npubench_name);

@@ -7,7 +7,6 @@
 
 #include "../../../../npubench.h"
 #include "acl/acl.h"
-#include "calls/launch.h"
 
 namespace npubench_folder {
 
@@ -65,7 +64,6 @@ static void* tensor_argument(const npubench::Call& call, const std::string& word
 
 void launch(const npubench::Call& call, npubench::Stream stream) {
   using namespace npubench_folder;
-  npubench_cpu::ascend::allow_writes_to_padding();
   for (const std::string& name : call.attribute<std::vector<std::string>>("cleared")) {
     const npubench::Tensor& output = call[name.c_str()];
     aclrtMemset(output.data(), output.bytes(), 0, output.bytes());

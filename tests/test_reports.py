@@ -57,7 +57,6 @@ def record(name="exp", op="exp", npu=(), cuda=(), worst=(), **case):
 def command(tmp_path, capfd, monkeypatch):
     """The command line, in this process. A list of records among its words becomes a file."""
     monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr("gc.disable", lambda: None)
 
     def saved(place, records):
         path = tmp_path / f"{place}.jsonl"

@@ -149,13 +149,6 @@ def test_resume_notices_an_edit_of_a_module_that_an_entry_imports(bench):
     assert "0 of 1 cases" in bench(*words, code=1).stderr and not (ops / "__pycache__").exists()
 
 
-def test_a_long_resumed_run_still_shows_the_values_of_a_failure(bench, cann):
-    bench("run", "abs", "--results", "r.jsonl", code=1, STANDIN_FAULT="zeros")
-    (bench.folder / "t.csv").write_text("op,attrs,seed\nabs,,0\n" + "".join(f"exp,base=2,{n}\n" for n in range(1000)))
-    done = bench("run", "--cases", "t.csv", "--results", "r.jsonl", "--resume", code=1)
-    assert "1 of 1,001 cases" in done.stderr and "Worst elements of abs-float32-4099" in done.stdout
-
-
 def test_an_estimate_never_takes_the_place_of_a_simulators_result(bench, cann):
     words = ("run", "abs", "--results", "r.jsonl")
     bench(*words, code=1, STANDIN_FAULT="zeros")

@@ -3,12 +3,12 @@
 import os
 import threading
 import time
+from dataclasses import replace
 from typing import Dict, List, Optional, Sequence, Tuple, Union
 
 from npubench.backends import routing, table
 from npubench.backends.checkup import Checkup
 from npubench.backends.job import Backend, Job, Kernel, Measurement, Plan
-from npubench.model.copying import replace
 from npubench.model.digest import digest
 from npubench.model.errors import FAILURES, SideError, SideSkipped, reason_of
 from npubench.model.operator import OperatorSpec

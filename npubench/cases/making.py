@@ -2,13 +2,13 @@
 
 import math
 import os
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, Callable, Iterable, List, Optional
 
 from npubench.cases.case_request import CaseRequest
 from npubench.model.call import Attributes
 from npubench.model.case import Case, InputChoice
-from npubench.model.copying import replace
 from npubench.model.errors import UsageError
 from npubench.model.input import Input
 from npubench.model.operator import Operator

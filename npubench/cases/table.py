@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Set, Tuple, TypeVar
 
@@ -13,7 +14,6 @@ from npubench.cases.making import Notify, make_case, with_unique_names
 from npubench.cases.sheet import COLUMNS, Sheet, cells_of, column_of, read_sheet
 from npubench.model.call import Attributes
 from npubench.model.case import MAX_CASES, Case, InputChoice
-from npubench.model.copying import replace
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator, plain_name
 from npubench.model.request import Request

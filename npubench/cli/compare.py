@@ -10,14 +10,9 @@ from npubench.model.errors import UsageError
 from npubench.reports import comparison_formats, document, tables
 from npubench.reports.comparison import compare
 from npubench.reports.document import Section
-from npubench.store.results import VALUES, saved_runs
+from npubench.store.results import saved_runs
 from npubench.store.time_change import DEFAULT_THRESHOLD
 
-# Leaving these out saves a tenth of the time on a long history.
-_UNUSED = VALUES | {
-    *("wall_s", "program_s", "launches", "gb_per_s", "copy_share", "sim_time_ms", "vf_cycles", "stage", "fingerprint"),
-    *("checked", "failed", "pattern", "error_input", "agreement", "largest_input", "skipped"),
-}
 _DOCUMENTS: Dict[str, Callable[[List[Section]], str]] = {
     "markdown": document.as_markdown,
     "html": partial(document.as_page, "npu-cuda-bench comparison"),
@@ -29,7 +24,7 @@ def main(arguments: Namespace) -> int:
     if len(paths) != 2:
         raise UsageError("compare takes two results files, OLD and NEW, or none once two runs are saved")
     threshold = DEFAULT_THRESHOLD if arguments.threshold is None else arguments.threshold
-    old, new = (read_records(path, without=_UNUSED) for path in paths)
+    old, new = (read_records(path) for path in paths)
     comparison = compare(old, new, threshold, arguments.common)
     console.notice(f"OLD: {paths[0]}\nNEW: {paths[1]}")
     form = arguments.format or "table"

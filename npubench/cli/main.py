@@ -1,7 +1,6 @@
 """The entry point: finds the command, and turns every way of ending into an exit code."""
 
 import contextlib
-import gc
 import importlib
 import os
 import signal
@@ -31,7 +30,6 @@ def main(words: Optional[Sequence[str]] = None) -> int:
     program = "bench.py" if sys.argv[0].endswith("bench.py") else "npu-cuda-bench"
     # NumPy's BLAS would start a thread a core, and nothing here uses it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(20_000)  # a long sweep makes many objects and few cycles
     for stream in ("stdin", "stdout", "stderr"):
         if getattr(sys, stream) is None:  # it was closed, and a results file must not get its descriptor
             setattr(sys, stream, open(os.devnull, "r+"))  # noqa: SIM115
@@ -62,7 +60,6 @@ def main(words: Optional[Sequence[str]] = None) -> int:
             return 130
         raise
     finally:
-        gc.freeze()  # or Python would look for cycles among all its objects as it exits
         try:
             sys.stdout.flush()
         except OSError:  # or Python would complain again as it exits

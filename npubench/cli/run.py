@@ -1,6 +1,5 @@
 """`run`: a sweep without the screen."""
 
-import gc
 import os
 import shutil
 import time
@@ -22,11 +21,10 @@ from npubench.reports.comparison import compare
 from npubench.reports.comparison_formats import verdict_lines
 from npubench.reports.formats import FORMATS, brief_table
 from npubench.store.history import History
-from npubench.store.results import VALUES, read_results
+from npubench.store.results import read_results
 from npubench.store.time_change import DEFAULT_THRESHOLD, Change, Speed, change_of
 
 _SIZE_WITHOUT_TERMINAL = (100, 24)
-_MOST_KEPT_WHOLE = 1000  # cases. A longer report shows only the values of failures
 
 
 def main(arguments: Namespace) -> int:
@@ -36,13 +34,10 @@ def main(arguments: Namespace) -> int:
 def run(
     request: Request, form: str = "table", ascii_only: bool = False, common_only: bool = False, is_verbose: bool = False
 ) -> int:
-    gc.disable()  # until the first case starts: each collection would walk all the cases and earlier records
     registry = open_registry(request.settings, request.operators)
     cases = chosen_cases(request, registry, console.notice)
-    baseline = read_results(request.baseline, VALUES).records if request.baseline else None
+    baseline = read_results(request.baseline).records if request.baseline else None
     progress = _Progress(request.baseline, streams=form == "jsonl")
-    if form != "jsonl" and len(cases) > _MOST_KEPT_WHOLE:
-        progress.unused_fields = VALUES
     is_interrupted = False
     with opened(request, registry) as sweep:
         try:
@@ -92,8 +87,6 @@ class _Progress(Observer):
             console.emit(FORMATS["jsonl"](records), "jsonl")
 
     def starting(self, cases: Sequence[Case]) -> None:
-        gc.freeze()
-        gc.enable()
         self._total, self._work_left = len(cases), sum(map(_work, cases))
         if cases:
             self._history = History([self._baseline], is_baseline=True) if self._baseline else History.load(None)

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Dict, Mapping, Optional, Tuple
 
 from npubench import VERSION
@@ -19,7 +19,6 @@ from npubench.engine.resume import case_digest, with_entry_files
 from npubench.model import unreached
 from npubench.model.call import Call
 from npubench.model.case import Case
-from npubench.model.copying import replace
 from npubench.model.digest import digest
 from npubench.model.errors import Cancelled, SideError, SideSkipped
 from npubench.model.operator import Operator

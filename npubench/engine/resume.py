@@ -1,6 +1,7 @@
 """Decides which saved results are still valid."""
 
 import os
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Dict, List, Mapping, Optional, Sequence, Tuple
 
@@ -8,7 +9,6 @@ from npubench import VERSION
 from npubench.backends import routing, table
 from npubench.backends.job import Kernel, Plan, Side
 from npubench.model.case import Case
-from npubench.model.copying import replace
 from npubench.model.digest import digest
 from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import Operator

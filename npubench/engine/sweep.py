@@ -3,7 +3,7 @@
 import contextlib
 import os
 from dataclasses import dataclass, field
-from typing import Callable, Dict, FrozenSet, Iterator, List, Mapping, Sequence
+from typing import Callable, Dict, Iterator, List, Mapping, Sequence
 
 from npubench.backends import routing, table
 from npubench.backends.ascend import simulator_time
@@ -27,8 +27,6 @@ from npubench.system.watch import Watch
 
 class Observer:
     """Hears how a sweep goes. This one does nothing with it."""
-
-    unused_fields: FrozenSet[str] = frozenset()  # of the earlier records that are no FAIL
 
     def notice(self, text: str) -> None:
         pass
@@ -57,7 +55,7 @@ class Sweep:
         """Fills `done`, which an interruption leaves as far as it got."""
         bench = self.bench
         if bench.request.resume:
-            earlier = read_results(self.results.path, observer.unused_fields, has_whole_failures=True).records
+            earlier = read_results(self.results.path).records
             kept = still_valid(cases, earlier, bench.registry, bench.sides, bench.settings, bench.request.save_outputs)
             observer.notice(f"{len(kept):,} of {len(cases):,} cases in {self.results.path} are still valid")
             self._keep(kept, observer)

@@ -2,16 +2,12 @@
 
 import dataclasses
 import math
-import sys
 from enum import Enum
 from functools import lru_cache, partial
 from typing import (
     Any,
     Callable,
     Dict,
-    FrozenSet,
-    List,
-    Tuple,
     Type,
     TypeVar,
     Union,
@@ -33,10 +29,10 @@ def encode(kind: Any, value: Any) -> Any:
     return _encoder(kind)(value)
 
 
-def decode(kind: Type[T], data: Any, without: FrozenSet[str] = frozenset()) -> T:
-    """Raises ValueError. Unknown fields are ignored. Absent and null ones, and those in `without`, take defaults."""
+def decode(kind: Type[T], data: Any) -> T:
+    """Raises ValueError. Unknown fields are ignored. Absent and null ones take defaults."""
     try:
-        return _decoder(cast(Any, kind), without)(data)
+        return _decoder(cast(Any, kind))(data)
     except (TypeError, AttributeError, OverflowError) as error:
         raise ValueError(str(error)) from error
 
@@ -63,24 +59,24 @@ def _encoder(kind: Any) -> Convert:
 
 
 @lru_cache(maxsize=None)
-def _decoder(kind: Any, without: FrozenSet[str]) -> Convert:
+def _decoder(kind: Any) -> Convert:
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in (Any, Attributes):
         return _decode_value if kind is Any else lambda data: _decode_value(_expect(dict, data))
     if origin is Union:
-        inner = _decoder(arguments[0], without)
+        inner = _decoder(arguments[0])
         return lambda data: None if data is None else inner(data)
     if origin is tuple:
-        item = _decoder(arguments[0], without)
+        item = _decoder(arguments[0])
         return lambda data: tuple(map(item, _expect(list, data)))
     if origin is dict:
-        return _dict_decoder(_decoder(arguments[1], without))
+        item = _decoder(arguments[1])
+        return lambda data: {key: item(value) for key, value in data.items()}
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        return _dataclass_decoder(kind, without)
+        return _dataclass_decoder(kind)
     if issubclass(kind, Enum):
         return kind
-    # intern takes only text, and a long history repeats most of its texts.
-    return sys.intern if kind is str else _decode_float if kind is float else partial(_expect, kind)
+    return _decode_float if kind is float else partial(_expect, kind)
 
 
 def _hints(kind: Any) -> Dict[str, Any]:
@@ -88,40 +84,12 @@ def _hints(kind: Any) -> Dict[str, Any]:
     return {name: get_args(it)[0] if get_origin(it) is Union else it for name, it in get_type_hints(kind).items()}
 
 
-def _dict_decoder(item: Convert) -> Convert:
-    """Neighbouring records mostly have the same environment, and then share it."""
-    last: List[Any] = [({}, {})]
+def _dataclass_decoder(kind: Any) -> Convert:
+    fields = {name: _decoder(hint) for name, hint in _hints(kind).items()}
 
     def convert(data: Any) -> Any:
-        pair = last[0]
-        if data != pair[0]:
-            pair = last[0] = data, {sys.intern(key): item(value) for key, value in data.items()}
-        return pair[1]
-
-    return convert
-
-
-def _dataclass_decoder(kind: Any, without: FrozenSet[str]) -> Convert:
-    """It sets only the fields that are there, since a frozen class's __init__ would take most of the time."""
-    hints = _hints(kind)
-    fields: List[Tuple[str, Convert, Any]] = [
-        (name, _decoder(hint, without), [] if getattr(kind, name, None) == () else None)
-        for name, hint in hints.items()
-        if name not in without
-    ]
-    without_default = {name for name in hints if not hasattr(kind, name)}
-    checks_itself = hasattr(kind, "__post_init__")
-
-    def convert(data: Any) -> Any:
-        get = data.get
-        values = {
-            name: own(value) for name, own, empty in fields if (value := get(name)) is not None and value != empty
-        }
-        if checks_itself or not values.keys() >= without_default:
-            return kind(**values)
-        made = object.__new__(kind)
-        object.__setattr__(made, "__dict__", values)
-        return made
+        present = (name for name, value in data.items() if value is not None and name in fields)
+        return kind(**{name: fields[name](data[name]) for name in present})
 
     return convert
 

@@ -3,12 +3,12 @@
 import inspect
 import math
 import operator as arithmetic
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator, Mapping, Optional, Sequence, Tuple, Union
 
 from npubench.model.call import Attributes, Call, Tensor
 from npubench.model.case import Case, InputChoice
-from npubench.model.copying import replace
 from npubench.model.dtypes import DTYPES, parse_dtype
 from npubench.model.errors import SideError, UsageError
 from npubench.model.input import Input

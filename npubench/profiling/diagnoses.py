@@ -20,6 +20,7 @@ class Sign:
     pattern: str  # its group, if any, fills {0}
     reason: str
     is_about_kernel: bool = False  # an old ops-math release would explain it better
+    is_about_report: bool = False  # it comes after the program has ended, and says nothing against that
 
 
 _NO_SIMULATOR = "install the x86-64 toolkit of CANN 9.0 or newer, and check --soc"
@@ -148,11 +149,13 @@ SIGNS = (
         r"undefined symbol:? *.?aic_reg_read",
         "the report step of cannsim 9.0.0-beta.2 is broken (aic_reg_read): update CANN; "
         "build.sh --simulator still works",
+        is_about_report=True,
     ),
     Sign(
         "No report backend",
         "No report backend succeeded",
         "the report step needs plotly: python3 -m pip install plotly",
+        is_about_report=True,
     ),
     Sign(
         "error: ",
@@ -165,9 +168,6 @@ SIGNS = (
     Sign(" failed", r"Validation failed|CompareResult .{0,80}?failed", _OWN_CHECK),
     Sign("FAILED", r"(?m)FAILED\s*$", _OWN_CHECK),
 )
-
-# These come after the program has ended, and say nothing against it.
-REPORT_FAILURES = tuple(sign.reason for sign in SIGNS if sign.keyword in ("aic_reg_read", "No report backend"))
 
 # Failures that print nothing of their own.
 SILENT_EXIT = (
@@ -215,8 +215,13 @@ def phrase(reason: str, context: Context, found: str = "") -> str:
     return reason.format(found, op=operator.name if operator else "the operator", soc=context.soc, rebuild=rebuild)
 
 
+def first_sign(found: Mapping[Sign, str]) -> Optional[Sign]:
+    """The one that explains most."""
+    return next((sign for sign in SIGNS if sign in found), None)
+
+
 def diagnose(found: Mapping[Sign, str], context: Context) -> Optional[str]:
-    sign = next((sign for sign in SIGNS if sign in found), None)
+    sign = first_sign(found)
     if not sign:
         return None
     reason = sign.reason

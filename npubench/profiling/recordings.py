@@ -7,7 +7,7 @@ from typing import Optional, Tuple
 from npubench.model.errors import UsageError
 from npubench.model.settings import Settings
 from npubench.profiling import msprof
-from npubench.profiling.diagnoses import FAULTS, Context
+from npubench.profiling.diagnoses import FAULTS, Context, first_sign
 from npubench.profiling.log import Log, read_log
 from npubench.profiling.trace import Trace, read_trace
 from npubench.profiling.verdicts import Verdict, worst
@@ -26,6 +26,7 @@ class Recording:
     trace: Optional[Trace] = None
     log: Optional[Log] = None
     durations: Tuple[msprof.Duration, ...] = ()
+    has_only_report_failed: bool = False  # npusim's last step, which makes the trace
 
     @property
     def is_sound(self) -> bool:
@@ -49,6 +50,7 @@ def read_recording(folder: Path, settings: Settings) -> Recording:
     reasons = [log.diagnose(program, Context(soc=settings.soc)) for log, program in programs]
     if any(fault in program.signs for _, program in programs for fault in FAULTS):
         verdicts.append(Verdict.ERROR)
+    causes = [sign for _, program in programs if (sign := first_sign(program.signs))]
     trace = None
     try:
         clock_ghz = msprof.clock_ghz(settings, next((log.part for log in logs if log.part), None))
@@ -66,6 +68,7 @@ def read_recording(folder: Path, settings: Settings) -> Recording:
         kernel_ticks=next((program.kernel_ticks for _, program in programs if program.kernel_ticks), None),
         trace=trace,
         log=logs[0] if logs else None,
+        has_only_report_failed=bool(causes) and all(cause.is_about_report for cause in causes),
         durations=tuple(duration for path in tables for duration in msprof.read_table(str(path))),
     )
 

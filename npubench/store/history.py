@@ -11,7 +11,7 @@ from npubench.model import json_codec
 from npubench.model.case import Case
 from npubench.model.errors import UsageError
 from npubench.model.records import Record, SideResult
-from npubench.store.results import MAX_LINE_BYTES, VALUES, from_json, read_results, saved_runs
+from npubench.store.results import MAX_LINE_BYTES, from_json, read_results, saved_runs
 from npubench.store.time_change import are_comparable, is_same_kernel
 
 MOST_RECORDS = 20_000
@@ -41,7 +41,7 @@ class History:
     @classmethod
     def load(cls, baseline: Optional[str]) -> "History":
         if baseline:
-            read_results(baseline, VALUES)  # a file that the user named must be sound
+            read_results(baseline)  # a file that the user named must be sound
             return cls([baseline], is_baseline=True)
         try:
             return cls(saved_runs())

@@ -2,13 +2,12 @@
 
 import contextlib
 import fcntl
-import gc
 import json
 import os
 from codecs import BOM_UTF8
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, Dict, FrozenSet, Iterable, Iterator, List, Optional, Tuple
+from typing import Any, Dict, Iterable, Iterator, List, Optional, Tuple
 
 from npubench.backends import table
 from npubench.model import json_codec
@@ -20,10 +19,7 @@ from npubench.system import paths
 from npubench.system.paths import new_run_name
 
 MAX_LINE_BYTES = 1 << 20
-# What a comparison does not look at.
-VALUES = frozenset({"worst", "call", "outputs", "expected", "ulp_histogram", "wrong_map", "error_by_input", "prints"})
 _LINES_THAT_TELL = 100
-_parse = json.JSONDecoder().decode
 _START = b'{"format": '
 
 
@@ -31,14 +27,14 @@ def to_line(record: Record) -> str:
     return json.dumps({"format": FORMAT, **json_codec.encode(Record, record)}, allow_nan=False)
 
 
-def from_json(data: Any, where: str, without: FrozenSet[str] = frozenset()) -> Record:
+def from_json(data: Any, where: str) -> Record:
     version = data.get("format") if isinstance(data, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise UsageError(f"{where} has format {version}, newer than this version's {FORMAT}: update npu-cuda-bench")
     try:
         if version != FORMAT:
             raise ValueError("it has no format number")
-        record = json_codec.decode(Record, data, without)
+        record = json_codec.decode(Record, data)
         if record.case.dtype not in DTYPES:
             raise ValueError("its dtype is unknown")
     except ValueError as error:
@@ -63,36 +59,24 @@ class Results:
     cut_lines: int  # records that a kill or a full disk left unfinished
 
 
-def read_results(path: str, without: FrozenSet[str] = frozenset(), has_whole_failures: bool = False) -> Results:
-    """`without` names fields that the caller has no use for."""
-    collects = gc.isenabled()
-    gc.disable()  # records have no cycles, and looking for some would double the time
-    try:
-        return _read(path, without, has_whole_failures)
-    finally:
-        if collects:
-            gc.enable()
-
-
-def _read(path: str, without: FrozenSet[str], has_whole_failures: bool, most_lines: Optional[int] = None) -> Results:
+def read_results(path: str, most_lines: Optional[int] = None) -> Results:
     records = []
     cut_lines = 0
-    for number, line in enumerate(islice(read_lines(path), most_lines), 1):
+    for number, line in enumerate(islice(_read_lines(path), most_lines), 1):
         if not line:
             continue
         try:
-            data = _parse(line.decode())
+            data = json.loads(line.decode())
         except (ValueError, RecursionError):
             if len(line) >= MAX_LINE_BYTES or not _START.startswith(line[: len(_START)]):
                 raise UsageError(f"{path}: line {number} is not a record: give a file that `run` wrote") from None
             cut_lines += 1
             continue
-        is_whole = has_whole_failures and b'"FAIL"' in line
-        records.append(from_json(data, f"{path}: line {number}", frozenset() if is_whole else without))
+        records.append(from_json(data, f"{path}: line {number}"))
     return Results(newest_of_each(records), cut_lines)
 
 
-def read_lines(path: str) -> Iterator[bytes]:
+def _read_lines(path: str) -> Iterator[bytes]:
     with open(path, "rb", buffering=MAX_LINE_BYTES) as file:
         while line := file.readline(MAX_LINE_BYTES):
             yield line.strip(b"\r\n\0" + BOM_UTF8)  # a power cut may leave NUL bytes, and an editor a mark
@@ -144,7 +128,7 @@ class ResultsFile:
         if os.path.exists(self.path) and not os.path.isfile(self.path):
             raise UsageError(f"--results {chosen} is not a file: name a file, or use --format jsonl for a pipe")
         if os.path.exists(self.path):  # nothing is appended to a file of another kind
-            _read(self.path, VALUES, False, _LINES_THAT_TELL)
+            read_results(self.path, _LINES_THAT_TELL)
         try:
             os.makedirs(os.path.dirname(self.path), exist_ok=True)
             open(self.path, "ab").close()

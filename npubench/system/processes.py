@@ -27,11 +27,17 @@ class Outcome:
     wall_s: float
 
     @property
-    def ending(self) -> str:
+    def killing_signal(self) -> Optional[signal.Signals]:
         # A shell reports its child's signal as 128 plus the number.
         number = -(self.code or 0) if (self.code or 0) < 0 else (self.code or 0) - 128
         with contextlib.suppress(ValueError):
-            return f"was killed by {signal.Signals(number).name}"
+            return signal.Signals(number)
+        return None
+
+    @property
+    def ending(self) -> str:
+        if self.killing_signal:
+            return f"was killed by {self.killing_signal.name}"
         return "was stopped" if self.code is None else f"exited with code {self.code}"
 
     @property

@@ -11,7 +11,6 @@ from npubench.backends.ascend.cann import find_cann, locate_script
 from npubench.backends.ascend.private_copy import private_copy
 from npubench.model.errors import SideError
 from npubench.model.settings import Settings
-from npubench.profiling.diagnoses import REPORT_FAILURES
 from npubench.profiling.recordings import CONSOLE_LOG, Recording, read_recording
 from npubench.profiling.verdicts import Verdict
 from npubench.system import processes
@@ -55,7 +54,7 @@ def record(
     recording = replace(read_recording(folder, settings), name=program)
     if outcome.timed_out:
         return replace(recording, verdict=Verdict.TIMEOUT, reason=f"no end within {timeout_s:g} s: raise --timeout")
-    if outcome.code != 0 and recording.verdict != Verdict.FAILED and recording.reason not in REPORT_FAILURES:
+    if outcome.code != 0 and recording.verdict != Verdict.FAILED and not recording.has_only_report_failed:
         said = f": {recording.reason or outcome.last_line}".rstrip(": ")
         return replace(recording, verdict=Verdict.ERROR, reason=f"it {outcome.ending}{said}")
     return recording

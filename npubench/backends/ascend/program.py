@@ -3,6 +3,7 @@
 import contextlib
 import re
 import shlex
+import signal
 import time
 from dataclasses import dataclass, replace
 from typing import Callable, Dict, List, Mapping, NoReturn, Optional, Sequence
@@ -25,7 +26,8 @@ _SILENCE_BEFORE_TOTAL_S, _SILENCE_AFTER_TOTAL_S = 8.0, 3.0
 _LONGEST_TEARDOWN_S = 120.0
 _UNSIMULATED_TIMEOUT_S = 600.0
 _LATER_CALL_DIFFERS = 70  # the exit code of ops/harness/later_calls.h
-_CRASH = re.compile(r"\d+ (Segmentation fault|Aborted|Bus error|Killed|Illegal instruction)")  # as bash reports it
+_SEGFAULT = "Segmentation fault"
+_CRASH = re.compile(rf"\d+ ({_SEGFAULT}|Aborted|Bus error|Killed|Illegal instruction)")  # as bash reports it
 
 
 @dataclass(frozen=True)
@@ -83,9 +85,10 @@ class Run:
             )
         # A signal ends build.sh wherever it is, so then its last line is no clue. ops-nn's goes on, and hides it.
         crash = _CRASH.search(outcome.text)
-        is_killed = outcome.ending.startswith("was killed")
+        is_killed = outcome.killing_signal is not None
         ending = f"crashed ({crash[1]})" if crash and not is_killed else outcome.ending
-        if is_simulated and not program.started and re.search("SIGSEGV|Segmentation", ending):
+        is_segfault = outcome.killing_signal is signal.SIGSEGV if is_killed else crash and crash[1] == _SEGFAULT
+        if is_simulated and not program.started and is_segfault:
             raise SideError(diagnoses.EARLY_CRASH)
         reason = None if is_killed or crash else self.log.diagnose(program, context)
         if not reason and outcome.code == 0:

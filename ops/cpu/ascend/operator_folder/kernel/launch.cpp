@@ -3,6 +3,7 @@
 #include "launch.h"
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "../../../../npubench.h"
@@ -18,6 +19,10 @@ static size_t tiling_bytes;
 
 void read_tiling_data(void* to, const void* tiling, size_t offset, size_t bytes) {
   const size_t end = tiling == tiling_data ? tiling_bytes : offset + bytes;
+  static bool is_noted = false;
+  if (offset + bytes > end && !std::exchange(is_noted, true))
+    fprintf(stderr, "\nNOTE: the kernel reads %zu bytes of tiling data, and the tiling gave only %zu\n", offset + bytes,
+            end);
   memset(to, kUnsetByte, bytes);
   if (offset < end) memcpy(to, static_cast<const char*>(tiling) + offset, bytes < end - offset ? bytes : end - offset);
 }

@@ -34,6 +34,10 @@ def test_imports_run_one_way():
                 assert all(only_in.get(alias.name, parts[0]) == parts[0] for alias in node.names), parts
 
 
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"}
+
+
 def test_the_wheel_runs_both_sides_outside_the_checkout(bench, cann):
     pytest.importorskip("setuptools", minversion="70.1")
     bench.use_own_checkout()
@@ -42,6 +46,8 @@ def test_the_wheel_runs_both_sides_outside_the_checkout(bench, cann):
     site = bench.folder / "site"
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--no-build-isolation"]
     subprocess.run([*pip, "--target", site, bench.root], check=True)
+    for checkout, installed in (("npubench", "npubench"), ("ops", "npubench/ops")):
+        assert files_in(bench.root / checkout) <= files_in(site / installed)
     shutil.rmtree(bench.root)
     bench.command = lambda *words: [str(site / "bin/npu-cuda-bench"), *words]
     record = bench.record("reduce_max_ar", PYTHONPATH=site)

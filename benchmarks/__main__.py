@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks import (
     asc,
+    ascend_on_cpu,
     case_files,
     check_cost,
     commands,
@@ -27,6 +28,7 @@ SECTIONS = (
     check_cost.checking,
     wrong_kernels.wrong_kernels,
     cpu_back_end.cpu_back_end,
+    ascend_on_cpu.ascend_on_cpu,
     plain_way.builds,
     simulator.simulator,
     asc.asc,

@@ -75,7 +75,7 @@ _SECONDS = _number(float, 1e-3, 1e9, "a time from 0.001 to 1e9 s")
 
 # Each has a variable too.
 SETTINGS: Flags = {
-    "--npu": _one_of(table.choices("npu"), "auto: the simulator if CANN is installed, else the estimate"),
+    "--npu": _one_of(table.choices("npu"), "auto: the simulator if CANN is installed, else the CPU, or the estimate for an operator with no kernel"),
     "--cuda": _one_of(table.choices("cuda"), "auto: the GPU if an NVIDIA driver is installed, else the CPU"),
     "--ops-dir": _value("DIR", "your own operators: NAME.py, NAME.cu and NAME.asc; with no OP, only these run"),
     "--ops-math": _value("DIR", "the ops-math checkout (~/workspace/ops-math)"),

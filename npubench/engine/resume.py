@@ -99,17 +99,20 @@ def _lacks_output(record: Record, side: str, folder: Optional[str]) -> bool:
 def _refuse_to_hide(
     records: Sequence[Record], operators: Mapping[Case, Operator], plan: Plan, settings: Settings
 ) -> None:
-    """An estimate must not take the place of a kernel's result."""
+    """Neither an estimate nor `auto`'s choice of the CPU must take the place of another back end's result."""
     kind = table.kind_of("npu", plan.backend)
-    hidden = [
-        record.npu
-        for record in records
-        if record.npu.status.is_of_a_kernel
-        and routing.is_estimated(kind, Kernel(operators[record.case], record.case.variant), settings)
-    ]
+
+    def successor(record: Record) -> Optional[table.BackendKind]:
+        found = routing.find_destination(kind, Kernel(operators[record.case], record.case.variant), settings)
+        if not (found and record.npu.status.is_of_a_kernel) or found.kind is table.kind_of("npu", record.npu.backend):
+            return None
+        is_weaker = found.kind is table.ESTIMATE or (found.kind is table.NPU_CPU and settings.is_auto("npu"))
+        return found.kind if is_weaker else None
+
+    hidden = [(record.npu, other) for record in records if (other := successor(record))]
     if hidden:
-        label = table.kind_of("npu", hidden[0].backend).label
+        label, other_label = table.kind_of("npu", hidden[0][0].backend).label, hidden[0][1].label
         raise UsageError(
-            f"the run has {len(hidden):,} result(s) of the {label}, and there is only the estimate to go on with "
+            f"the run has {len(hidden):,} result(s) of the {label}, and there is only the {other_label} to go on with "
             f"({plan.why}): bring that back end back, or pass --npu off, or leave out --resume"
         )

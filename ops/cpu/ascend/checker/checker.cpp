@@ -23,6 +23,23 @@ void check(const Touch& touch) {
   check_order(touch);
 }
 
+// Walking the stack would take longer than all else that a thread's access costs, so each place in the code does it
+// once.
+uint32_t thread_actor(Use use, const void* code) {
+  static struct {
+    const void* code;
+    uint32_t actor;
+  } known[1024];
+  auto& entry = known[uintptr_t(code) % 1024];
+  if (entry.code != code || use == Use::update || actor_of(entry.actor).use != use) {
+    const char* name = use == Use::read     ? "a thread's load"
+                       : use == Use::update ? "a thread's atomic"
+                                            : "a thread's store";
+    entry = {code, number_of({name, site_here(), Pipe::V, Form::pointer, use, true, nullptr})};
+  }
+  return entry.actor;
+}
+
 class Checker : public Observer {
   void launch_started() override { forget_shared_clocks(); }
   void core_started() override { select_early_reads(); }
@@ -54,25 +71,15 @@ class Checker : public Observer {
     }
   }
 
+  void thread_access(const Access& access, const void* code) override {
+    finish_last_operation(access.use == Use::read);
+    const Touch touch = locate(thread_actor(access.use, code), access);
+    check(touch);
+    if (touch.history) record(touch);
+  }
+
   std::vector<Touch> touches_;
 };
-
-// Walking the stack would take longer than all else that a thread's access costs, so each place in the code does it
-// once.
-uint32_t thread_actor(Use use, const void* code) {
-  static struct {
-    const void* code;
-    uint32_t actor;
-  } known[1024];
-  auto& entry = known[uintptr_t(code) % 1024];
-  if (entry.code != code || use == Use::update || actor_of(entry.actor).use != use) {
-    const char* name = use == Use::read     ? "a thread's load"
-                       : use == Use::update ? "a thread's atomic"
-                                            : "a thread's store";
-    entry = {code, number_of({name, site_here(), Pipe::V, Form::pointer, use, true, nullptr})};
-  }
-  return entry.actor;
-}
 
 }  // namespace
 
@@ -82,11 +89,7 @@ Observer& checker() {
 }
 
 void check_thread_access(void* memory, size_t bytes, Use use, const void* code) {
-  if (!observer_count) return;
-  finish_last_operation(use == Use::read);
-  const Touch touch = locate(thread_actor(use, code), {static_cast<char*>(memory), bytes, use});
-  check(touch);
-  if (touch.history) record(touch);
+  tell(&Observer::thread_access, Access{static_cast<char*>(memory), bytes, use}, code);
 }
 
 }  // namespace npubench_cpu::ascend

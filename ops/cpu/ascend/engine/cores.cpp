@@ -1,7 +1,6 @@
 // Runs the cores of a launch, each on a fiber. A core that never waits ends before the next one starts, and hands its
 // memory on to it.
 #include "../../core/stacks.h"
-#include "../checker/suspicions.h"
 #include "../include/calls/chips.h"
 #include "engine.h"
 
@@ -165,7 +164,6 @@ void run_launch(const Launch& launch) {
   if (present_core) lacks("a launch from inside a kernel");
   name_crashes();
   start_observing();
-  if (observer_count) start_suspecting();
   describe(launch);
   present_launch = &launch;
   start_meetings();

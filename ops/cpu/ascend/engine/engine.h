@@ -22,6 +22,9 @@ inline uint32_t cores_in_launch() { return grid.blocks * (grid.cubes + grid.vect
 // local_memory.cpp
 constexpr uint32_t kMappedBytes = 1 << 20;  // of each local memory
 inline uint64_t whole_blocks(uint64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
+// Static arrays come first in UB. One that is declared after buffers were placed lies from here on instead.
+constexpr uint32_t kLateStatics = 512 << 10;
+uint32_t late_static_bytes(Space space);
 // The first byte past what a pointer to `offset` may reach, whatever its buffer.
 uint32_t limit_at(Space space, uint32_t offset);
 uint32_t first_dynamic_byte(Space space);

@@ -11,8 +11,6 @@ namespace npubench_cpu::ascend {
 namespace {
 
 constexpr uint32_t kSimtCacheBytes = 32 << 10;
-// Static arrays come first in UB. One that is declared after buffers were placed lies from here on instead.
-constexpr uint32_t kLateStatics = 512 << 10;
 
 // The first mappings are those of the whole memories.
 struct Mapping {
@@ -115,8 +113,10 @@ uint32_t capacity_of(Space space) {
 
 void reserve_simt_cache() { launch_with_simt = grid.number; }
 
+uint32_t late_static_bytes(Space space) { return layouts->late_static_bytes[int(space)]; }
+
 uint32_t limit_at(Space space, uint32_t offset) {
-  const uint32_t late_bytes = layouts->late_static_bytes[int(space)];
+  const uint32_t late_bytes = late_static_bytes(space);
   const bool is_late = late_bytes && offset - kLateStatics < late_bytes;
   return is_late ? kLateStatics + late_bytes : capacity_of(space) - late_bytes;
 }

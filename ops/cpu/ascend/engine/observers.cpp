@@ -1,19 +1,23 @@
 #include "observers.h"
 
-#include "../../core/replays.h"
+#include <stdlib.h>
+
+#include "../checker/suspicions.h"
+#include "../model/figures.h"
 
 namespace npubench_cpu::ascend {
 
-Observer* observers[4];
-int observer_count;
+Observer* observers[] = {&checker(), &counter(), &modeller()};
+int observer_count = sizeof observers / sizeof *observers;
 
 void start_observing() {
-  if (observers[0]) return;
-  observers[observer_count++] = &checker();
+  if (!observer_count) return;
+  if (!grid.number) atexit(write_figures);
+  start_suspecting();
+  if (replay.is_running) observer_count = 1;  // it only has to find the reads whose bytes it changes
 }
 
 void stop_observing() {
-  start_observing();
   observer_count = 0;
   drop_snapshot();
 }

@@ -21,6 +21,7 @@ class Observer {
   virtual void launch_started() {}
   virtual void core_started() {}
   virtual void operation(const Operation&) {}
+  virtual void thread_access(const Access&, const void* /*code*/) {}
   virtual void function_started(Function) {}
   virtual void function_ended() {}
   // Pipe::all stands for every pipe. The scalar pipe issues all work, so what it acquires holds up every pipe.
@@ -36,9 +37,9 @@ class Observer {
 Observer& checker();
 
 // The checker comes first, since it may add an order that the compiler would.
-extern Observer* observers[4];
+extern Observer* observers[];
 extern int observer_count;
-void start_observing();
+void start_observing();  // before each launch
 
 template <class... Parameters, class... Arguments>
 void tell(void (Observer::*event)(Parameters...), const Arguments&... arguments) {

@@ -1,6 +1,7 @@
 // LocalTensor and GlobalTensor: a pointer and a size. The pointer tells the engine its buffer.
 #pragma once
 
+#include "../calls/model.h"
 #include "../calls/queues.h"
 #include "language.h"
 
@@ -150,9 +151,10 @@ struct GlobalTensor : engine::Elements<T> {
   T* GetPhyAddr(uint64_t index = 0) const { return this->element(index); }
   uint64_t GetSize() const { return this->count(); }
 
-  // A hint for L2, which changes no value.
   template <CacheRwMode = CacheRwMode::RW>
-  void SetL2CacheHint(CacheMode) {}
+  void SetL2CacheHint(CacheMode mode) {
+    if (mode == CacheMode::CACHE_MODE_DISABLE) engine::bypass_l2(this->data);
+  }
 };
 
 template <Hardware kMemory = Hardware::UB>

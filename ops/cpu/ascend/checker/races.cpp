@@ -55,8 +55,8 @@ Text fix_for(Stamp stamp, const Touch& touch) {
   const Actor &earlier = actor_of(stamp.actor), &later = touch.who();
   if (!is_own(stamp)) return format("Give each core its own bytes, or put SyncAll or a cross-core flag between them");
   if (earlier.pipe == later.pipe) return format("Put PipeBarrier<PIPE_%s>() between them", name_of(later.pipe));
-  const char* kind = touch.allocation ? nullptr : buffer_of(touch.base).kind;
-  const bool is_queued = kind && strstr(kind, "queue") && earlier.pipe != Pipe::S && later.pipe != Pipe::S;
+  const bool is_queued =
+      !touch.allocation && buffer_of(touch.base).is_of_a_queue && earlier.pipe != Pipe::S && later.pipe != Pipe::S;
   const Text flag = format("Set and wait for %s_%s between them", name_of(earlier.pipe), name_of(later.pipe));
   if (!is_queued || earlier.use == Use::read) return flag;
   return format("%s, or keep %s before EnQue and %s after DeQue", flag.text, earlier.name, later.name);

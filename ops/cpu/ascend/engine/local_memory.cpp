@@ -75,9 +75,9 @@ const char* name_of(Space space) {
 }
 
 Text describe(const Buffer& buffer) {
-  if (!buffer.kind) return format("%s", name_of(buffer.space));
-  return format("%s (%s bytes of %s, made%s)", buffer.kind, grouped(buffer.bytes).text, name_of(buffer.space),
-                place(buffer.made).text);
+  if (!buffer.name) return format("%s", name_of(buffer.space));
+  return format("%s%s (%s bytes of %s, made%s)", buffer.is_of_a_queue ? "a buffer of " : "", buffer.name,
+                grouped(buffer.bytes).text, name_of(buffer.space), place(buffer.made).text);
 }
 
 char* local_pointer(const Core& core, Space space, uint64_t offset) {
@@ -88,12 +88,12 @@ char* local_pointer(Space space, uint64_t offset) {
   return local_pointer(running_core("a local pointer"), space, offset);
 }
 
-char* make_buffer(Space space, uint32_t offset, uint64_t bytes, const char* kind) {
-  const Core& core = running_core(kind);
+char* make_buffer(Space space, uint32_t offset, uint64_t bytes, const char* name) {
+  const Core& core = running_core(name);
   const Site site = site_here();
-  if (space == Space::global) error("%s%s needs a position in local memory, such as VECCALC", kind, place(site).text);
+  if (space == Space::global) error("%s%s needs a position in local memory, such as VECCALC", name, place(site).text);
   const Buffer buffer = {space, offset, uint32_t(whole_blocks(bytes < 1u << 30 ? bytes : 1u << 30)),
-                         kind,  site,   nullptr};
+                         name,  site,   nullptr};
   unsigned& count = layouts->mapping_count;
   unsigned index = kLocalSpaces;
   for (; index < count; ++index) {

@@ -2,6 +2,7 @@
 #include "../include/calls/queues.h"
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "engine.h"
@@ -28,10 +29,9 @@ Ends ends_of(TPosition from, TPosition to) {
   return {Pipe::V, Pipe::V};
 }
 
-const char* kind_at(TPosition position) {
-  if (position == TPosition::VECIN) return "a buffer of the VECIN queue";
-  return position == TPosition::VECOUT ? "a buffer of the VECOUT queue" : "a buffer of the queue";
-}
+const char* next_name;
+
+const char* take_name(const char* otherwise) { return next_name ? std::exchange(next_name, nullptr) : otherwise; }
 
 enum class Stage { free, held, queued };
 
@@ -47,6 +47,7 @@ struct Slot {
 }  // namespace
 
 struct Queue::State {
+  const char* name;
   const Pool* pool;
   Ends ends;
   std::vector<Slot> slots;
@@ -59,7 +60,7 @@ struct Queue::State {
       const Buffer& buffer = buffer_of(data);
       for (Slot& slot : slots)
         if (&buffer_of(slot.memory.data) == &buffer &&
-            (buffer.kind || uint32_t((const char*)data - slot.memory.data) < slot.memory.bytes))
+            (buffer.name || uint32_t((const char*)data - slot.memory.data) < slot.memory.bytes))
           return slot;
     }
     fault("%s%s gets a tensor that is not from this queue, but %s%s. Use the queue that it was allocated from", call,
@@ -83,7 +84,7 @@ PerCore<Queues> queues;
 
 void set_freed(const Slot& slot, Site site) {
   Buffer& buffer = buffer_of(slot.memory.data);
-  if (buffer.kind) buffer.freed = site;
+  if (buffer.name) buffer.freed = site;
 }
 
 void count_buffer(Pool& pool) {
@@ -131,10 +132,12 @@ uint32_t Pool::take(Space space, uint64_t bytes) {
   return start;
 }
 
+void name_next_buffer(const char* name) { next_name = name; }
+
 Stretch make_plain_buffer(Pool& pool, TPosition position, uint32_t bytes) {
   count_buffer(pool);
   const Space space = space_at(position);
-  return {make_buffer(space, pool.take(space, bytes), bytes, "the TBuf"), uint32_t(whole_blocks(bytes))};
+  return {make_buffer(space, pool.take(space, bytes), bytes, take_name("a TBuf")), uint32_t(whole_blocks(bytes))};
 }
 
 void fault_without_buffer(const char* call) {
@@ -147,7 +150,7 @@ Queue::State& Queue::state(const char* call) const {
 }
 
 void Queue::add_buffers(Pool& pool, unsigned count, uint32_t bytes) {
-  state_ = queues->all.emplace_back(new State{&pool, ends_of(from_, to_), {}}).get();
+  state_ = queues->all.emplace_back(new State{take_name("a queue"), &pool, ends_of(from_, to_), {}}).get();
   for (unsigned i = 0; i < count; ++i) {
     count_buffer(pool);
     add_buffer_at(pool.take(space_at(home_of(from_, to_)), bytes), bytes);
@@ -155,8 +158,8 @@ void Queue::add_buffers(Pool& pool, unsigned count, uint32_t bytes) {
 }
 
 void Queue::add_buffer_at(uint32_t offset, uint32_t bytes) {
-  const TPosition home = home_of(from_, to_);
-  char* data = make_buffer(space_at(home), offset, bytes, kind_at(home));
+  char* data = make_buffer(space_at(home_of(from_, to_)), offset, bytes, state_->name);
+  buffer_of(data).is_of_a_queue = buffer_of(data).name;
   state_->slots.push_back({{data, uint32_t(whole_blocks(bytes))}, queues->signals++});
 }
 

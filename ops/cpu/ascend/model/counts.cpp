@@ -57,7 +57,7 @@ class Counter : public Observer {
       return;
     }
     const Buffer& buffer = buffer_of(access.start);
-    const uint32_t end = buffer.kind ? buffer.offset + buffer.bytes : offset_of(access.start) + access.bytes;
+    const uint32_t end = buffer.name ? buffer.offset + buffer.bytes : offset_of(access.start) + access.bytes;
     if (buffer.space == Space::ub && buffer.offset < kLateStatics) work.ub_end = std::max(work.ub_end, end);
   }
 

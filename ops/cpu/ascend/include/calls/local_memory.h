@@ -17,8 +17,9 @@ constexpr uint32_t kBlockBytes = 32, kRegisterBytes = 256;
 struct Buffer {
   Space space;
   uint32_t offset, bytes;
-  const char* kind;  // as in "a buffer of the VECIN queue"; null for the whole memory
+  const char* name;  // its variable, or its kind; null for the whole memory
   Site made, freed;  // `freed` is set while a queue holds it as free
+  bool is_of_a_queue = false;
 };
 
 constexpr uintptr_t kFirstMapping = 0x1000, kMappingsPerCore = 128;
@@ -40,7 +41,7 @@ Text describe(const Buffer& buffer);
 char* local_pointer(Space space, uint64_t offset);
 char* local_pointer(const Core& core, Space space, uint64_t offset);
 // A pointer to a new buffer. It may overlap others.
-char* make_buffer(Space space, uint32_t offset, uint64_t bytes, const char* kind);
+char* make_buffer(Space space, uint32_t offset, uint64_t bytes, const char* name);
 
 // How much a kernel may use. SIMT keeps a part of UB as its cache.
 uint32_t capacity_of(Space space);

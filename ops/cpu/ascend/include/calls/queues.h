@@ -73,6 +73,9 @@ struct Stretch {
   uint32_t bytes = 0;
 };
 
+// The rewriter puts this in each call of InitBuffer, so that a fault can name the variable.
+void name_next_buffer(const char* name);
+
 Stretch make_plain_buffer(Pool& pool, TPosition position, uint32_t bytes);
 [[noreturn]] void fault_without_buffer(const char* call);
 

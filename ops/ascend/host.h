@@ -118,7 +118,8 @@ inline int run(const harness::Manifest& manifest, const Extras& extras = {}) {
   NPUBENCH_CHECK(aclrtSetDevice, device);
   NPUBENCH_CHECK(aclrtCreateStream, &stream);
 
-  const harness::Memory memory = {allocate, release, upload, download, kGuardBytes, extras.on_placed, extras.fresh_byte};
+  const harness::Memory memory = {allocate,    release,          upload,           download,
+                                  kGuardBytes, extras.on_placed, extras.fresh_byte};
   harness::Tensors placed(manifest, memory, arrangement);
   tensors = &placed;
   if (const char* extra_bytes = getenv("NPUBENCH_PADDING")) placed.allow_writes_to_padding(atoi(extra_bytes));

@@ -23,14 +23,19 @@ _LOOK_BACK = 200  # characters: enough for the qualifiers before a memory word
 _BEFORE_A_CAST = re.compile(r"(?:^|[^\w\s]|\b(?:return|else|do))\s*\([\w\s:]*\Z")
 _BEFORE_A_NAMED_CAST = re.compile(r"\breinterpret_cast\s*<(?=[\w\s:]*\Z)")
 _OPERAND = re.compile(r"\s*(?:#.*\s*)*(?!(?:const|noexcept|override|__attribute__)\b|->)[\w(&*+\-~:]")
+_LOOP = re.compile(r"\bfor\s*\([\w\s:]*?(?P<counter>\w+)\s*=(?P<first>[^;,]+)")
 _ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas|decltype)\s*(?=\()")
 
 
 def to_cxx(text: str) -> str:
     # The first pass reads words that the second removes.
-    text = rewriting.rewrite(
-        text, {rewriting.LAUNCH: partial(rewriting.launch, f"{_ENGINE}::configure"), r"\b__global__\b": _kernel}
-    )
+    first_pass = {
+        rewriting.LAUNCH: partial(rewriting.launch, f"{_ENGINE}::configure"),
+        r"\b__global__\b": _kernel,
+        r"\b__simd_vf__\b": _vector_function,
+        r"\basc_(?:update_addr|create_iter)_reg_b(?:8|16|32)\s*\(": _address_register,
+    }
+    text = rewriting.rewrite(text, first_pass)
     return rewriting.rewrite(text, {_MEMORY: _memory, r"\b__(?:vector|cube)__\b": _drop, r"\b__mix__\b": _drop_call})
 
 
@@ -62,6 +67,30 @@ def _kernel(text: str, word: int, after: int) -> Edit:
         or _CORES["__vector__"]
     )
     return word, opening.end(), f"{text[after : opening.end()]} if ({_ENGINE}::describe_kernel({cores})) return;"
+
+
+def _vector_function(text: str, word: int, after: int) -> Edit:
+    """A kernel may call such a function as it calls any other, so the function tells the engine when it runs."""
+    opening = next(token for token in outer_tokens(text, after) if token[0] in "{;")
+    if opening[0] == ";":
+        return word, after, ""
+    return word, opening.end(), f"{text[after : opening.end()]} const {_ENGINE}::FunctionScope npubench_scope;"
+
+
+def _address_register(text: str, word: int, after: int) -> Edit:
+    """The hardware multiplies its strides by the turns of the loops around it. Here their counters give those."""
+    counters = []
+    for loop in _LOOP.finditer(text, max(text.rfind("__simd_vf__", 0, word), 0), word):
+        body = end_of(text, loop.start(), ")")
+        if next(token for token in outer_tokens(text, body) if token[0] in "};").end() > word:
+            counters.append(f"int64_t({loop['counter']} - ({one_line(loop['first'])}))")
+    if not counters:
+        return word, after, text[word:after]
+    return (
+        word,
+        after,
+        f"{_ENGINE}::offset_in_loops({{{', '.join(reversed(counters))}}}, {line_breaks(text[word:after])}",
+    )
 
 
 def _memory(text: str, word: int, after: int) -> Edit:

@@ -11,8 +11,6 @@ PerCore<DmaAtomic> dma_atomic;
 
 namespace {
 
-constexpr int64_t kMostRows = 4095, kMostRowBytes = (1 << 21) - 1, kMostGlobalGap = (int64_t(1) << 40) - 1;
-
 struct Loop {
   int64_t size = 1, from_stride = 0, to_stride = 0;
 };
@@ -102,7 +100,7 @@ class RowMover {
     right_ = round_up(left_ + data + (has_sides ? padding.right_bytes : 0), kBlockBytes) - left_ - data;
     value_ = padding.has_value ? padding.value : state->pad_value;
     if (!left_ && !right_) filler_ = Filler::none;
-    else if (!has_sides && !copy_.is_compact) filler_ = Filler::first_element;
+    else if (padding.repeats_first || (!has_sides && !copy_.is_compact)) filler_ = Filler::first_element;
     else filler_ = padding.has_value || state->has_pad_value ? Filler::value : Filler::undefined;
   }
 

@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
+#include "../checker/store_order.h"
 #include "../checker/suspicions.h"
 #include "../model/figures.h"
 
 namespace npubench_cpu::ascend {
 
-Observer* observers[] = {&checker(), &counter(), &modeller()};
+Observer* observers[] = {&checker(), &store_order(), &counter(), &modeller()};
 int observer_count = sizeof observers / sizeof *observers;
 
 void start_observing() {

@@ -101,6 +101,8 @@ void set_mask_mode(bool is_counter) { mask->is_counter = is_counter; }
 
 void set_mask(uint64_t high, uint64_t low) { *mask = {mask->is_counter, {low, high, 0, 0}}; }
 
+const uint64_t* mask_words() { return mask->words; }
+
 void set_mask_length(int64_t length) {
   if (mask->is_counter) return set_mask(0, length);
   for (uint64_t& word : mask->words) {

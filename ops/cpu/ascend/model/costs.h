@@ -86,6 +86,7 @@ constexpr Costs costs_of(Instruction instruction) {
     case I::reduce_blocks: return same({Unit::first_only, 1, 13});
     case I::reduce_pairs:
     case I::interleave:
+    case I::permute:
     case I::pack: return same({Unit::first_only, 1, 8});
     case I::squeeze: return same({Unit::first_only, 5, 15});
     case I::load: return same({Unit::load, 1, 4});

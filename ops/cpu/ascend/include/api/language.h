@@ -1,4 +1,4 @@
-// The words that Ascend C adds to C++. The names of memories, and what marks a kernel, are left to the rewriter.
+// The words that Ascend C adds to C++. Those for memories, kernels and SIMD functions are left to the rewriter.
 #pragma once
 
 #include "../calls/launch.h"
@@ -21,7 +21,6 @@
 #define __gm__
 #define __ssbuf__
 #define __local_mem__ __ubuf__
-#define __simd_vf__
 #define __simd_callee__
 #define __simt_vf__
 #define __simt_callee__

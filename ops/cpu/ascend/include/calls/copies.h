@@ -67,8 +67,9 @@ struct Ends {
 // What a copy into UB puts beside each row, and after it up to the next 32 bytes.
 struct Padding {
   int64_t left_bytes = 0, right_bytes = 0;
-  bool has_value = false;  // without one, it takes that of set_pad_value
-  uint64_t value = 0;      // the bits of one element
+  bool has_value = false;      // without one, it takes that of set_pad_value
+  uint64_t value = 0;          // the bits of one element
+  bool repeats_first = false;  // the row's first element, in place of a value
 };
 
 // Every copy of rows comes down to this. It follows the core's loop mode and its atomics.

@@ -56,6 +56,7 @@ enum class Instruction : uint8_t {
   gather,
   scatter,
   interleave,
+  permute,
   pack,
   squeeze,
   histogram,

@@ -51,6 +51,7 @@ void set_mask_mode(bool is_counter);
 void set_mask(uint64_t high, uint64_t low);
 void set_mask_length(int64_t length);
 void reset_mask();
+const uint64_t* mask_words();
 
 // elementwise.cpp has a table in this order.
 // clang-format off

@@ -1,0 +1,7 @@
+// Reg:: and the C API: two sets of names for the instructions on registers.
+#pragma once
+
+#include "c_api/casts.h"
+#include "c_api/copies.h"
+#include "c_api/memory.h"
+#include "registers/old_names.h"

@@ -20,9 +20,7 @@ def entry_text(definition: Definition) -> str:
         raise UsageError(f"the OpDef of {definition.type} has no output, so there is nothing to check")
     columns = _columns(definition)
     outputs = {_name(each.name): _dtypes_of(each, columns) for each in definition.outputs}
-    own_dtypes = {
-        name: dtypes[0] for name, dtypes in outputs.items() if len(set(dtypes)) == 1 and dtypes != list(columns)
-    }
+    own_dtypes = {name: dtypes[0] for name, dtypes in outputs.items() if dtypes != list(columns)}
     arguments = [_name(each.name) for each in definition.inputs] + [_name(each.name) for each in definition.attributes]
     results = ", ".join(f'"{name}": ...' for name in outputs)
     lines = [
@@ -67,10 +65,18 @@ def _columns(definition: Definition) -> Dict[str, Column]:
         raise UsageError(
             f"each column of the OpDef of {definition.type} has a dtype that is not in {', '.join(DTYPES)}"
         )
-    # Of a dtype's columns, the plainest is that with the fewest other dtypes.
-    return {
-        dtype: min(found[dtype], key=lambda column: len(set(column.values()))) for dtype in DTYPES if dtype in found
+    # The plainest columns come first. An entry's output has either the case's dtype or a fixed one.
+    choices = {
+        dtype: sorted(found[dtype], key=lambda each: len(set(each.values()))) for dtype in DTYPES if dtype in found
     }
+    default, (model, *_) = next(iter(choices.items()))
+
+    def fits(column: Column, dtype: str) -> bool:
+        names = (output.name for output in definition.outputs)
+        return all(column[name] == (dtype if model[name] == default else model[name]) for name in names)
+
+    fitting = {dtype: [each for each in columns if fits(each, dtype)] for dtype, columns in choices.items()}
+    return {dtype: columns[0] for dtype, columns in fitting.items() if columns}
 
 
 def _column(definition: Definition, index: int, wanted: str) -> Optional[Column]:

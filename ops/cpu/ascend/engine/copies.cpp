@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "../include/calls/ordering.h"
 #include "repeats.h"
 
 namespace npubench_cpu::ascend {
@@ -250,6 +251,7 @@ void fill_global(const char* call, Type type, char* to, int64_t count, const voi
   Operation operation(call, Pipe::MTE3, Form::tensor);
   operation.writes(to, count * bytes_of(type)).issue();
   fill_with(to, count, value, bytes_of(type));
+  pipe_barrier(Pipe::MTE3);
 }
 
 }  // namespace npubench_cpu::ascend

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "../include/calls/ordering.h"
+
 namespace npubench_cpu::ascend {
 namespace {
 
@@ -65,9 +67,23 @@ void fault_for_overlap(const char* call, const char* source) {
 
 void require_apart(const char* call, const void* dst, size_t dst_bytes, const void* src, size_t src_bytes) {
   const int64_t to = offset_of(dst), from = offset_of(src);
-  if (Span{to, to + int64_t(dst_bytes)}.meets({from, from + int64_t(src_bytes)}))
+  if (src_bytes && Span{to, to + int64_t(dst_bytes)}.meets({from, from + int64_t(src_bytes)}))
     fault("%s%s has a dst that overlaps a source, which this call does not allow. Give dst a buffer of its own", call,
           place(site_here()).text);
+}
+
+void require_in_ub(const char* call, const char* operand, const void* start, int64_t bytes) {
+  if (offset_of(start) < 0 || offset_of(start) + bytes > capacity_of(Space::ub))
+    fault("%s%s reads %s beyond the end of UB. Check its count and its strides", call, place(site_here()).text,
+          operand);
+}
+
+void spoil_scratch(const char* call, void* start, size_t bytes) {
+  if (is_910b()) pipe_barrier(Pipe::V);
+  Operation(call, Pipe::V, Form::tensor)
+      .needs("scratch tensor", start, Space::ub)
+      .touches(Use::spoil, start, bytes)
+      .issue();
 }
 
 bool is_idle(const char* call, int64_t count) {
@@ -275,6 +291,7 @@ void LaneCall::run(const Kernel& kernel) const {
     if (repeats.dense_count(from[i]) < 0 || !(is_apart || (to.data == from[i].data && to.bits == from[i].bits)))
       count = -1;
   }
+  kernel.name_other_operands(operation, repeats);
   if (reads_dst) repeats.touch(operation, Use::read, to);
   repeats.touch(operation, Use::write, to);
   operation.issue();

@@ -16,8 +16,10 @@ constexpr TypeSet k16And32Bits = kInt16s | kInt32s | kHalfAndFloat | kBFloat;
 inline bool is_910b() { return chip().architecture == 2201; }
 // An ERROR unless the chip's form of this call takes the type.
 void require_type(const char* call, Type type, TypeSet on_950, TypeSet on_910b);
-// A fault unless the value is a multiple of `unit`.
-void require_multiple(const char* call, const char* field, int64_t value, int64_t unit);
+// For bytes that a call has to look at before its operation is checked.
+void require_in_ub(const char* call, const char* operand, const void* start, int64_t bytes);
+// An operation of its own, since a scratch tensor may be a source of the call.
+void spoil_scratch(const char* call, void* start, size_t bytes);
 [[noreturn]] void fault_for_overlap(const char* call, const char* source);
 // A fault if these two stretches of UB share a byte, for a call that allows no overlap at all.
 void require_apart(const char* call, const void* dst, size_t dst_bytes, const void* src, size_t src_bytes);
@@ -106,6 +108,7 @@ class Repeats {
 // What a call computes for some lanes that lie side by side. `first` is the index of the first in the whole call.
 struct Kernel {
   virtual void run(size_t count, void* to, Lanes a, Lanes b, int64_t first) const = 0;
+  virtual void name_other_operands(Operation&, const Repeats&) const {}
 };
 
 constexpr size_t kMostLanesAtOnce = 2048;

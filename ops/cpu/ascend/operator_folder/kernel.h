@@ -7,7 +7,6 @@
 
 #include "codes.h"
 #include "kernel/launch.h"
-#include "kernel/tensor_lists.h"
 #include "kernel/tiling_data.h"
 #include "kernel/types.h"
 
@@ -15,17 +14,6 @@
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 
 #undef KERNEL_TASK_TYPE
-
-namespace AscendC {
-
-// A kernel is given the user's part of the workspace, so there is nothing left to skip.
-inline GM_ADDR GetUserWorkspace(GM_ADDR) { return npubench_folder::user_workspace; }
-
-// The engine's calls need no workspace of their own.
-inline void SetSysWorkspace(GM_ADDR) {}
-inline void SetSysWorkspaceForce(GM_ADDR) {}
-
-}  // namespace AscendC
 
 // Python puts the structs that the tiling declares in place of this word.
 NPUBENCH_TILING_STRUCTS

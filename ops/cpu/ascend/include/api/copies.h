@@ -20,6 +20,17 @@ uint64_t bits_of_value(T value) {
   return bits;
 }
 
+template <class T>
+T value_of_bits(uint64_t bits) {
+  T value;
+  __builtin_memcpy((void*)&value, &bits, sizeof value);
+  return value;
+}
+
+// A parameter that converts its argument to T, and takes no part in deducing T.
+template <class T>
+using Same = std::common_type_t<T>;
+
 }  // namespace npubench_cpu::ascend
 
 namespace AscendC {
@@ -89,13 +100,13 @@ void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Da
 }
 
 // The older forms, whose length has only 16 bits.
-template <class T, PaddingMode kMode = PaddingMode::Normal, class Rows = DataCopyParams>
+template <class T, PaddingMode kMode = PaddingMode::Normal, class Rows = DataCopyParams,
+          class = std::enable_if_t<std::is_same_v<Rows, DataCopyParams>>>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Rows& rows,
                  const DataCopyPadParams& pad) {
   const engine::Padding padding{pad.leftPadding.given * int64_t(sizeof(T)), pad.rightPadding.given * int64_t(sizeof(T)),
                                 pad.isPad, pad.paddingValue};
-  engine::copy_unaligned(engine::ends_of(dst, src), static_cast<const DataCopyParams&>(rows), padding,
-                         kMode == PaddingMode::Compact);
+  engine::copy_unaligned(engine::ends_of(dst, src), rows, padding, kMode == PaddingMode::Compact);
 }
 
 template <class T, PaddingMode kMode = PaddingMode::Normal, class Rows,

@@ -7,9 +7,6 @@ namespace AscendC {
 
 #define NPUBENCH_RUN(Name, extent, ...) \
   engine::run_elementwise(engine::Elementwise::Name, extent, engine::tensor(dst), __VA_ARGS__)
-#define NPUBENCH_COUNTED engine::first_elements(count)
-#define NPUBENCH_REPEATED engine::repeated(kSetsMask, mask, repeats, strides)
-#define NPUBENCH_MASK(Strides) engine::MaskArgument mask, engine::Field8 repeats, const Strides &strides
 
 #define NPUBENCH_UNARY(Name)                                                                          \
   template <class T>                                                                                  \

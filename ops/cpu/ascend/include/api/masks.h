@@ -95,6 +95,11 @@ Operand either(const Source& source) {
 template <class A, class B>
 using ElementOfEither = typename std::conditional_t<is_tensor<A>, A, B>::PrimType;
 
+// The last parameters of a call in its two forms, and the extent that each gives.
+#define NPUBENCH_COUNTED engine::first_elements(count)
+#define NPUBENCH_REPEATED engine::repeated(kSetsMask, mask, repeats, strides)
+#define NPUBENCH_MASK(Strides) engine::MaskArgument mask, engine::Field8 repeats, const Strides &strides
+
 // The two sources, as arguments for the engine.
 #define NPUBENCH_EITHER(a, b, config)                                                                      \
   engine::either<engine::ElementOfEither<A, B>, engine::is_tensor<B> && config.scalarTensorIndex == 0>(a), \

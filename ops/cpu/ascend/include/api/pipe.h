@@ -14,6 +14,9 @@ struct TQueConfig {
   bool enableStaticEvtId = false, enableLoopQueue = false;
 };
 
+// What a pool of the user's own hands to a queue or a TBuf, with its buffers.
+using TBufHandle = engine::Pool*;
+
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto = 0>
 class TQueBind {
  public:
@@ -67,6 +70,11 @@ class TQueBind {
   bool VacantInQue() const { return queue.queued() < kDepth; }
   int32_t GetTensorCountInQue() const { return queue.queued(); }
 
+  void InitStartBufHandle(TBufHandle pool, uint8_t, uint32_t) { queue.add_buffers(*pool, 0, 0); }
+  void InitBufHandle(const void*, uint32_t, TBufHandle, uint32_t address, uint32_t bytes) {
+    queue.add_buffer_at(address, bytes);
+  }
+
   engine::Queue queue{kFrom, kTo, kDepth};
 
  private:
@@ -107,11 +115,13 @@ class TBuf {
   template <class T>
   void FreeTensor(const LocalTensor<T>&) const {}
 
+  void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) { memory = {}; }
+  void InitBufHandle(const void*, uint32_t, TBufHandle, uint32_t address, uint32_t bytes) {
+    memory = {engine::make_buffer(engine::space_at(kPosition), address, bytes, "the TBuf"), bytes};
+  }
+
   engine::Stretch memory;
 };
-
-template <TPosition kPosition, uint32_t kMostBuffers>
-class TBufPool;
 
 }  // namespace AscendC
 
@@ -132,9 +142,9 @@ class BufferSource {
     return true;
   }
 
-  template <TPosition kPosition, uint32_t kMostBuffers>
-  bool InitBufPool(AscendC::TBufPool<kPosition, kMostBuffers>& inner, uint32_t bytes) {
-    inner.place(pool_.take(space_at(kPosition), bytes), bytes);
+  template <class Inner>
+  bool InitBufPool(Inner& inner, uint32_t bytes) {
+    inner.place(pool_.take(space_at(Inner::poolPos), bytes), bytes);
     return true;
   }
 
@@ -155,6 +165,8 @@ namespace AscendC {
 template <TPosition kPosition, uint32_t kMostBuffers = 4>
 class TBufPool : public engine::BufferSource {
  public:
+  static constexpr TPosition poolPos = kPosition;
+
   void Reset() {
     engine::close_queues(pool_);
     place(start_, bytes_);
@@ -167,10 +179,28 @@ class TBufPool : public engine::BufferSource {
   }
 
   uint32_t start() const { return start_; }
+  engine::Pool& pool() { return pool_; }
 
  private:
   uint32_t start_ = 0, bytes_ = 0;
 };
+
+// Makes a class of the user's a pool, which then writes its own InitBuffer.
+#define EXTERN_IMPL_BUFPOOL(Pool, position, most_buffers)                                                     \
+ public:                                                                                                      \
+  static constexpr AscendC::TPosition poolPos = position;                                                     \
+  void Init() { npubench_pool_ = {}; }                                                                        \
+  void Reset() { npubench_pool_.Reset(); }                                                                    \
+  AscendC::TBufHandle GetBufHandle(uint8_t) { return &npubench_pool_.pool(); }                                \
+  uint32_t GetCurAddr() { return npubench_pool_.pool().next[int(AscendC::engine::space_at(position))]; }      \
+  void SetCurAddr(uint32_t at) { npubench_pool_.pool().next[int(AscendC::engine::space_at(position))] = at; } \
+  uint8_t GetCurBufSize() { return npubench_pool_.pool().buffers; }                                           \
+  void SetCurBufSize(uint8_t buffers) { npubench_pool_.pool().buffers = buffers; }                            \
+  void place(uint32_t start, uint32_t bytes) { npubench_pool_.place(start, bytes); }                          \
+  uint32_t start() const { return npubench_pool_.start(); }                                                   \
+                                                                                                              \
+ private:                                                                                                     \
+  AscendC::TBufPool<position, most_buffers> npubench_pool_
 
 class TPipe;
 inline engine::PerCore<TPipe*> present_pipe;

@@ -43,6 +43,17 @@ constexpr int64_t size_in_bytes(int64_t count) {
 // Few tensors have a shape, so it is kept apart, and equal shapes are kept once.
 const AscendC::ShapeInfo* keep_shape(const AscendC::ShapeInfo& shape);
 
+// What an operator on two tensors gives. It runs when it is assigned to a third.
+template <class Run>
+struct Formula {
+  Run run;
+};
+
+template <class Run>
+Formula<Run> formula(Run run) {
+  return {run};
+}
+
 // What both kinds of tensor have.
 template <class T>
 struct Elements {
@@ -103,6 +114,11 @@ struct LocalTensor : engine::Elements<T> {
   LocalTensor(TPosition position, uint32_t address, uint32_t count) : position(position) {
     this->bytes = engine::size_in_bytes<T>(count);
     this->data = engine::make_buffer(engine::space_at(position), address, this->bytes, "the LocalTensor");
+  }
+
+  template <class Run>
+  void operator=(const engine::Formula<Run>& formula) const {
+    formula.run(*this);
   }
 
   LocalTensor operator[](int64_t index) const {

@@ -8,6 +8,9 @@
 
 namespace npubench_cpu::ascend {
 
+// A fault unless the value is a multiple of `unit`.
+void require_multiple(const char* call, const char* field, int64_t value, int64_t unit);
+
 struct Bounded {
   int64_t given, most;
 

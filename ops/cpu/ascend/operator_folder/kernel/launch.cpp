@@ -8,12 +8,12 @@
 
 #include "../../../../npubench.h"
 #include "acl/acl.h"
+#include "api/workspace.h"
 
 namespace npubench_folder {
 
 constexpr int kUnsetByte = 0xA5;
 
-uint8_t* user_workspace;
 static const void* tiling_data;
 static size_t tiling_bytes;
 
@@ -76,6 +76,7 @@ void launch(const npubench::Call& call, npubench::Stream stream) {
   std::vector<void*> arguments;
   for (const std::string& word : call.attribute<std::vector<std::string>>("arguments"))
     arguments.push_back(tensor_argument(call, word));
+  uint8_t*& user_workspace = npubench_cpu::ascend::given_user_workspace;
   user_workspace = static_cast<uint8_t*>(call.workspace(call.attribute<size_t>("workspace_bytes")));
   arguments.push_back(user_workspace);
   arguments.push_back(tiling_argument(call));

@@ -6,8 +6,6 @@
 
 namespace npubench_folder {
 
-extern uint8_t* user_workspace;
-
 // Bytes that the tiling did not write get a pattern.
 void read_tiling_data(void* to, const void* tiling, size_t offset, size_t bytes);
 

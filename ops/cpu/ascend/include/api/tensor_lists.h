@@ -4,6 +4,8 @@
 // and then its dimensions; last the addresses. A tensor with no dimension has one unused word.
 #pragma once
 
+#include "tensors.h"
+
 namespace AscendC {
 
 template <class T>

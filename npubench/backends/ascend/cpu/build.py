@@ -1,6 +1,7 @@
 """Compiles Ascend C source for the CPU, against ops/cpu/ascend: one program, which also checks each load and store."""
 
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,9 @@ HEADERS = os.path.join(ENGINES, "ascend", "include")
 _CHIPS = ("dav_3510", "dav_2201")
 _API = os.path.join(HEADERS, "ascend_c.h")
 _ENGINE_FOLDERS = ("ascend/engine", "ascend/checker", "ascend/model", "ascend")
+_WARP_CALL = re.compile(
+    rb"asc_(shfl|ballot|any|all|activemask|reduce_(add|max|min)|threadfence)|Warp\w+Sync|WarpActiveMask|ThreadFence"
+)
 _MAIN_MARK = b"NPUBENCH_CARD"  # only our main holds it, and the linker leaves that out where there is another
 # The engine does the arithmetic, so optimising a kernel would only slow its build. Kernels cast pointers to 32 bits.
 _KERNEL_FLAGS = ("-O0", *LINES, "-fno-omit-frame-pointer", "-fpermissive", "-fsanitize=thread", *CHECKED_COPIES)
@@ -35,6 +39,11 @@ def _architecture_of(soc: str) -> str:
         known = ", ".join(name for name, chip in CHIPS.items() if chip in _CHIPS)
         raise SideError(f"the CPU engine stands for {known}, not for {soc}: change --soc, or install CANN")
     return CHIPS[soc].partition("_")[2]
+
+
+def _loop_tracing(unit: str) -> List[str]:
+    """Lanes that work together must keep in step through loops, which the engine sees only with this flag."""
+    return ["-fsanitize-coverage=trace-pc"] if _WARP_CALL.search(Path(unit).read_bytes()) else []
 
 
 def has_own_main(built: Built) -> bool:
@@ -109,5 +118,5 @@ class Builder:
             return to_cxx(branches.with_probes(text, self._compiler) if self._probes else text)
 
         read = steps.translate(source, unit, [*options.flags, *flags], rewritten, prelude)
-        steps.run(source, *self._flags, "-c", unit, "-o", output)
+        steps.run(source, *self._flags, *_loop_tracing(unit), "-c", unit, "-o", output)
         return [*read, __file__, rewrite.__file__, branches.__file__]

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "checker.h"
+#include "thread_races.h"
 
 namespace npubench_cpu::ascend {
 namespace {
@@ -46,6 +47,7 @@ bool races(Stamp stamp, const Actor& later) {
   if (precedes(stamp, later)) return false;
   const Actor& earlier = actor_of(stamp.actor);
   if (earlier.form == Form::uncached && later.form == Form::uncached) return false;
+  if (earlier.is_thread && later.is_thread && may_follow_a_fence(stamp.core_serial)) return false;
   if (!is_own(stamp) || !is_ordered_by_compiler(earlier, later)) return true;
   order(earlier.pipe, later.pipe);
   return false;

@@ -17,9 +17,9 @@ struct Bytes {
   size_t count;
 };
 
-inline Work composite_work(Type type, size_t count, int sources) {
+inline Work work_of(Instruction instruction, Type type, size_t count, int sources) {
   const uint32_t registers = (bytes_of(type, count) + kRegisterBytes - 1) / kRegisterBytes;
-  return {Instruction::composite, type, registers, uint8_t(sources)};
+  return {instruction, type, registers, uint8_t(sources)};
 }
 
 // Adds the scratch buffer to the operation, and refuses operands that overlap in a way that the call forbids.

@@ -193,12 +193,29 @@ void apply_logic(Math function, const Chunk& chunk) {
   }
 }
 
+// Some of these calls need only one instruction for each register.
+Instruction instruction_of(Math function) {
+  switch (function) {
+    case Math::floor:
+    case Math::ceil:
+    case Math::round:
+    case Math::rint:
+    case Math::trunc: return Instruction::truncate;
+    case Math::fma: return Instruction::multiply_add;
+    case Math::clamp_min: return Instruction::max;
+    case Math::clamp_max: return Instruction::min;
+    case Math::bit_not: return Instruction::bit_not;
+    case Math::bit_and: return Instruction::bit_and;
+    case Math::bit_or: return Instruction::bit_or;
+    case Math::bit_xor:
+    case Math::short_xor: return Instruction::bit_xor;
+    default: return Instruction::composite;
+  }
+}
+
 void apply_to_chunk(const MathCall& call, const Chunk& chunk) {
-  static constexpr Instruction kBitwise[] = {Instruction::bit_not, Instruction::bit_and, Instruction::bit_or,
-                                             Instruction::bit_xor, Instruction::bit_xor};
   if (call.function >= Math::bit_not) {
-    const Instruction instruction = kBitwise[int(call.function) - int(Math::bit_not)];
-    compute(instruction, chunk.type, chunk.count, chunk.to, chunk.from[0], chunk.from[1]);
+    compute(instruction_of(call.function), chunk.type, chunk.count, chunk.to, chunk.from[0], chunk.from[1]);
   } else if (call.function >= Math::logical_not) {
     apply_logic(call.function, chunk);
   } else if (call.function == Math::where) {
@@ -286,7 +303,7 @@ void apply(const MathCall& call) {
     operation.reads(from[i].start, from[i].count);
     ++sources;
   }
-  operation.work = composite_work(type, call.count, sources);
+  operation.work = work_of(instruction_of(call.function), type, call.count, sources);
   operation.needs("dst", to.start, Space::ub).writes(to.start, to.count);
   const bool is_gelu = call.function >= Math::gelu && call.function <= Math::faster_gelu_v2;
   const bool works_in_place = is_gelu || call.function == Math::round || call.function == Math::trunc;

@@ -18,8 +18,8 @@ Bytes span_of(const Rows& rows) {
   return {rows.data, rows.rows ? bytes_of(rows.type, size_t(rows.rows - 1) * rows.pitch + rows.columns) : 0};
 }
 
-void add_rows(Operation& operation, const Rows& from) {
-  operation.work = composite_work(from.type, size_t(from.rows) * from.columns, 1);
+void add_rows(Operation& operation, const Rows& from, Instruction instruction = Instruction::composite) {
+  operation.work = work_of(instruction, from.type, size_t(from.rows) * from.columns, 1);
   operation.needs("src", from.data, Space::ub);
   operation.reads(from.data, bytes_of(from.type, from.columns), from.rows, bytes_of(from.type, from.pitch));
 }
@@ -84,7 +84,11 @@ void reduce_rows(const char* call, Reduction reduction, TypeSet types, bool is_a
   if (reduction <= Reduction::product && has(kAllFloats, from.type)) note_exactness();
   const size_t bytes = bytes_of(from.type), results = is_along_rows ? from.rows : from.columns;
   Operation operation(call, Pipe::V, Form::tensor);
-  add_rows(operation, from);
+  // Each register of the source is joined to a running result.
+  add_rows(operation, from,
+           reduction == Reduction::product ? Instruction::mul
+           : reduction <= Reduction::mean  ? Instruction::add
+                                           : Instruction::max);
   operation.needs("dst", to, Space::ub).writes(to, results * bytes);
   add_scratch(operation, scratch, {to, results * bytes}, {span_of(from)});
   operation.issue();
@@ -160,7 +164,7 @@ void broadcast(void* to, const void* from, size_t element_bytes, int rank, const
     from_bytes *= from_shape[axis];
   }
   Operation operation("Broadcast", Pipe::V, Form::tensor);
-  operation.work = composite_work(Type::uint8, to_bytes, 1);
+  operation.work = work_of(Instruction::move, Type::uint8, to_bytes, 1);
   operation.needs("src", from, Space::ub).reads(from, from_bytes);
   operation.needs("dst", to, Space::ub).writes(to, to_bytes);
   add_scratch(operation, scratch, {to, to_bytes}, {{from, from_bytes}});
@@ -174,7 +178,7 @@ void fill_progression(const char* call, Type type, void* to, const void* first, 
   require_range(call, "count", count, 0, INT32_MAX);
   const size_t bytes = bytes_of(type);
   Operation operation(call, Pipe::V, Form::tensor);
-  operation.work = composite_work(type, count, 0);
+  operation.work = work_of(Instruction::composite, type, count, 0);
   operation.needs("dst", to, Space::ub).writes(to, count * bytes).issue();
 
   if (has(kAllFloats, type)) {
@@ -197,7 +201,7 @@ void fill_by_philox(Rows to, int rounds, const uint32_t* key, const uint32_t* co
           place(site_here()).text);
   const size_t count = size_t(to.rows) * to.columns;
   Operation operation("PhiloxRandom", Pipe::V, Form::tensor);
-  operation.work = composite_work(to.type, count, 0);
+  operation.work = work_of(Instruction::composite, to.type, count, 0);
   operation.needs("dst", to.data, Space::ub).writes(to.data, 4 * count).issue();
 
   unsigned __int128 start;

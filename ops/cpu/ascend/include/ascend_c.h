@@ -17,7 +17,12 @@
 // Registers, and the C API.
 
 // SIMT, printing, the host's calls and high-level math.
+#include "api/debugging.h"
 #include "api/math.h"
 #include "api/math_on_rows.h"
+#if __NPU_ARCH__ == 3510
+#include "api/simt.h"
+#include "api/simt_math.h"
+#endif
 
 // The cube.

@@ -1,0 +1,77 @@
+// What the parts of SIMT know of each other.
+#pragma once
+
+#include "../../core/context.h"
+#include "../include/calls/operation.h"
+#include "../include/calls/simt.h"
+#include "simt_hooks.h"
+
+namespace npubench_cpu::ascend {
+
+// Where a thread waits: its return addresses, innermost first. The program is linked at low addresses.
+struct Position {
+  static constexpr int kMostFrames = 24;
+  int depth;
+  uint32_t frames[kMostFrames];
+
+  bool operator==(const Position& other) const;
+  bool precedes(const Position& other) const;
+  Text place() const;
+};
+
+// The last basic block of each function that a thread is in, outermost first.
+struct Trail {
+  static constexpr int kMostFrames = 16;
+  int depth;
+  struct Step {
+    const void* frame;
+    uint32_t caller, block;
+  } steps[kMostFrames];
+};
+
+struct Thread {
+  Context context;
+  unsigned stack;
+  dim3 index;
+  // To tell a loop that waits for another thread's store.
+  const void* recent_addresses[4];
+  unsigned address_count, repeated_reads;
+
+  Meeting meeting;
+  bool orders_memory;
+  Type type;
+  uint8_t source_lane;
+  uint64_t value, answer;
+  Position position;
+  Trail trail;
+};
+
+// Each field but the first has a bit for each lane. A lane in none of them has returned.
+struct Warp {
+  Thread* lanes;
+  uint32_t fresh, ready, waiting, at_barrier;
+};
+
+template <class Visit>
+void for_each_lane(uint32_t lanes, Visit visit) {
+  for (; lanes; lanes &= lanes - 1) visit(unsigned(__builtin_ctz(lanes)));
+}
+
+// simt_threads.cpp
+extern Thread* present_thread;  // null outside SIMT
+extern unsigned present_rank;
+Thread& running_thread(const char* call);
+Text thread_name(unsigned rank);
+// `frame` is that of the engine's function that the kernel called.
+void mark_position(Thread& thread, const void* frame);
+void wait_for_warp();
+// Lets the other threads run, if this one has read the same few addresses for long.
+void follow_reads(const void* address);
+
+// simt_warps.cpp. It answers the waiting lanes that are first in the program, and returns them.
+uint32_t release_first_lanes(const Warp& warp, unsigned first_rank);
+
+// simt_atomics.cpp. The bits of one step of an atomic or of a warp's reduction.
+uint64_t combine(AtomicOperation operation, Type type, uint64_t old, uint64_t value);
+
+}  // namespace npubench_cpu::ascend

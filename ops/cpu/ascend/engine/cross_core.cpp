@@ -146,6 +146,7 @@ void wait_for_post(const char* call, const void* word) {
   bool& is_posted = posts[word];
   wait_for_other_cores(call, [](const void* context) { return *static_cast<const bool*>(context); }, &is_posted);
   is_posted = false;
+  order(Pipe::MTE2, Pipe::S);  // it polls with a copy, which it waits for
   tell(&Observer::acquired, Pipe::all, Signal{kPost | uintptr_t(word), true});
   tell(&Observer::forgot, Signal{kPost | uintptr_t(word), true});
 }

@@ -143,6 +143,7 @@ void IBWait(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>&, int
 
 // Between these two calls, the cores run in the order of their indices.
 inline void WaitPreBlock(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>&) {
+  PipeBarrier<PIPE_ALL>();  // Huawei's sample relies on this, also on the first core
   if (GetBlockIdx() > 0) engine::wait_for_post("WaitPreBlock", words.element(8 * (GetBlockIdx() - 1)));
 }
 

@@ -46,18 +46,23 @@ def rankings(records: Sequence[Record]) -> Iterator[Section]:
 
 
 def ranking(side: str, results: Mapping[Case, SideResult]) -> Optional[Ranking]:
-    """Only a PASS gets a rank. None if the side has fewer than two variants, or no figure to rank them by."""
+    """Only a PASS gets a rank. None if there are fewer than two variants, or no figure and no failure to show."""
     ran = {case.variant or _DEFAULT: one for case, one in results.items() if one.status is not Status.SKIPPED}
     costs = {name: cost for name, one in ran.items() if one.status is Status.PASS and (cost := cost_of(one))}
-    if len(ran) < 2 or not costs:
+    if len(ran) < 2 or not (costs or any(one.status.is_bad for one in ran.values())):
         return None
-    newest = list(costs)[-1]
-    figure = costs[newest].figure
-    alike = {n: c for n, c in costs.items() if c.figure == figure and _conditions(ran[n]) == _conditions(ran[newest])}
+    alike, basis = {}, "with no figure to rank by"
+    if costs:
+        newest = list(costs)[-1]
+        figure, conditions = costs[newest].figure, _conditions(ran[newest])
+        alike = {
+            name: cost for name, cost in costs.items() if (cost.figure, _conditions(ran[name])) == (figure, conditions)
+        }
+        basis = f"by {figure.name}"
     places = rank([Entrant(name, alike.get(name)) for name in ran])
-    best = min(cost.value for cost in alike.values())
+    best = min((cost.value for cost in alike.values()), default=0.0)
     order = ", ".join(_in_a_line(place, ran[place.subject], best) for place in places)
-    return Ranking(f"by {figure.name}", _table(side, places, ran, best), f"{order} (by {figure.name})")
+    return Ranking(basis, _table(side, places, ran, best), f"{order} ({basis})")
 
 
 def _conditions(result: SideResult) -> Tuple[Optional[str], ...]:

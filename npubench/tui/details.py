@@ -26,6 +26,7 @@ from npubench.tui.lines import (
     table_lines,
     wrapped,
 )
+from npubench.tui.log_lines import shown_lines
 from npubench.tui.snapshot import Pane, Snapshot
 
 _MOST_EDITS, _MOST_MAP_ROWS, _MOST_LOG_ROWS = 6, 8, 10
@@ -58,7 +59,7 @@ def draw_values(snapshot: Snapshot, width: int, height: int) -> Drawing:
         own += _map(result.wrong_map, side, width - 2, max(height // 5, 1)) if result.wrong_map else []
         own += _histogram(result, side, min(width - 2, 2 * _NARROWEST_CHART))
         lines += own if pane.current else dimmed(own)
-    return scrolled([], indented([*lines, *_elements(snapshot)]), snapshot.scroll, height)
+    return scrolled([], indented([*lines, *_elements(snapshot)]), snapshot.state.scroll, height)
 
 
 def _elements(snapshot: Snapshot) -> List[Line]:
@@ -88,8 +89,8 @@ def _column(pane: Pane, side: str, width: int, height: int) -> List[Line]:
     for block in blocks:
         lines += (block if pane.current else dimmed(block)) if len(lines) + len(block) <= height else []
     rows = min(height - len(lines) - 1, _MOST_LOG_ROWS)
-    if pane.log and rows >= _FEWEST_ROWS_OF_A_LIST:
-        end = [row[: 4 * width].decode(errors="replace") for row in pane.log.rstrip().rsplit(b"\n", rows)[-rows:]]
+    if rows >= _FEWEST_ROWS_OF_A_LIST and (log := shown_lines(pane.log)):
+        end = [row[: 4 * width].decode(errors="replace") for row in log[-rows:]]
         lines += [_title(f"{side.upper()} log", SIDE_STYLES[side]), *(plain(row, Style.DIM) for row in end)]
     return lines
 

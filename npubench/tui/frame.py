@@ -4,11 +4,13 @@ from typing import List
 
 from npubench.model.origin import CaseOrigin
 from npubench.model.shapes import format_shape
+from npubench.model.status import Status
 from npubench.reports import figures
 from npubench.system import text_width
 from npubench.tui import details, keys, log_view, overview, panes
 from npubench.tui.lines import Drawing, Line, Style, fit, indented, plain, wrapped
-from npubench.tui.snapshot import TABS, Question, Snapshot, View
+from npubench.tui.snapshot import Snapshot
+from npubench.tui.state import TABS, Question, View
 
 SMALLEST = (60, 16)
 _ROWS_FOR_THE_BANNER = 32
@@ -22,12 +24,12 @@ _LETTERS = {
     "/": ("    #", "   # ", "  #  ", " #   ", "#    "),
 }
 _VIEWS = {
-    View.PANES: (panes.draw, "←/→ h/l op  r rerun  Tab view  d dtype  +/-/: size  v variant  ? help  q quit"),
-    View.OVERVIEW: (overview.draw, "↑/↓ choose   Enter open   a run all   x cancel   Tab view   ? help   q quit"),
-    View.VALUES: (details.draw_values, "↑/↓ scroll   ←/→ op   i inputs   r rerun   Tab view   ? help   q quit"),
-    View.SCALING: (overview.draw_scaling, "s run sizes   +/- size   : type   ←/→ op   Tab view   ? help   q quit"),
-    View.LOG: (log_view.draw, "↑/↓ PgUp/PgDn scroll   End follow   ←/→ op   Tab view   ? help   q quit"),
-    View.HELP: (keys.draw_help, "? or Esc back   ↑/↓ scroll   q quit"),
+    View.PANES: panes.draw,
+    View.OVERVIEW: overview.draw,
+    View.VALUES: details.draw_values,
+    View.SCALING: overview.draw_scaling,
+    View.LOG: log_view.draw,
+    View.HELP: keys.draw_help,
 }
 _ANSWERS = {
     Question.NAME: "Enter keeps it, Esc goes back",
@@ -40,10 +42,12 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
         top, foot = [plain("too small"), plain("needs {}x{}".format(*SMALLEST)), plain("q quits")], []
         body = Drawing([])
     else:
-        banner = _banner(width) if height >= _ROWS_FOR_THE_BANNER else []
+        has_failed = any(pane.result and pane.result.status is Status.FAIL for pane in snapshot.panes.values())
+        needs_rows = has_failed and snapshot.state.view in (View.PANES, View.VALUES)  # for the reason and the error map
+        banner = _banner(width) if height >= _ROWS_FOR_THE_BANNER and not needs_rows else []
         top = [*banner, *_heading(snapshot, width), _strip(snapshot, width)]
         foot = [*_tabs(snapshot, width), _foot(snapshot, width)]
-        body = _VIEWS[snapshot.view][0](snapshot, width, height - len(top) - len(foot))
+        body = _VIEWS[snapshot.state.view](snapshot, width, height - len(top) - len(foot))
     lines = [*top, *body.lines, *([plain("")] * height)][: height - len(foot)] + foot
     return Drawing([fit(line, width) for line in lines], body.scroll_limit)
 
@@ -69,7 +73,7 @@ def _banner(width: int) -> List[Line]:
 
 def _heading(snapshot: Snapshot, width: int) -> List[Line]:
     case, variants = snapshot.case, snapshot.variants
-    words = [snapshot.labels[snapshot.selected]]
+    words = [snapshot.labels[snapshot.state.selected]]
     if case:
         words = [figures.kernel_name(case), case.dtype, format_shape(case.shape), case.inputs]
         words.append("" if case.origin is CaseOrigin.CASE_FILE else figures.attributes(case.attributes))
@@ -89,7 +93,7 @@ def _strip(snapshot: Snapshot, width: int) -> Line:
     def label(index: int) -> str:
         return text_width.clip(text_width.printable(snapshot.labels[index]), 30)
 
-    first = last = snapshot.selected
+    first = last = snapshot.state.selected
     room = width - 8 - text_width.width(label(first))
     has_grown = True
     while has_grown:
@@ -101,20 +105,24 @@ def _strip(snapshot: Snapshot, width: int) -> Line:
     line = plain(" <" if first else "  ", Style.DIM)
     for index in range(first, last + 1):
         line.append(
-            (f"[{label(index)}]", Style.CHOSEN) if index == snapshot.selected else (f" {label(index)} ", Style.PLAIN)
+            (f"[{label(index)}]", Style.CHOSEN)
+            if index == snapshot.state.selected
+            else (f" {label(index)} ", Style.PLAIN)
         )
     return [*line, (">" if last + 1 < len(snapshot.labels) else "", Style.DIM)]
 
 
 def _tabs(snapshot: Snapshot, width: int) -> List[Line]:
-    if snapshot.message:
-        return indented(wrapped(snapshot.message, width - 1, Style.NOTICE)[:_MOST_MESSAGE_ROWS])
-    tabs = [(f"[{tab.value}]", Style.BOLD) if tab is snapshot.view else (f" {tab.value} ", Style.DIM) for tab in TABS]
+    if snapshot.state.message:
+        return indented(wrapped(snapshot.state.message, width - 1, Style.NOTICE)[:_MOST_MESSAGE_ROWS])
+    tabs = [
+        (f"[{tab.value}]", Style.BOLD) if tab is snapshot.state.view else (f" {tab.value} ", Style.DIM) for tab in TABS
+    ]
     return indented([tabs])
 
 
 def _foot(snapshot: Snapshot, width: int) -> Line:
-    if snapshot.question:
-        typed = f" {snapshot.question.value}{snapshot.typed[4 - width :]}_"
-        return [(typed, Style.BOLD), (f"   {_ANSWERS[snapshot.question]}", Style.DIM)]
-    return plain(" " + _VIEWS[snapshot.view][1], Style.DIM)
+    if snapshot.state.question:
+        typed = f" {snapshot.state.question.value}{snapshot.state.typed[4 - width :]}_"
+        return [(typed, Style.BOLD), (f"   {_ANSWERS[snapshot.state.question]}", Style.DIM)]
+    return plain(" " + keys.hints(snapshot.state.view), Style.DIM)

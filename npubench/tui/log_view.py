@@ -5,13 +5,14 @@ from typing import List
 from npubench.model.status import SIDES
 from npubench.system import text_width
 from npubench.tui.lines import SIDE_STYLES, Drawing, Line, Style, path_line, plain
+from npubench.tui.log_lines import shown_lines
 from npubench.tui.snapshot import Snapshot
 
 _MOST_ROWS_A_LINE = 4
 
 
 def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
-    logs = {side: snapshot.panes[side].log.splitlines() for side in SIDES}
+    logs = {side: shown_lines(snapshot.panes[side].log) for side in SIDES}
     room = height - len(SIDES)
     # A short log leaves its room to the other.
     cuda_rows = min(max(len(logs["cuda"]), 1), max(room // 3, room - max(len(logs["npu"]), 1)))
@@ -21,7 +22,7 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
         pane, log = snapshot.panes[side], logs[side]
         furthest = max(len(log) - 1, 0) if any(len(line) > width for line in log[:rows]) else max(len(log) - rows, 0)
         limit = max(limit, furthest)
-        end = len(log) - min(snapshot.scroll, furthest)
+        end = len(log) - min(snapshot.state.scroll, furthest)
         shown = [part for line in log[max(end - rows, 0) : end] for part in _rows_of(line, width - 1)][-rows:]
         place = (
             f" {len(log) - end:,} lines below" if end < len(log) else " live" if pane.busy and pane.busy.stage else ""

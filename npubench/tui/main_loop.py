@@ -14,6 +14,7 @@ from npubench.tui.background_task import Answers
 from npubench.tui.keys import QUIT_KEYS
 from npubench.tui.session import Session
 from npubench.tui.snapshot import Snapshot
+from npubench.tui.state import ScreenState
 from npubench.tui.strip import Strip
 from npubench.tui.terminal import Terminal
 
@@ -26,13 +27,15 @@ def run(screen: Terminal, first: Snapshot, request: Request, registry: Registry)
     keys: Deque[str] = deque()
     reading: Answers[Strip] = Answers()
     while not (strip := reading.get(Strip, lambda: Strip(request, registry), _BUSY_WAIT_S)):
-        screen.draw(frame.draw(replace(first, message="reading the operators..."), *screen.size()).lines)
+        screen.draw(
+            frame.draw(replace(first, state=ScreenState(message="reading the operators...")), *screen.size()).lines
+        )
         keys += screen.keys(_BUSY_WAIT_S)
         if keys and keys[0] in QUIT_KEYS:
             return None
     with opened(request, registry) as sweep, contextlib.closing(Session(sweep, strip)) as session:
         painted_at, has_clock = 0.0, True
-        while not session.is_over:
+        while not session.state.is_over:
             has_news = session.advance() or bool(keys)
             while keys:
                 session.press(keys.popleft())
@@ -41,8 +44,8 @@ def run(screen: Terminal, first: Snapshot, request: Request, registry: Registry)
                 painted_at, snapshot = time.monotonic(), session.snapshot()
                 drawing = frame.draw(snapshot, *size)
                 screen.draw(drawing.lines)
-                session.scroll_limit = drawing.scroll_limit
+                session.state.scroll_limit = drawing.scroll_limit
                 has_clock = session.is_busy or any(pane.age_s is not None for pane in snapshot.panes.values())
-            if not session.is_over:
+            if not session.state.is_over:
                 keys += screen.keys(_BUSY_WAIT_S if session.is_busy else _IDLE_WAIT_S)
     return sweep.results.path if session.board.records else None

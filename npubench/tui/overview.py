@@ -43,7 +43,7 @@ class _Figures:
 
 def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
     """The snapshot holds the rows around the chosen one."""
-    chosen = snapshot.selected - snapshot.first_row
+    chosen = snapshot.state.selected - snapshot.first_row
     head, body, foot = _table(snapshot, width, chosen)
     for result in filter(None, (pane.current for pane in snapshot.panes.values())):
         foot += indented(wrapped(result.reason or "", width - 1, status_style(result.status))[: height // 4])
@@ -55,7 +55,7 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
 def draw_scaling(snapshot: Snapshot, width: int, height: int) -> Drawing:
     head, body, foot = _table(snapshot, width, None)
     advice = "The bars have a log scale." if len(body) > 1 else "Press s to run sizes from 1K to 1M, or +/- for one."
-    return scrolled(head, [*body, plain(""), *foot, plain(f" {advice}", Style.DIM)], snapshot.scroll, height)
+    return scrolled(head, [*body, plain(""), *foot, plain(f" {advice}", Style.DIM)], snapshot.state.scroll, height)
 
 
 def _table(snapshot: Snapshot, width: int, chosen: Optional[int]) -> Tuple[List[Line], List[Line], List[Line]]:

@@ -38,10 +38,10 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
         rest = " ".ljust(widths[side] - len(lead) - text_width.width(title), "─")
         top += [(corner + lead, Style.DIM), (title, SIDE_STYLES[side]), (rest, Style.DIM)]
     lines = [*call, [*top, ("┐", Style.DIM)]]
-    for left, right in rows[min(snapshot.scroll, limit) :][:room]:
+    for left, right in rows[min(snapshot.state.scroll, limit) :][:room]:
         edge = ("│ ", Style.DIM)
         lines.append([edge, *fit(left, widths["npu"] - 1), edge, *fit(right, widths["cuda"] - 1), ("│", Style.DIM)])
-    more = "─ ↓ more " if snapshot.scroll < limit else ""
+    more = "─ ↓ more " if snapshot.state.scroll < limit else ""
     lines += [plain(f"└{more.ljust(widths['npu'], '─')}┴{'─' * widths['cuda']}┘", Style.DIM), *comparison]
     return Drawing(lines + details.below_panes(snapshot, width, height - len(lines)), limit)
 

@@ -4,6 +4,8 @@ import time
 from dataclasses import replace
 from typing import Iterable, Optional
 
+from npubench.backends.conditions import has_users_asc
+from npubench.backends.job import Kernel
 from npubench.backends.table import kind_of
 from npubench.engine.progress import CaseProgress
 from npubench.engine.sweep import Sweep
@@ -12,11 +14,11 @@ from npubench.model.errors import UsageError
 from npubench.model.operator import Operator
 from npubench.model.records import SideResult
 from npubench.model.status import SIDES, Status
-from npubench.operators.kernel_files import has_kernel
 from npubench.store.logs import KeptLog
 from npubench.system.watch import Watch
 from npubench.tui.background_task import BackgroundTask
 from npubench.tui.board import Board
+from npubench.tui.state import ScreenState
 from npubench.tui.strip import Settled, Strip
 from npubench.tui.watched_files import WatchedFiles
 
@@ -25,11 +27,11 @@ _ABOUT_TO_START_S = 1.0
 
 
 class Runner:
-    def __init__(self, sweep: Sweep, strip: Strip) -> None:
+    def __init__(self, sweep: Sweep, strip: Strip, state: ScreenState) -> None:
         self._sweep, self._scheduler, self._strip = sweep, sweep.scheduler, strip
         self._files = WatchedFiles(sweep.bench.settings.ops_dir)
         self.board = Board(self._files, sweep.bench.request.baseline)
-        self.message = ""
+        self._state = state
         self.build: Optional[BackgroundTask] = None
         self._built: Optional[Case] = None
         self._chosen_at = self._not_before = time.monotonic()
@@ -76,13 +78,13 @@ class Runner:
     def _take_in(self) -> bool:
         ended, live = self._scheduler.poll()
         has_news = bool(ended) or live.keys() != self.board.live.keys()
-        for state in (*ended, *live.values()):
-            if state.entry_files:
-                self._files.add_entry(state.case.op, state.entry_files)
-            if self.board.absorb(state):
+        for progress in (*ended, *live.values()):
+            if progress.entry_files:
+                self._files.add_entry(progress.case.op, progress.entry_files)
+            if self.board.absorb(progress):
                 has_news = True
-                self._watch_after_error(state.case)
-            self.message = state.trouble or self.message
+                self._watch_after_error(progress.case)
+            self._state.message = progress.trouble or self._state.message
         self.board.live = live
         if self.build and self.build.message is not None:
             self._after_build(self.build)
@@ -159,7 +161,7 @@ class Runner:
             side.build([self._sweep.bench.registry.of_case(case) if case else operator], watch)
             return f"{operator.name} is built" + ("" if has_own_kernel else ", and its package installed")
 
-        has_own_kernel = has_kernel(operator, case.variant if case else "", ".asc", self._sweep.bench.settings.ops_dir)
+        has_own_kernel = has_users_asc(Kernel(operator, case.variant if case else ""), self._sweep.bench.settings)
         if not self.build:
             self._sees_a_save(operator.name, case, is_urgent=True)  # one just before the key is part of this build
             side, self._built = self._sweep.bench.sides["npu"], case
@@ -167,10 +169,10 @@ class Runner:
             self.build = BackgroundTask("build", work, log)
 
     def _after_build(self, build: BackgroundTask) -> None:
-        self.message, self.build = build.message or "", None
+        self._state.message, self.build = build.message or "", None
         if build.has_succeeded:
             self.board.outdate("npu")
             self.choose(0.0, wants_both=True, may_join=False)
         elif self._built and build.progress.log and not build.watch.cancel.is_set():
-            failed = SideResult(self._sweep.bench.settings.npu, Status.ERROR, self.message, "build")
+            failed = SideResult(self._sweep.bench.settings.npu, Status.ERROR, self._state.message, "build")
             self.board.absorb(CaseProgress(self._built, npu=replace(build.progress, result=failed)))

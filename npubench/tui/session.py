@@ -17,27 +17,21 @@ from npubench.tui.background_task import BackgroundTask
 from npubench.tui.choices import Choices, Shown
 from npubench.tui.keys import BINDINGS
 from npubench.tui.runner import Runner
-from npubench.tui.snapshot import TABS, Question, Row, Snapshot, View
+from npubench.tui.snapshot import Row, Snapshot
+from npubench.tui.state import Question, ScreenState, View
 from npubench.tui.strip import Item, Settled, Strip
 
 _REST_S = 0.35  # on an operator, before it runs
 _HELD_S = 0.7  # keys closer than this are one held key; longer than a keyboard's delay before it repeats
 _ROWS_AROUND = 100
-_MOST_TYPED = 200
 Change = Callable[[Choices, Shown, Operator], Choices]
 
 
 class Session:
     def __init__(self, sweep: Sweep, strip: Strip) -> None:
-        self.is_over = False
-        self.scroll_limit = 0
-        self._strip, self._runner = strip, Runner(sweep, strip)
+        self.state = ScreenState(choices=Choices(sweep.bench.request.size))
+        self._strip, self._runner = strip, Runner(sweep, strip, self.state)
         self.board = self._runner.board
-        self._choices = Choices(sweep.bench.request.size)
-        self._selected = self._scroll = self._before_search = 0
-        self._view = self._before_help = View.PANES
-        self._question: Optional[Question] = None
-        self._typed = ""
         self._last_rerun_key = 0.0
         self._tasks: List[BackgroundTask] = []
         self._answered = 0
@@ -58,20 +52,20 @@ class Session:
     @property
     def _labels(self) -> Tuple[str, ...]:
         """A row of a case table keeps its name only while it is that row's case."""
-        return self._operator_labels if self._choices.changes_items else self._given_labels
+        return self._operator_labels if self.state.choices.changes_items else self._given_labels
 
     @property
     def _item(self) -> Item:
-        return self._strip.items[self._selected]
+        return self._strip.items[self.state.selected]
 
     def _shown(self) -> Optional[Settled]:
-        return self._strip.settled(self._item, self._choices, is_shown=True)
+        return self._strip.settled(self._item, self.state.choices, is_shown=True)
 
     def _known(self, item: Item) -> Optional[Settled]:
         """While an entry is read again, what it said before stays on screen."""
-        if settled := self._strip.settled(item, self._choices):
-            self._last_settled[item, self._choices] = settled
-        return self._last_settled.get((item, self._choices))
+        if settled := self._strip.settled(item, self.state.choices):
+            self._last_settled[item, self.state.choices] = settled
+        return self._last_settled.get((item, self.state.choices))
 
     def _case(self, item: Optional[Item] = None) -> Optional[Case]:
         settled = self._known(item or self._item)
@@ -80,10 +74,9 @@ class Session:
     def advance(self) -> bool:
         """Returns whether there is news for the screen."""
         self.board.history()
-        is_browsing = self._view is View.OVERVIEW or self._question is Question.NAME
-        has_news = self._runner.advance(self._item.op, self._shown(), is_browsing)
+        has_news = self._runner.advance(self._item.op, self._shown(), self.state.is_browsing)
         for task in [task for task in self._tasks if task.message is not None]:
-            self._runner.message, has_news = task.message or "", True
+            self.state.message, has_news = task.message or "", True
             self._tasks.remove(task)
         answered, self._answered = self._answered, self._strip.answers.answered + self.board.saved.answered
         return has_news or answered != self._answered
@@ -91,7 +84,7 @@ class Session:
     def snapshot(self) -> Snapshot:
         board, is_read = self.board, bool(self._shown())
         shown = self._known(self._item) or Settled(self._strip.operators[self._item.op])
-        case, is_due = shown.case, self._runner.will_run_both and self._view is not View.OVERVIEW
+        case, is_due = shown.case, self._runner.will_run_both and self.state.view is not View.OVERVIEW
         panes = board.panes(case, is_due)
         if case:
             panes = {side: board.with_comparisons(pane, case, side) for side, pane in panes.items()}
@@ -101,10 +94,11 @@ class Session:
         record = board.records.get(case) if case else None
         is_whole = record and all(panes[side].result is record.side(side) for side in SIDES)
         has_call = record and record.call and any(pane.current for pane in panes.values())
-        first_row = max(self._selected - _ROWS_AROUND, 0)
+        first_row = max(self.state.selected - _ROWS_AROUND, 0)
+        message = self.state.message or ("" if is_read else f"reading the entry of {self._item.op}...")
         return Snapshot(
             labels=self._labels,
-            selected=self._selected,
+            state=replace(self.state, message=message),
             case=case,
             panes=panes,
             call=record.call if record and has_call else shown.call,
@@ -115,20 +109,15 @@ class Session:
             rows=self._rows(case, first_row),
             first_row=first_row,
             finished=self._count_finished(),
-            view=self._view,
-            scroll=self._scroll,
-            question=self._question,
-            typed=self._typed,
-            message=self._runner.message or ("" if is_read else f"reading the entry of {self._item.op}..."),
             now=time.monotonic(),
         )
 
     def _rows(self, case: Optional[Case], first: int) -> Tuple[Row, ...]:
-        if self._view is View.OVERVIEW:
-            near = slice(first, self._selected + _ROWS_AROUND)
+        if self.state.view is View.OVERVIEW:
+            near = slice(first, self.state.selected + _ROWS_AROUND)
             pairs = zip(self._labels[near], self._strip.items[near])
             return tuple(Row(label, self.board.panes(self._case(item))) for label, item in pairs)
-        return self.board.size_rows(case) if case and self._view is View.SCALING else ()
+        return self.board.size_rows(case) if case and self.state.view is View.SCALING else ()
 
     def _count_finished(self) -> int:
         records = self.board.records
@@ -138,17 +127,16 @@ class Session:
         return sum(self._case(item) in records for item in self._strip.items if item.op in names)
 
     def press(self, key: str) -> None:
-        self._runner.message = ""
-        if self._question:
+        self.state.message = ""
+        if self.state.question:
             self._type(key)
-        elif key == "escape" and self._view is View.HELP:
+        elif key == "escape" and self.state.view is View.HELP:
             self.toggle_help()
         elif binding := next((binding for binding in BINDINGS if key in binding.keys), None):
             getattr(self, binding.action)(*binding.steps[binding.keys.index(key) :][:1])
 
     def _choose(self, selected: int, choices: Choices, runs_again: bool = True) -> None:
-        if (selected, choices) != (self._selected, self._choices):
-            self._selected, self._choices, self._scroll = selected, choices, 0
+        if self.state.choose(selected, choices):
             self._runner.choose(_REST_S, runs_again)
 
     def _change(self, change: Change, runs_again: bool = True) -> None:
@@ -158,22 +146,20 @@ class Session:
             if case and case.origin is CaseOrigin.CASE_FILE:
                 raise UsageError("a case file gives its own tensors and attributes")
             if shown and case:
-                self._choose(self._selected, change(self._choices, case, shown.operator), runs_again)
+                self._choose(self.state.selected, change(self.state.choices, case, shown.operator), runs_again)
         except UsageError as error:
-            self._runner.message = str(error)
+            self.state.message = str(error)
 
     def _type(self, key: str) -> None:
-        question, text = self._question, self._typed
-        if key in ("enter", "escape"):
-            self._question = None
-        elif key == "backspace" or len(key) == 1:
-            text = self._typed = text[:-1] if key == "backspace" else (text + key)[:_MOST_TYPED]
+        state, question = self.state, self.state.question
+        state.type_key(key)
         if question is Question.NAME:
-            found = self._matches(text) if text and key != "escape" else []
-            self._choose(found[0] if found else self._before_search, self._choices)
-            self._runner.message = f"no operator is called {text}" if key == "enter" and text and not found else ""
+            found = self._matches(state.typed) if state.typed and key != "escape" else []
+            self._choose(found[0] if found else state.selected_before_question, state.choices)
+            if key == "enter" and state.typed and not found:
+                state.message = f"no operator is called {state.typed}"
         elif key == "enter":
-            self._change(lambda choices, case, operator: choices.with_typed(text, case, operator))
+            self._change(lambda choices, case, operator: choices.with_typed(state.typed, case, operator))
 
     def _matches(self, text: str) -> List[int]:
         labels, text = [label.lower() for label in self._labels], text.lower()
@@ -185,7 +171,7 @@ class Session:
         self._tasks.append(BackgroundTask("run", lambda watch: self._runner.submit(cases, watch)))
 
     def move(self, step: int) -> None:
-        self._choose((self._selected + step) % len(self._strip.items), self._choices)
+        self._choose((self.state.selected + step) % len(self._strip.items), self.state.choices)
 
     def next_dtype(self) -> None:
         self._change(Choices.with_next_dtype)
@@ -199,34 +185,31 @@ class Session:
         if len(self._strip.operators[self._item.op].variants) > 1:
             self._change(Choices.with_next_variant, runs_again=False)
         else:
-            self._runner.message = f"there is no other variant: add {self._item.op}.NAME.asc or .cu to --ops-dir"
+            self.state.message = f"there is no other variant: add {self._item.op}.NAME.asc or .cu to --ops-dir"
 
     def resize(self, step: int) -> None:
         self._change(lambda choices, case, operator: choices.resized(case, operator, step))
 
     def ask_name(self) -> None:
-        self._question, self._typed, self._before_search = Question.NAME, "", self._selected
+        self.state.ask(Question.NAME)
 
     def ask_case(self) -> None:
-        self._question, self._typed = Question.CASE, ""
+        self.state.ask(Question.CASE)
 
     def next_view(self, step: int) -> None:
-        current = self._before_help if self._view is View.HELP else self._view
-        self._view, self._scroll = TABS[(TABS.index(current) + step) % len(TABS)], 0
+        self.state.show_next(step)
 
     def toggle_help(self) -> None:
-        is_shown = self._view is View.HELP
-        self._view, self._before_help = (self._before_help, View.PANES) if is_shown else (View.HELP, self._view)
-        self._scroll = 0
+        self.state.show(self.state.view_behind_help if self.state.view is View.HELP else View.HELP)
 
     def open(self) -> None:
-        self._view, self._scroll = View.PANES, 0
+        self.state.show(View.PANES)
 
     def scroll(self, step: int) -> None:
-        if self._view is View.OVERVIEW:
-            self._choose(max(min(self._selected + step, len(self._strip.items) - 1), 0), self._choices)
+        if self.state.view is View.OVERVIEW:
+            self._choose(max(min(self.state.selected + step, len(self._strip.items) - 1), 0), self.state.choices)
         else:
-            self._scroll = max(min(self._scroll + (-step if self._view is View.LOG else step), self.scroll_limit), 0)
+            self.state.scroll_by(step)
 
     def rerun(self) -> None:
         now, case = time.monotonic(), self._case()
@@ -234,19 +217,19 @@ class Session:
         if not is_held:
             state = self.board.live.get(case) if case else None
             has_begun = bool(state and any(state.side(side).stage for side in SIDES))
-            self._runner.message = "it runs again when this run ends" if has_begun else ""
+            self.state.message = "it runs again when this run ends" if has_begun else ""
             self._runner.choose(0.0, wants_both=True, may_join=bool(state) and not has_begun)
             self._strip.take_in_edits()
 
     def cancel(self) -> None:
-        self._runner.cancel(None if self._view is View.OVERVIEW else self._case())
+        self._runner.cancel(None if self.state.view is View.OVERVIEW else self._case())
 
     def run_all(self) -> None:
-        self._run([(item, self._choices) for item in self._strip.items])
+        self._run([(item, self.state.choices) for item in self._strip.items])
 
     def run_variants(self) -> None:
         variants = self._strip.operators[self._item.op].variants
-        self._run([(self._item, replace(self._choices, variant=variant)) for variant in variants])
+        self._run([(self._item, replace(self.state.choices, variant=variant)) for variant in variants])
 
     def run_sizes(self) -> None:
         def run(choices: Choices, case: Shown, operator: Operator) -> Choices:
@@ -260,12 +243,12 @@ class Session:
 
     def export(self) -> None:
         records = list(self.board.records.values())
-        self._runner.message = "exporting..." if records else "nothing to export yet"
+        self.state.message = "exporting..." if records else "nothing to export yet"
         if records:
             self._tasks.append(BackgroundTask("export", lambda _: _export(records, f"bench-{new_run_name()}")))
 
     def quit(self) -> None:
-        self.is_over = True
+        self.state.is_over = True
 
 
 def _export(records: Sequence[Record], stem: str) -> str:

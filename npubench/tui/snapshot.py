@@ -1,8 +1,7 @@
 """All that the views may know, at one moment."""
 
 from dataclasses import dataclass, field
-from enum import Enum
-from typing import TYPE_CHECKING, List, Mapping, Optional, Tuple
+from typing import TYPE_CHECKING, Mapping, Optional, Tuple
 
 from npubench.engine.progress import SideProgress
 from npubench.model.call import Call
@@ -10,28 +9,10 @@ from npubench.model.case import Case
 from npubench.model.records import SideResult
 from npubench.model.status import SIDES
 from npubench.model.verdict import Agreement, Element
+from npubench.tui.state import ScreenState
 
 if TYPE_CHECKING:  # it would slow the first frame
     from npubench.reports.variants import Ranking
-
-
-class View(Enum):
-    PANES = "Panes"
-    OVERVIEW = "Overview"
-    VALUES = "Values"
-    SCALING = "Scaling"
-    LOG = "Log"
-    HELP = "Help"
-
-
-TABS: List[View] = [view for view in View if view is not View.HELP]
-
-
-class Question(Enum):
-    """What the foot line asks for. The value is its key."""
-
-    NAME = "/"
-    CASE = ":"
 
 
 @dataclass(frozen=True)
@@ -65,7 +46,7 @@ class Row:
 @dataclass(frozen=True)
 class Snapshot:
     labels: Tuple[str, ...]
-    selected: int = 0
+    state: ScreenState = field(default_factory=ScreenState)
     case: Optional[Case] = None
     panes: Mapping[str, Pane] = field(default_factory=lambda: {side: Pane(side.upper()) for side in SIDES})
     call: Optional[Call] = None
@@ -76,9 +57,4 @@ class Snapshot:
     rows: Tuple[Row, ...] = ()
     first_row: int = 0  # of the overview, which for a long case table holds only those near the chosen one
     finished: int = 0
-    view: View = View.PANES
-    scroll: int = 0
-    question: Optional[Question] = None
-    typed: str = ""
-    message: str = ""
     now: float = 0.0  # time.monotonic()

@@ -8,34 +8,17 @@ import zipfile
 from tests.conftest import bare_machine, script
 from tests.standin.installer import install_package
 
-SUBJECTS = (
-    "Python",
-    "C++ compiler",
-    "nvcc",
-    "driver and GPU",
-    "PyTorch",
-    "CANN",
-    "CANN operators",
-    "bisheng",
-    "Ascend card",
-    "ops-nn",
-    "simulator",
-    "ops-math",
-    "custom package",
-    "cmake",
-    "make",
-    "gawk",
-    "dos2unix",
-)
-
 
 @bare_machine
-def test_a_bare_machine_is_not_broken_and_each_gap_has_its_fix(bench):
-    out = bench("doctor").stdout
-    for subject in SUBJECTS:
-        assert re.search(rf"^(ok|missing) +{re.escape(subject)} ", out, re.M)
-    assert len(re.findall("^missing", out, re.M)) == out.count("fix: ") >= 5
-    assert out.splitlines()[-2:] == ["NPU back end: estimate (no CANN found)", "CUDA back end: cpu (no GPU found)"]
+def test_a_bare_machine_hears_first_what_works_and_then_a_line_for_each_optional_toolkit(bench):
+    installed, _, optional = bench("doctor").stdout.partition("Not installed, and optional:\n")
+    assert installed.splitlines()[:2] == [
+        "The NPU side works, with --npu cpu: Ascend C source on CPU (no CANN found)",
+        "The CUDA side works, with --cuda cpu: CUDA source on CPU (no GPU found)",
+    ]
+    assert re.search(r"^ok +C\+\+ compiler", installed, re.M) and "missing" not in installed
+    assert re.search("  CANN .* --install", optional) and "driver and GPU" in optional
+    assert len(optional.splitlines()) <= 4
 
 
 @bare_machine
@@ -47,8 +30,8 @@ def test_a_back_end_that_was_asked_for_must_be_able_to_run(bench):
 def test_an_install_is_described(bench, cann):
     out = bench("doctor").stdout
     assert re.search(r"ok +CANN +9\.1\.0", out) and re.search(r"ok +custom package +custom .* abs acos ", out)
-    assert re.search(r"--jobs \d+", out) and "NPU back end: simulator (CANN is installed)" in out
-    assert re.search(r"ok +ops-nn package +custom .* softmax_v2", out) and re.search("missing +Ascend card", out)
+    assert re.search(r"--jobs \d+", out) and "The NPU side works, with --npu simulator" in out
+    assert re.search(r"ok +ops-nn package +custom .* softmax_v2", out) and re.search("Ascend card +for real times", out)
 
 
 def test_a_card_is_found(bench, cann):
@@ -62,7 +45,7 @@ def test_a_toolkit_alone_is_not_said_to_have_kernels(bench, cann):
     del bench.env["NPUBENCH_OPS_NN"]
     out = bench("doctor", code=None).stdout
     assert "none, so no aclnn function can run" in out and "fix: ./Ascend-cann-<soc>-ops_" in out
-    assert "fix: git clone -b v9.1.0 https://gitcode.com/cann/ops-nn.git" in out
+    assert "git clone -b v9.1.0 https://gitcode.com/cann/ops-nn.git" in out
     assert re.search(
         "missing +ops-nn package .* no kernel for ascend910b",
         bench("doctor", "--soc", "ascend910b", "--ops-nn", cann.checkout.with_name("ops-nn"), code=None).stdout,

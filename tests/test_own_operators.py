@@ -92,9 +92,10 @@ def test_a_reference_that_fails_costs_only_its_own_case(bench, my_ops, reference
 def test_a_broken_entry_stops_only_its_own_operator(bench, my_ops):
     (my_ops / "sigmoid.py").write_text("raise ValueError('oops')")
     assert bench.record("abs", "--ops-dir", "my_ops")["cuda"]["status"] == "PASS"
+    (my_ops / "sound.py").write_text("domain = (1, 2)\nreference = lambda x: x\n")
     records = bench.records("--ops-dir", "my_ops", "--npu", "estimate", "--cuda", "off", code=1)
     errors = [record["npu"]["reason"] for record in records if record["npu"]["status"] != "ESTIMATE"]
-    assert len(records) == 50 and len(errors) == 1 and "ValueError: oops" in errors[0]
+    assert len(records) == 2 and len(errors) == 1 and "ValueError: oops" in errors[0]
 
 
 def test_what_an_entry_prints_stays_out_of_the_results(bench, my_ops):

@@ -41,7 +41,7 @@ def test_paths_and_auto_are_resolved_on_the_far_end(bench, cann):
     far = "env " + " ".join(f"{name}={bench.env.pop(name)}" for name in ("NPUBENCH_CANN_ENV", "NPUBENCH_OPS_MATH"))
     via = ("--npu-via", far, *worker(bench))
     assert bench.record("abs", *via)["npu"]["backend"] == "simulator"
-    assert "NPU back end: simulator" in bench("doctor", *via).stdout
+    assert "The NPU side works, with --npu simulator" in bench("doctor", *via).stdout
     assert bench.record("abs", *via, "--npu", "estimate")["npu"]["expected"]
     assert bench.record("abs", *via, code=1, STANDIN_FAULT="one_wrong")["npu"]["failed"] == 1
 

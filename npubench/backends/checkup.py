@@ -7,7 +7,8 @@ from typing import Optional
 
 class Health(str, Enum):
     OK = "ok"
-    MISSING = "missing"
+    OPTIONAL = "optional"  # a toolkit that is absent. Its detail says what it is for, and how to get it
+    MISSING = "missing"  # a part of something that is in use
     BROKEN = "BROKEN"
 
 

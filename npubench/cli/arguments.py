@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Dict, List, NoReturn, Sequence, Tuple
 
 from npubench import VERSION
+from npubench.cli import operator_paths
 from npubench.cli.flags import GROUPS, OTHERS, SETTINGS, Flags
 from npubench.model.errors import UsageError
 from npubench.model.request import Request
@@ -172,6 +173,11 @@ def parse(program: str, words: Sequence[str]) -> argparse.Namespace:
         rest += [f"./{word}" if word.startswith("-") else word for word in after_dashes]
     arguments = _parser_of(program, command).parse_intermixed_args(rest)
     arguments.command, arguments.program_arguments = command, after_dashes
+    if getattr(arguments, "operators", None):
+        # A path takes the place of the variable, but must agree with the flag.
+        by_flag = None if arguments.ops_dir == _default_of("--ops-dir") else arguments.ops_dir
+        arguments.operators, by_path = operator_paths.resolve(arguments.operators, by_flag)
+        arguments.ops_dir = by_path or arguments.ops_dir
     arguments.settings = _filled(Settings, vars(arguments))
     arguments.request = _filled(Request, {**vars(arguments), "command": shlex.join([program, *words])})
     return arguments

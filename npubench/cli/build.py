@@ -8,6 +8,7 @@ from npubench.cases.flags import chosen_cases
 from npubench.cli import console, run
 from npubench.engine.registry import open_registry
 from npubench.model.errors import SideError
+from npubench.operators.default_names import default_names
 from npubench.store.logs import KeptLog
 from npubench.system.paths import new_run_name
 from npubench.system.watch import Watch
@@ -18,6 +19,7 @@ def main(arguments: Namespace) -> int:
     registry = open_registry(settings, request.operators)
     cases = chosen_cases(request, registry) if request.operators else []  # a name may be a case file's
     named = list({case.op: registry.of_case(case) for case in cases}.values())
+    operators = named or [registry[name] for name in default_names(registry, settings.ops_dir)]
     sides, log = open_sides(settings), KeptLog(new_run_name(), "build")
 
     def on_output(data: bytes) -> None:
@@ -30,7 +32,7 @@ def main(arguments: Namespace) -> int:
     try:
         for side, is_wanted in (("cuda", not settings.is_off("cuda")), ("npu", rebuilds_package)):
             if is_wanted:
-                sides[side].build(named or list(registry.values()), watch)
+                sides[side].build(operators, watch)
     except SideError as error:
         path = log.close()
         raise SideError(f"{error} [log: {path}]" if path else str(error)) from error

@@ -1,4 +1,4 @@
-"""`doctor`: what is installed, how to fix what is not, and what a run would use."""
+"""`doctor`: what a run would use, what is installed, and how to get what is not."""
 
 import importlib.metadata
 import importlib.util
@@ -14,7 +14,6 @@ from npubench.backends.job import Plan
 from npubench.backends.sides import open_sides
 from npubench.cli import console
 from npubench.model.status import SIDES, Measure
-from npubench.operators.pytorch.schemas import NOT_INSTALLED
 from npubench.system.text_width import printable
 from npubench.system.watch import Watch
 
@@ -37,7 +36,20 @@ def _pytorch() -> Checkup:
     try:
         return Checkup("PyTorch", Health.OK, importlib.metadata.version("torch"))
     except importlib.metadata.PackageNotFoundError:
-        return Checkup("PyTorch", Health.MISSING, "not found (only --cuda torch and case files need it)", NOT_INSTALLED)
+        return Checkup("PyTorch", Health.OPTIONAL, "for --cuda torch and case files: pip install torch")
+
+
+def _plan_line(side: str, plan: Plan) -> str:
+    if plan.backend == table.OFF:
+        return f"The {side.upper()} side is off."
+    if plan.problem:
+        return f"The {side.upper()} side, with --{side} {plan.backend} ({plan.why}), cannot run: {plan.problem}"
+    return f"The {side.upper()} side works, with --{side} {plan.backend}: {plan.title}"
+
+
+def _lines(checkup: Checkup) -> List[str]:
+    first = f"{checkup.health.value:<8} {checkup.subject:<15} {checkup.detail}"
+    return [first, f"{'':<24} fix: {checkup.fix}"] if checkup.fix else [first]
 
 
 def main(arguments: Namespace) -> int:
@@ -55,14 +67,12 @@ def main(arguments: Namespace) -> int:
         finally:
             watch.cancel.set()
     python = _python()
-    lines = []
-    for checkup in (python, _pytorch(), *found["cuda"][0], *found["npu"][0]):
-        lines.append(f"{checkup.health.value:<8} {checkup.subject:<15} {checkup.detail}")
-        lines += [f"{'':<24} fix: {checkup.fix}"] if checkup.fix else []
-    lines.append("")
-    for side, (_, plan) in found.items():
-        trouble = f", but it cannot run: {plan.problem}" if plan.problem else ""
-        lines.append(f"{side.upper()} back end: {plan.backend} ({plan.why}){trouble}")
+    checkups = [python, _pytorch(), *found["cuda"][0], *found["npu"][0]]
+    lines = [*(_plan_line(side, plan) for side, (_, plan) in found.items()), ""]
+    for checkup in (checkup for checkup in checkups if checkup.health is not Health.OPTIONAL):
+        lines += _lines(checkup)
+    if optional := [checkup for checkup in checkups if checkup.health is Health.OPTIONAL]:
+        lines += ["", "Not installed, and optional:", *(f"  {one.subject:<15} {one.detail}" for one in optional)]
     text = "\n".join(map(printable, lines)) + "\n"
     console.emit(text, ascii_only=arguments.ascii)
     if arguments.report:

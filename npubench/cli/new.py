@@ -12,11 +12,11 @@ from npubench.backends.cpu.compiler import find_cxx
 from npubench.backends.operator_folder.entry_text import entry_text
 from npubench.backends.operator_folder.host import Host
 from npubench.backends.operator_folder.layout import Folder
-from npubench.cli import console
+from npubench.cli import console, operator_paths
 from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import NAME
 from npubench.operators.built_in import ENTRIES
-from npubench.operators.folder_files import operator_folder
+from npubench.operators.folder_files import is_operator_folder, operator_folder
 from npubench.system import paths
 from npubench.system.watch import Watch
 
@@ -60,6 +60,9 @@ def write_entry_of_folder(path: str, soc: str) -> List[Path]:
 
 def main(arguments: Namespace) -> int:
     name, folder = arguments.name, os.path.expanduser(arguments.settings.ops_dir or "my_ops")
+    if not NAME.match(name) and is_operator_folder(name):
+        (name,), parent = operator_paths.resolve([name], None)
+        folder = parent or folder
     if NAME.match(name) and operator_folder(name, folder):
         files = write_entry_of_folder(os.path.join(folder, name), arguments.settings.soc)
     else:

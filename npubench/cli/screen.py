@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from npubench.cli import console
 from npubench.engine.registry import open_registry
+from npubench.operators.default_names import default_names
 from npubench.tui import frame, terminal
 from npubench.tui.snapshot import Snapshot
 
@@ -16,9 +17,11 @@ def main(arguments: Namespace) -> int:
 
         return run.main(arguments)
     registry = open_registry(request.settings, request.operators)
+    named = request.operators or tuple(filter(None, [request.cases]))
+    labels = named or default_names(registry, request.settings.ops_dir)
     sys.setswitchinterval(0.001)  # so that a key never waits long for a thread that is checking
     with terminal.opened(console.has_symbols(arguments.ascii), console.is_unicode()) as screen:
-        first = Snapshot(request.operators or ((request.cases,) if request.cases else tuple(registry)))
+        first = Snapshot(tuple(labels))
         screen.draw(frame.draw(first, *screen.size()).lines)
         from npubench.tui import main_loop  # after the first frame, because it brings NumPy
 

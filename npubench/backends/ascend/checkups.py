@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import shutil
-from typing import List, Optional
+from typing import List
 
 from npubench.backends import table
 from npubench.backends.ascend.asc_build import find_compiler
@@ -26,46 +26,45 @@ from npubench.profiling.diagnoses import INSTALL_OPS
 
 # One simulator was seen using 1.4 cores, and one npusim 7 GB.
 _CORES_A_JOB, _BYTES_A_JOB = 1.5, 7e9
-_TOOLS = {
-    "cmake": "",
-    "make": "",
-    "gawk": " (only release 9.0 needs it)",
-    "patch": " (only a package's build needs it)",
-    "dos2unix": " (only a package's build needs it)",
-}
+_NEEDED_TOOLS = ("cmake", "make")
+_OPTIONAL_TOOLS = {"gawk": "for release 9.0", "patch": "to build a package", "dos2unix": "to build a package"}
 
 
 def checkups(settings: Settings) -> List[Checkup]:
-    cann: Optional[Cann] = None
+    """Without CANN, nothing that depends on it gets a line."""
     try:
         cann = find_cann(settings)
-        lines = [Checkup("CANN", Health.OK, f"{cann.version or 'unknown version'} in {cann.home}")]
     except SideError as error:
-        missing = Checkup("CANN", Health.MISSING, "not found", INSTALL_CANN)
-        lines = [Checkup("CANN", Health.BROKEN, str(error)) if locate_script(settings) else missing]
+        if locate_script(settings):
+            return [Checkup("CANN", Health.BROKEN, str(error))]
+        use = f"for the card at {card_files()[0]}" if card_files() else "for Huawei's compiler and simulator"
+        return [Checkup("CANN", Health.OPTIONAL, f"{use}: {INSTALL_CANN}")]
+    lines = [Checkup("CANN", Health.OK, f"{cann.version or 'unknown version'} in {cann.home}")]
     lines += [_ops_package(cann), _simulator(cann, settings), _compiler(cann), _card(cann, settings)]
     present = present_checkouts(settings)
     for repository in REPOSITORIES.values():
         lines.append(_checkout(cann, settings, repository))
-        if repository == OPS_MATH or any(checkout.repository == repository for checkout in present):
+        if any(checkout.repository == repository for checkout in present):
             lines.append(_package(cann, settings, repository))
-    for tool, remark in _TOOLS.items():
-        path = shutil.which(tool, path=cann.environment.get("PATH") if cann else None)
-        missing = Checkup(tool, Health.MISSING, f"not found{remark}", f"sudo apt install {tool}")
-        lines.append(Checkup(tool, Health.OK, path) if path else missing)
-    return [*lines, _jobs()]
+    return [*lines, *(_tool(cann, tool) for tool in (*_NEEDED_TOOLS, *_OPTIONAL_TOOLS)), _jobs()]
 
 
-def _ops_package(cann: Optional[Cann]) -> Checkup:
-    if cann and cann.has_ops_package:
+def _tool(cann: Cann, tool: str) -> Checkup:
+    if path := shutil.which(tool, path=cann.environment.get("PATH")):
+        return Checkup(tool, Health.OK, path)
+    if tool in _OPTIONAL_TOOLS:
+        return Checkup(tool, Health.OPTIONAL, f"{_OPTIONAL_TOOLS[tool]}: sudo apt install {tool}")
+    return Checkup(tool, Health.MISSING, "not found", f"sudo apt install {tool}")
+
+
+def _ops_package(cann: Cann) -> Checkup:
+    if cann.has_ops_package:
         return Checkup("CANN operators", Health.OK, f"libraries in {cann.home / 'lib64'}")
-    detail = "the toolkit has none: ops-nn and all built-in kernels need them" if cann else "not found"
+    detail = "the toolkit has none: ops-nn and all built-in kernels need them"
     return Checkup("CANN operators", Health.MISSING, detail, INSTALL_OPS)
 
 
-def _simulator(cann: Optional[Cann], settings: Settings) -> Checkup:
-    if not cann:
-        return Checkup("simulator", Health.MISSING, "its libraries come with CANN", INSTALL_CANN)
+def _simulator(cann: Cann, settings: Settings) -> Checkup:
     try:
         return Checkup("simulator", Health.OK, f"libraries in {cann.require_simulator(settings.soc)}")
     except SideError as error:
@@ -73,35 +72,29 @@ def _simulator(cann: Optional[Cann], settings: Settings) -> Checkup:
         return Checkup("simulator", Health.BROKEN if is_needed else Health.MISSING, str(error))
 
 
-def _compiler(cann: Optional[Cann]) -> Checkup:
-    detail = "it comes with CANN"
+def _compiler(cann: Cann) -> Checkup:
     try:
-        if cann:
-            return Checkup("bisheng", Health.OK, find_compiler(cann))
+        return Checkup("bisheng", Health.OK, find_compiler(cann))
     except SideError as error:
-        detail = str(error)
-    return Checkup("bisheng", Health.MISSING, detail, INSTALL_CANN)
+        return Checkup("bisheng", Health.MISSING, str(error), INSTALL_CANN)
 
 
-def _card(cann: Optional[Cann], settings: Settings) -> Checkup:
-    problem = "none (only --npu card needs one)"
-    if cann:
-        try:
-            card = find_card(cann, settings)
-            return Checkup("Ascend card", Health.OK, f"{card.name} is device {card.number}, for --npu card")
-        except SideError as error:
-            problem = str(error) if card_files() else problem
-    elif card_files():
-        return Checkup("Ascend card", Health.MISSING, f"{card_files()[0]} is there, but CANN is not", INSTALL_CANN)
-    return Checkup("Ascend card", Health.MISSING, problem, "borrow one with --npu card --npu-via 'ssh HOST'")
+def _card(cann: Cann, settings: Settings) -> Checkup:
+    try:
+        card = find_card(cann, settings)
+    except SideError as error:
+        if card_files():
+            return Checkup("Ascend card", Health.MISSING, str(error))
+        return Checkup("Ascend card", Health.OPTIONAL, "for real times: borrow one by --npu card --npu-via 'ssh HOST'")
+    return Checkup("Ascend card", Health.OK, f"{card.name} is device {card.number}, for --npu card")
 
 
-def _checkout(cann: Optional[Cann], settings: Settings, repository: Repository) -> Checkup:
-    version = cann.version if cann else None
+def _checkout(cann: Cann, settings: Settings, repository: Repository) -> Checkup:
+    version = cann.version
     try:
         checkout = find_checkout(settings, repository)
     except MissingCheckout:
-        return Checkup(repository.name, Health.MISSING, "not found", repository.clone_line(version))
+        return Checkup(repository.name, Health.OPTIONAL, f"for its aclnn functions: {repository.clone_line(version)}")
     except SideError as error:
         return Checkup(repository.name, Health.BROKEN, str(error))
     release = checkout.release
@@ -111,16 +104,16 @@ def _checkout(cann: Optional[Cann], settings: Settings, repository: Repository) 
     return Checkup(repository.name, Health.OK, f"{release or 'unknown release'} in {checkout.path}", fix)
 
 
-def _package(cann: Optional[Cann], settings: Settings, repository: Repository) -> Checkup:
+def _package(cann: Cann, settings: Settings, repository: Repository) -> Checkup:
     subject = "custom package" if repository == OPS_MATH else f"{repository.name} package"
     try:
-        package = find_package(cann, settings, repository) if cann else None
+        package = find_package(cann, settings, repository)
     except SideError as error:
         return Checkup(subject, Health.BROKEN, str(error))
     fix = "run `build --npu simulator OP`, which builds and installs one"
     if not package:
-        fallback = "CANN's built-in kernels would run" if cann and cann.has_ops_package else "no aclnn function can run"
-        return Checkup(subject, Health.MISSING, f"none, so {fallback}" if cann else "not found", fix)
+        fallback = "CANN's built-in kernels would run" if cann.has_ops_package else "no aclnn function can run"
+        return Checkup(subject, Health.MISSING, f"none, so {fallback}", fix)
     place, kernels = f"{package.vendor} in {package.path}", package.kernels(settings.soc)
     if not kernels:
         return Checkup(subject, Health.MISSING, f"{place} has no kernel for {settings.soc}", f"check --soc, or {fix}")

@@ -8,15 +8,19 @@ from npubench.backends.cuda import toolkit
 from npubench.model.errors import SideError
 from npubench.model.settings import Settings
 
+_NO_CXX = Checkup("C++ compiler", Health.MISSING, "not found, so no kernel can run on the CPU", INSTALL_CXX)
+_NO_NVCC = Checkup("nvcc", Health.OPTIONAL, f"for a GPU: {toolkit.INSTALL_NVCC}")
+_NO_GPU = Checkup("driver and GPU", Health.OPTIONAL, "for CUDA's times: install NVIDIA's driver, or use --cuda-via")
+
 
 def checkups(settings: Settings) -> List[Checkup]:
-    def examine(subject: str, present: object, fix: str, describe: Callable[[], str]) -> Checkup:
-        if not present:
-            return Checkup(subject, Health.MISSING, "not found", fix)
+    def examine(absent: Checkup, is_present: object, describe: Callable[[], str]) -> Checkup:
+        if not is_present:
+            return absent
         try:
-            return Checkup(subject, Health.OK, describe())
+            return Checkup(absent.subject, Health.OK, describe())
         except SideError as error:
-            return Checkup(subject, Health.BROKEN, str(error))
+            return Checkup(absent.subject, Health.BROKEN, str(error))
 
     def describe_nvcc() -> str:
         nvcc = toolkit.find_nvcc(settings, None)
@@ -26,9 +30,8 @@ def checkups(settings: Settings) -> List[Checkup]:
         gpu = toolkit.find_gpu()
         return f"{gpu.name} ({gpu.architecture}), driver for CUDA {gpu.driver_cuda}"
 
-    install_driver = "sudo apt install nvidia-driver (Ubuntu: sudo ubuntu-drivers install), or use --cuda-via"
     return [
-        examine("C++ compiler", locate_cxx(), INSTALL_CXX, lambda: find_cxx().version),
-        examine("nvcc", toolkit.locate_nvccs(settings), toolkit.INSTALL_NVCC, describe_nvcc),
-        examine("driver and GPU", toolkit.has_driver(), install_driver, describe_gpu),
+        examine(_NO_CXX, locate_cxx(), lambda: find_cxx().version),
+        examine(_NO_NVCC, toolkit.locate_nvccs(settings), describe_nvcc),
+        examine(_NO_GPU, toolkit.has_driver(), describe_gpu),
     ]

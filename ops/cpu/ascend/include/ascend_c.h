@@ -15,6 +15,7 @@
 #include "api/elementwise.h"
 
 // Registers, and the C API.
+#include "api/registers.h"
 
 // SIMT, printing, the host's calls and high-level math.
 #include "api/debugging.h"

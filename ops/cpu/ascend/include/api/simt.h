@@ -1,6 +1,7 @@
 // SIMT: starting threads, and their barriers, warps, atomics and loads.
 #pragma once
 
+#include "copies.h"
 #include "../calls/simt.h"
 #include "simt_types.h"
 
@@ -40,11 +41,6 @@ __attribute__((no_sanitize_thread)) T exchanged(Meeting meeting, T value, uint32
   using Bits = Unsigned<sizeof(T)>;
   return bits_as<T>(Bits(meet_lanes(meeting, bits_as<Bits>(value), type_of<T>, operand, width)));
 }
-
-template <class T>
-struct Same {
-  using Type = T;
-};
 
 template <class T>
 inline constexpr Type scalar_type_of = type_of<T>;
@@ -102,7 +98,7 @@ NPUBENCH_BOTH_FORMS(NPUBENCH_REDUCTION, asc_reduce_min, WarpReduceMinSync, min)
 
 #define NPUBENCH_ATOMIC(name, operation)                                                            \
   template <class T>                                                                                \
-  T name(T* address, typename npubench_cpu::ascend::Same<T>::Type value) {                          \
+  T name(T* address, npubench_cpu::ascend::Same<T> value) {                                         \
     using namespace npubench_cpu::ascend;                                                           \
     return updated(#name, AtomicOperation::operation, __builtin_return_address(0), address, value); \
   }
@@ -119,8 +115,8 @@ NPUBENCH_BOTH_FORMS(NPUBENCH_ATOMIC, asc_atomic_exch, AtomicExch, exchange)
 #undef NPUBENCH_ATOMIC
 
 #define NPUBENCH_SWAP(name, operation)                                                                           \
-  template <class T, class Value = typename npubench_cpu::ascend::Same<T>::Type>                                 \
-  T name(T* address, typename npubench_cpu::ascend::Same<T>::Type expected, Value value) {                       \
+  template <class T, class Value = npubench_cpu::ascend::Same<T>>                                                \
+  T name(T* address, npubench_cpu::ascend::Same<T> expected, Value value) {                                      \
     using namespace npubench_cpu::ascend;                                                                        \
     return updated<T>(#name, AtomicOperation::operation, __builtin_return_address(0), address, value, expected); \
   }
@@ -138,11 +134,11 @@ __attribute__((always_inline)) inline T asc_ldcg(const T* address) {
   return *address;
 }
 template <class T>
-__attribute__((always_inline)) inline void asc_stcg(T* address, typename AscendC::engine::Same<T>::Type value) {
+__attribute__((always_inline)) inline void asc_stcg(T* address, AscendC::engine::Same<T> value) {
   *address = value;
 }
 template <class T>
-__attribute__((always_inline)) inline void asc_stwt(T* address, typename AscendC::engine::Same<T>::Type value) {
+__attribute__((always_inline)) inline void asc_stwt(T* address, AscendC::engine::Same<T> value) {
   *address = value;
 }
 

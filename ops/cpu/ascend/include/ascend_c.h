@@ -13,6 +13,15 @@
 // Calls on tensors.
 #include "api/copies.h"
 #include "api/elementwise.h"
+#include "api/operators.h"
+#include "api/rearranging.h"
+#include "api/reductions.h"
+#include "api/scalars.h"
+#include "api/selection.h"
+#include "api/sorting.h"
+#include "api/tensor_lists.h"
+#include "api/traits.h"
+#include "api/workspace.h"
 
 // Registers, and the C API.
 #include "api/registers.h"

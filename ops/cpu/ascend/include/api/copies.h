@@ -29,7 +29,7 @@ T value_of_bits(uint64_t bits) {
 
 // A parameter that converts its argument to T, and takes no part in deducing T.
 template <class T>
-using Same = std::common_type_t<T>;
+using Converted = std::common_type_t<T>;
 
 }  // namespace npubench_cpu::ascend
 

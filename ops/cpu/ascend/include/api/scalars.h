@@ -111,13 +111,13 @@ T ReadGmByPassDCache(const T* address) {
 }
 
 template <class T>
-void WriteGmByPassDCache(T* address, engine::Same<T> value) {
+void WriteGmByPassDCache(T* address, engine::Converted<T> value) {
   engine::store_uncached(address, engine::type_of<T>, engine::bits_of_value(value));
 }
 
 #define NPUBENCH_ATOMIC(Name, instruction)                                                                        \
   template <class T>                                                                                              \
-  T Name(T* address, engine::Same<T> value) {                                                                     \
+  T Name(T* address, engine::Converted<T> value) {                                                                \
     return engine::value_of_bits<T>(engine::update_atomically(#Name, engine::Instruction::instruction, address,   \
                                                               engine::type_of<T>, engine::bits_of_value(value))); \
   }
@@ -128,7 +128,7 @@ NPUBENCH_ATOMIC(AtomicExch, move)
 #undef NPUBENCH_ATOMIC
 
 template <class T>
-T AtomicCas(T* address, engine::Same<T> expected, engine::Same<T> value) {
+T AtomicCas(T* address, engine::Converted<T> expected, engine::Converted<T> value) {
   return engine::compare_and_swap(address, engine::type_of<T>, expected, value);
 }
 

@@ -25,10 +25,10 @@ inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
   return engine::given_user_workspace ? engine::given_user_workspace : workspace + engine::kSystemWorkspaceBytes;
 }
 
-#define NPUBENCH_FILL(Name, ...)                                                             \
-  template <class T>                                                                         \
-  void Name(const GlobalTensor<T>& dst, uint64_t count, engine::Same<T> value __VA_ARGS__) { \
-    engine::fill_global(#Name, engine::type_of<T>, dst.data, count, &value);                 \
+#define NPUBENCH_FILL(Name, ...)                                                                  \
+  template <class T>                                                                              \
+  void Name(const GlobalTensor<T>& dst, uint64_t count, engine::Converted<T> value __VA_ARGS__) { \
+    engine::fill_global(#Name, engine::type_of<T>, dst.data, count, &value);                      \
   }
 NPUBENCH_FILL(Fill, )
 NPUBENCH_FILL(InitGlobalMemory, )

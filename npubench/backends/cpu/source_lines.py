@@ -3,10 +3,13 @@
 An engine writes ` at <code 0xA,0xB>` for a call stack, innermost first. Each address lies inside its call.
 """
 
+import contextlib
 import os
 import re
 import shutil
 from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
 from typing import Dict, Iterable, List, Optional
 
 from npubench.system import paths, processes
@@ -38,7 +41,8 @@ def with_lines(binary: str, text: str) -> str:
     calls = {stack: [line for each in addresses for line in lines.get(each, [])] for stack, addresses in stacks.items()}
 
     def place(stack: str, message: str) -> str:
-        return _place(calls[stack], [calls[other] for other in _STACK.findall(message)])
+        others = [calls[other] for other in _STACK.findall(message)]
+        return _place(calls[stack], others) if len(stacks[stack]) > 1 else _place(calls[stack][:1], ())
 
     def translate(message: str) -> str:
         return _STACK.sub(lambda found: place(found[1], message), message)
@@ -46,16 +50,22 @@ def with_lines(binary: str, text: str) -> str:
     return "\n".join(map(translate, text.split("\n")))
 
 
-def _place(calls: List[Line], in_the_same_message: List[List[Line]]) -> str:
-    """The innermost line. A caller is named too where it tells two places of one message apart."""
+def _place(calls: List[Line], in_the_same_message: Iterable[List[Line]]) -> str:
+    """The innermost line, and its caller in the kernel: the one that tells it from the message's other place."""
     if not calls:
         return ""
+    callers = list(takewhile(lambda line: not _launches(line), calls[1:]))
     for other in in_the_same_message:
         if other[:1] == calls[:1]:
-            caller = next((mine for mine, theirs in zip(calls, other) if mine != theirs), None)
-            if caller:
-                return f" at {calls[0]} (called from {caller})"
-    return f" at {calls[0]}"
+            callers = [mine for mine, theirs in zip(callers, other[1:]) if mine != theirs] or callers
+    caller = next((line for line in callers if line != calls[0]), None)
+    return f" at {calls[0]} (called from {caller})" if caller else f" at {calls[0]}"
+
+
+def _launches(line: Line) -> bool:
+    with contextlib.suppress(OSError, IndexError):
+        return b"<<<" in Path(line.path).read_bytes().splitlines()[line.number - 1]
+    return False
 
 
 def lines_of(binary: str, addresses: Iterable[str]) -> Dict[str, List[Line]]:

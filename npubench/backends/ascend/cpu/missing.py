@@ -36,6 +36,7 @@ _UNKNOWN_NAMES = (
     r"undefined reference to [`'](?P<name>(?:acl|AscendC::|npubench_cpu::)[\w:]+)",
 )
 _NAME_OF_CANN = re.compile(r"AscendC\b|platform_ascendc\b|npubench_cpu\b|asc_|acl[a-zA-Z]|ACL_|__[a-z]")
+_STARTS_WITH_A_MACRO = re.compile(r"\s*\d+ \|\s*([A-Z]+(?:_[A-Z0-9]+)+)\(")
 _NO_SUCH_FORM = re.compile(r"no matching (?:member )?function for call to '(?:[\w:]+<[^(]*>::|\w+::)*(\w+)")
 
 
@@ -51,6 +52,9 @@ def explain(error: CompileError) -> Optional[str]:
     form = _NO_SUCH_FORM.search(error.cause)
     if form and ENGINES in error.details:  # the candidates are ours
         return _may_lack(f"a form of {form[1]} that takes these arguments", error)
+    macro = _STARTS_WITH_A_MACRO.match(error.details)
+    if macro and re.match(r"error: (?:expected|.* is not a type)", error.cause):  # how an unknown macro looks
+        return f"the CPU engine cannot build {error}. If {macro[1]} is a macro of Ascend C, {WHERE_IT_RUNS}"
     return None
 
 

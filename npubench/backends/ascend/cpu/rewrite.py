@@ -2,10 +2,10 @@
 
 import re
 from functools import partial
-from typing import Optional
+from typing import Dict, Optional
 
 from npubench.backends.cpu import rewriting
-from npubench.backends.cpu.rewriting import Edit, end_of, line_breaks, one_line, outer_tokens, statement_start
+from npubench.backends.cpu.rewriting import Edit, Rule, end_of, line_breaks, one_line, outer_tokens, statement_start
 
 _ENGINE = "::npubench_cpu::ascend"
 _SPACES = {
@@ -29,11 +29,12 @@ _ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas|decltype)\s*(?=\()")
 
 def to_cxx(text: str) -> str:
     # The first pass reads words that the second removes.
-    first_pass = {
+    first_pass: Dict[str, Rule] = {
         rewriting.LAUNCH: partial(rewriting.launch, f"{_ENGINE}::configure"),
         r"\b__global__\b": _kernel,
         r"\b__simd_vf__\b": _vector_function,
         r"\basc_(?:update_addr|create_iter)_reg_b(?:8|16|32)\s*\(": _address_register,
+        r"(?:\.|->)\s*(?:template\s+)?InitBuffer\s*\(": _name_the_buffer,
     }
     text = rewriting.rewrite(text, first_pass)
     return rewriting.rewrite(text, {_MEMORY: _memory, r"\b__(?:vector|cube)__\b": _drop, r"\b__mix__\b": _drop_call})
@@ -91,6 +92,15 @@ def _address_register(text: str, word: int, after: int) -> Edit:
         after,
         f"{_ENGINE}::offset_in_loops({{{', '.join(reversed(counters))}}}, {line_breaks(text[word:after])}",
     )
+
+
+def _name_the_buffer(text: str, word: int, inside: int) -> Edit:
+    """So that a fault can say "a buffer of out_queue"."""
+    first, *others = rewriting.split_at_commas(text[inside : end_of(text, inside - 1, ")") - 1])
+    name = re.sub(r"^this ?-> ?", "", one_line(first))
+    if not others or re.search(r'[{"\\]', name):
+        return inside, inside, ""
+    return inside, inside + len(first), f'({_ENGINE}::name_next_buffer("{name}"), {first})'
 
 
 def _memory(text: str, word: int, after: int) -> Edit:

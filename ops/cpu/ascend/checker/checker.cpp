@@ -28,16 +28,22 @@ void check(const Touch& touch) {
 uint32_t thread_actor(Use use, const void* code) {
   static struct {
     const void* code;
+    Use use;
     uint32_t actor;
   } known[1024];
   auto& entry = known[uintptr_t(code) % 1024];
-  if (entry.code != code || use == Use::update || actor_of(entry.actor).use != use) {
+  if (entry.code != code || entry.use != use) {
     const char* name = use == Use::read     ? "a thread's load"
                        : use == Use::update ? "a thread's atomic"
                                             : "a thread's store";
-    entry = {code, number_of({name, site_here(), Pipe::V, Form::pointer, use, true, nullptr})};
+    entry = {code, use, number_of({name, site_here(), Pipe::V, Form::pointer, use, true, nullptr})};
   }
   return entry.actor;
+}
+
+void leave_threads() {
+  finish_last_operation();
+  close_all_batches();
 }
 
 class Checker : public Observer {
@@ -47,8 +53,8 @@ class Checker : public Observer {
   void acquired(Pipe pipe, Signal signal) override { acquire_clock(pipe, signal); }
   void forgot(Signal signal) override { forget_clock(signal); }
   void barrier(Pipe pipe) override { pass_barrier(pipe); }
-  void function_ended() override { finish_last_operation(); }
-  void core_paused() override { finish_last_operation(); }
+  void function_ended() override { leave_threads(); }
+  void core_paused() override { leave_threads(); }
   void core_ended() override { finish_last_operation(); }
 
   void operation(const Operation& operation) override {
@@ -73,9 +79,17 @@ class Checker : public Observer {
 
   void thread_access(const Access& access, const void* code) override {
     finish_last_operation(access.use == Use::read);
-    const Touch touch = locate(thread_actor(access.use, code), access);
+    const uint32_t actor = thread_actor(access.use, code);
+    if (add_to_batch(actor, access)) {
+      ++accesses_checked;
+      if (access.use == Use::read && replay.is_running) hide_early_reads(locate(actor, access));
+      return;
+    }
+    close_batches(access);
+    const Touch touch = locate(actor, access);
     check(touch);
     if (touch.history) record(touch);
+    open_batch(touch);
   }
 
   std::vector<Touch> touches_;

@@ -58,6 +58,12 @@ void add_early_read(Cause cause, const Touch& write, size_t begin, size_t end, S
 void select_early_reads();
 void hide_early_reads(const Touch& read);
 
+// thread_batches.cpp. An access that cannot join a batch closes those of its lines, and is then checked by itself.
+bool add_to_batch(uint32_t actor, const Access& access);
+void close_batches(const Access& access);
+void open_batch(const Touch& touch);
+void close_all_batches();
+
 // undefined.cpp
 void check_defined(const Touch& touch);
 void check_registers(const Operation& operation);

@@ -201,8 +201,6 @@ void finish_thread_write() {
   suspect_read(doubtful_write.race);
 }
 
-void end_thread_accesses() {}
-
 void order_all_threads() {
   epoch = ++now;
   page_count = 0;

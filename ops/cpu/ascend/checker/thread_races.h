@@ -8,7 +8,6 @@ namespace npubench_cpu::ascend {
 // Just before the access. `is_exchange` marks an atomic exchange or compare-and-swap.
 void check_thread(void* memory, size_t bytes, Use use, const void* code, bool is_exchange = false);
 void finish_thread_write();  // when a thread pauses
-void end_thread_accesses();  // when the core leaves its threads
 
 void order_all_threads();
 void order_lanes(unsigned first_rank, uint32_t lanes);

@@ -33,6 +33,8 @@ struct Thread {
   Context context;
   unsigned stack;
   dim3 index;
+  unsigned accesses_in_turn;
+  bool has_announced_write;
   // To tell a loop that waits for another thread's store.
   const void* recent_addresses[4];
   unsigned address_count, repeated_reads;

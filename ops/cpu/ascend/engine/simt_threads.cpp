@@ -19,7 +19,7 @@ unsigned present_rank;
 namespace {
 
 constexpr unsigned kMostStacks = 24 << 10;  // each takes two of the 65,530 mappings that Linux gives a process
-constexpr unsigned kReadsOfAWait = 64, kIdleRoundsOfAHang = 2000;
+constexpr unsigned kAccessesOfATurn = 64, kReadsOfAWait = 32, kIdleRoundsOfAHang = 2000;
 
 struct Block {
   dim3 size, index, grid_size;
@@ -27,7 +27,7 @@ struct Block {
   const void* call;
   unsigned thread_count, warp_count;
   Context scheduler;
-  bool polls_global_memory;
+  bool has_polled, polls_global_memory;
   Warp warps[kMostThreads / kWarpSize];
   Thread threads[kMostThreads];
 };
@@ -63,6 +63,7 @@ __attribute__((noinline)) void resume(Warp& warp, unsigned lane) {
   if (warp.fresh >> lane & 1) start(thread);
   warp.fresh &= ~(1u << lane);
   warp.ready &= ~(1u << lane);
+  thread.accesses_in_turn = 0;
   present_thread = &thread;
   present_rank = &thread - block->threads;
   thread_index = thread.index;
@@ -73,13 +74,14 @@ __attribute__((noinline)) void resume(Warp& warp, unsigned lane) {
 
 // Until each lane has returned or is at a barrier, or one polls.
 void run_warp(Warp& warp) {
-  while (warp.ready) {
+  block->has_polled = false;
+  while (warp.ready && !block->has_polled) {
     for (uint32_t rest = warp.ready; rest;) {
       const unsigned lane = replay.is_reversed ? 31 - __builtin_clz(rest) : __builtin_ctz(rest);
       rest &= ~(1u << lane);
       resume(warp, lane);
     }
-    if (warp.ready || !warp.waiting) return;
+    if (warp.ready || !warp.waiting) continue;
     warp.ready = release_first_lanes(warp, warp.lanes - block->threads);
     warp.waiting &= ~warp.ready;
   }
@@ -124,7 +126,7 @@ void enter(Block& entered) {
 void wait_for_a_store(const Warp& polling, unsigned idle_rounds) {
   if (block->polls_global_memory) {
     Block& own = *block;
-    end_thread_accesses();
+
     let_other_cores_run();
     enter(own);
   } else if (idle_rounds == kIdleRoundsOfAHang) {
@@ -188,7 +190,6 @@ void run_block(dim3 size, dim3 index, dim3 blocks_in_grid, void (*run)(const voi
   const FunctionScope scope(Function::simt);
   enter(*own);
   run_warps();
-  end_thread_accesses();
 }
 
 }  // namespace
@@ -246,6 +247,18 @@ void follow_reads(const void* address) {
   if (++thread.repeated_reads % kReadsOfAWait) return;
   mark_position(thread, __builtin_frame_address(0));
   present_warp().ready |= present_bit();
+  block->has_polled = true;
+  pause();
+}
+
+// Lanes that stay close to each other use the same lines of memory, which makes the checker much faster.
+static void share_time(bool is_write) {
+  Thread& thread = *present_thread;
+  // A copy of a struct announces its store, then its load, and only then does both.
+  const bool may_be_in_copy = thread.has_announced_write && !is_write;
+  thread.has_announced_write = is_write;
+  if (++thread.accesses_in_turn < kAccessesOfATurn || may_be_in_copy) return;
+  present_warp().ready |= present_bit();
   pause();
 }
 
@@ -253,6 +266,7 @@ void on_thread_access(void* memory, size_t bytes, bool is_write, const void* cod
   const uintptr_t address = uintptr_t(memory);
   if (stacks.contains(address) || is_on_a_core_stack(address) || !bytes) return;
   if (address - uintptr_t(present_launch->call) < present_launch->call_bytes) return;
+  share_time(is_write);
   follow_reads(is_write ? nullptr : memory);
   check_thread(memory, bytes, is_write ? Use::write : Use::read, code);
 }

@@ -98,7 +98,7 @@ NPUBENCH_BOTH_FORMS(NPUBENCH_REDUCTION, asc_reduce_min, WarpReduceMinSync, min)
 
 #define NPUBENCH_ATOMIC(name, operation)                                                            \
   template <class T>                                                                                \
-  T name(T* address, npubench_cpu::ascend::Undeduced<T> value) {                                    \
+  T name(T* address, std::common_type_t<T> value) {                                                 \
     using namespace npubench_cpu::ascend;                                                           \
     return updated(#name, AtomicOperation::operation, __builtin_return_address(0), address, value); \
   }
@@ -115,8 +115,8 @@ NPUBENCH_BOTH_FORMS(NPUBENCH_ATOMIC, asc_atomic_exch, AtomicExch, exchange)
 #undef NPUBENCH_ATOMIC
 
 #define NPUBENCH_SWAP(name, operation)                                                                           \
-  template <class T, class Value = npubench_cpu::ascend::Undeduced<T>>                                           \
-  T name(T* address, npubench_cpu::ascend::Undeduced<T> expected, Value value) {                                 \
+  template <class T, class Value = std::common_type_t<T>>                                                        \
+  T name(T* address, std::common_type_t<T> expected, Value value) {                                              \
     using namespace npubench_cpu::ascend;                                                                        \
     return updated<T>(#name, AtomicOperation::operation, __builtin_return_address(0), address, value, expected); \
   }
@@ -134,11 +134,11 @@ __attribute__((always_inline)) inline T asc_ldcg(const T* address) {
   return *address;
 }
 template <class T>
-__attribute__((always_inline)) inline void asc_stcg(T* address, AscendC::engine::Undeduced<T> value) {
+__attribute__((always_inline)) inline void asc_stcg(T* address, std::common_type_t<T> value) {
   *address = value;
 }
 template <class T>
-__attribute__((always_inline)) inline void asc_stwt(T* address, AscendC::engine::Undeduced<T> value) {
+__attribute__((always_inline)) inline void asc_stwt(T* address, std::common_type_t<T> value) {
   *address = value;
 }
 

@@ -52,7 +52,7 @@ CAUSES = {
     "no_dynamic_shared_memory": ["past the end of the launch's 0 bytes of dynamic shared memory"],
     "null_pointer": ["null pointer", at("wrong.cuh", "null_pointer")],
     "fails_an_assert": ["block 2, thread 7: assert("],
-    "ptx": [f"inline PTX {at('wrong.cuh', 'mov.f32')}", "--cuda-via"],
+    "ptx": [f"inline PTX (cp.async.wait_all) {at('wrong.cuh', 'cp.async')}", "--cuda-via"],
     "host_pointer": ["not device memory", "host pointer"],
     "host_reads_the_device": [f"host code read out {at('wrong.cuh', 'out[1] += 1')}, which is device memory"],
     "cast_to_a_narrow_integer": [f"cast 128 to int8 {at('wrong.cuh', '(signed char)')}, which cannot hold it"],

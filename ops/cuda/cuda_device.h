@@ -34,7 +34,7 @@ constexpr Advice kAdvice[] = {
 
 // For InsufficientDriver, CallRequiresNewerDriver and UnsupportedPtxVersion.
 inline void check_driver(int error) {
-#ifdef __CUDACC__
+#ifndef NPUBENCH_CPU
   if (error != 35 && error != 36 && error != 222) return;
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)

@@ -4,7 +4,7 @@
 #include "numbers.h"
 
 // A C++ compiler ignores CUDA's pragma, and would keep a thread's vectors in memory.
-#ifdef __CUDACC__
+#ifndef NPUBENCH_CPU
 #define NPUBENCH_UNROLL _Pragma("unroll")
 #else
 #define NPUBENCH_UNROLL _Pragma("GCC unroll 8")

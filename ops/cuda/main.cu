@@ -35,6 +35,9 @@ inline int run(const Manifest& manifest, Launch launch_it, bool is_timed) {
   const auto work = [&] { launch_it(tensors.next_call(), stream); };
   timer.run_first(work);
   wait_for_kernels();
+#ifdef NPUBENCH_CPU
+  npubench_cpu::end_call();
+#endif
   const int findings = tensors.finish();
   if (call.output_count()) print_first_results(call.output(0));
   if (findings && !*manifest.report) fail("the kernel wrote outside its output: the lines above say where");
@@ -42,8 +45,11 @@ inline int run(const Manifest& manifest, Launch launch_it, bool is_timed) {
   for (int i = 0; i < call.input_count() + call.output_count(); ++i) traffic_bytes += call.tensors_[i].bytes();
   printf("TRAFFIC_BYTES=%zu\n", traffic_bytes);
   if (!is_timed || findings) return 0;
-  if (launch_it == launch)  // a macro's kernel keeps nothing between calls
+  if (launch_it == launch) {  // a macro's kernel keeps nothing between calls
+    puts("REPEATED=0");       // tells a call that never ends from a timing that takes too long
     check_later_calls(tensors, device_memory(), Timer::kRepeatsExactly, [&] { work(), wait_for_kernels(); });
+    puts("\nREPEATED=1");
+  }
   timer.time_kernel(work);
   tensors.release();
   timer.time_yardsticks(traffic_bytes);

@@ -8,7 +8,7 @@
 #include "../npubench.h"
 
 // The CPU converts float16 in software. A copy of that for each element would double the time of a build.
-#ifdef __CUDACC__
+#ifndef NPUBENCH_CPU
 #define NPUBENCH_HALF_CONVERSION __device__ __forceinline__
 #else
 #define NPUBENCH_HALF_CONVERSION __attribute__((noinline))
@@ -27,7 +27,7 @@ inline size_t clamped(size_t value, size_t least, size_t most) {
 inline int floor_log2(size_t value) { return value < 2 ? 0 : 1 + floor_log2(value / 2); }
 
 // fmaxf and fminf drop NaN; these keep it, in both argument orders.
-#if defined(__CUDACC__) && __CUDA_ARCH__ >= 800
+#if !defined(NPUBENCH_CPU) && __CUDA_ARCH__ >= 800
 __device__ inline float max_or_nan(float x, float y) {
   asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
   return x;

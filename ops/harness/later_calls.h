@@ -87,7 +87,8 @@ struct LaterCall {
         if (!differs(dtype, start + i, first + i, later + i)) continue;
         fprintf(stderr,
                 "\nERROR: on the same inputs, the first call gave %.9g at index %zu of %s, and the %s gave %.9g: "
-                "in each call of `launch`, set counters, outputs and scratch memory before you read them\n",
+                "in each call of `launch`, set counters, outputs, scratch memory and local variables before you read "
+                "them\n",
                 value_of(dtype, first + i), (at + i) / size_of(dtype), output.name(), name, value_of(dtype, later + i));
         exit(kKernelFaultExitCode);
       }

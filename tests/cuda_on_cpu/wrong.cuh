@@ -106,7 +106,7 @@ KERNEL(no_dynamic_shared_memory) {
 
 KERNEL(null_pointer) { ((float*)(size_t)ROW)[T] = OWN; }
 KERNEL(fails_an_assert) { assert(ROW < 2 || T < 7); }
-KERNEL(ptx) { asm volatile("mov.f32 %0, %1;" : "=f"(out[ROW]) : "f"(OWN)); }
+KERNEL(ptx) { asm volatile("cp.async.wait_all;"); }
 
 LAUNCHER(host_pointer) {
   const float on_host[kRows * kColumns] = {};

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Callable, Iterator, List, Mapping, Tuple
+from typing import Callable, Collection, Iterator, List, Mapping, Optional, Tuple
 
 LAUNCH = r"<<\s*<"
 Edit = Tuple[int, int, str]  # start, end, and what replaces that text
@@ -53,17 +53,26 @@ def end_of(text: str, start: int, wanted: str) -> int:
 
 
 def split_at_commas(text: str) -> List[str]:
-    """At the commas that are outside all brackets, a template's too."""
-    cuts, angles = [-1], 0
+    """At the commas that are outside all brackets, a template's too. A < that nothing closes is a comparison."""
+    cuts: List[int] = []
+    angles: List[int] = []  # for each open one, the number of cuts before it
     for token in outer_tokens(text, 0):
-        angles += {"<": 1, ">": -1}.get(token[0], 0)
-        if token[0] == "," and not angles:
+        around = text[token.start() - 1 : token.end() + 1]
+        if token[0] == ",":
             cuts.append(token.start())
-    return [text[start + 1 : end] for start, end in zip(cuts, [*cuts[1:], len(text)])]
+        elif token[0] == "<" and "<<" not in around and "<=" not in around:
+            angles.append(len(cuts))
+        elif token[0] == ">" and angles:
+            del cuts[angles.pop() :]
+    return [text[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(text)])]
 
 
 def line_breaks(text: str) -> str:
     return "".join(re.findall(r"\n#.*\n|\n", text))
+
+
+def without_line_breaks(text: str) -> str:
+    return re.sub(r"\n#.*\n|\n", " ", text)
 
 
 def one_line(text: str) -> str:
@@ -129,19 +138,47 @@ def _kernel_start(text: str, end: int) -> int:
             return first.start()
 
 
-def launch(configure: str, text: str, opening: int, inside: int) -> Edit:
-    """`k<<<a, b>>>(x)` becomes `configure("k", a lambda that calls k, a, b)(x)`."""
+def launch(
+    configure: str, text: str, opening: int, inside: int, references: Optional[Mapping[str, Collection[int]]] = None
+) -> Edit:
+    """`k<<<a, b>>>(x)` becomes `configure("k", a lambda that calls k, a, b)(x)`.
+
+    `references` has the parameters of each kernel that get the caller's object, through `address_of`, and not a copy.
+    """
     start = _kernel_start(text, opening)
     closer = re.compile(r">\s*>\s*>\s*(?:#.*\s*)*\(")
     closing = next(filter(None, (closer.match(text, token.start()) for token in outer_tokens(text, inside))))
     end = end_of(text, closing.end() - 1, ")")
-    arguments = split_at_commas(text[closing.end() : end - 1])
-    # The arguments are evaluated once, and copied. A copy of 0 or NULL would not convert to a pointer.
-    nulls = {i: one_line(each) for i, each in enumerate(arguments) if one_line(each) in ("0", "__null")}
-    names = [f"npubench_{i}" for i in range(len(arguments) if nulls else 0)]
-    parameters = ", ".join(f"const auto& {name}" for name in names) or "const auto&... npubench_all"
-    passed = ", ".join(nulls.get(i, name) for i, name in enumerate(names)) or "npubench_all..."
-    name = re.sub(r'[\\"]', "", one_line(text[start:opening]))
-    kernel = f"[=]({parameters}) {{ {text[start:opening]}({passed}); }}"
+    kernel, arguments = text[start:opening], text[closing.end() : end - 1]
+    by_reference = (references or {}).get(re.sub(r"\s*<.*", "", one_line(kernel)).rpartition("::")[2].strip(), ())
+    copied: List[str] = []
+    passed = [_passed(each, copied, i in by_reference) for i, each in enumerate(split_at_commas(arguments))]
+    name = re.sub(r'[\\"]', "", one_line(kernel))
     sizes = text[inside : closing.start()] + line_breaks(closing[0])
-    return start, closing.end(), f'{configure}("{name}", {kernel}, {sizes})('
+    if all(each.startswith("npubench_") for each in passed) or not arguments.strip():
+        call = f"[=](const auto&... npubench_all) {{ {kernel}(npubench_all...); }}"
+        return start, closing.end(), f'{configure}("{name}", {call}, {sizes})('
+    parameters = ", ".join(f"const auto& npubench_{i}" for i in range(len(copied)))
+    call = f"[=]({parameters}) {{ {kernel}({', '.join(passed)}); }}"
+    values = ", ".join(map(without_line_breaks, copied))
+    return start, end, f'{configure}("{name}", {call}, {sizes})({values}{line_breaks(arguments)})'
+
+
+def _passed(argument: str, copied: List[str], is_reference: bool = False) -> str:
+    """What the lambda passes for an argument. The values that the launch must evaluate, once, are added to `copied`.
+
+    A copy of 0 or NULL would not convert to a pointer, and a list in braces has no type to copy.
+    """
+    plain = one_line(argument)
+    if plain in ("", "0", "__null"):
+        return plain
+    if designated := re.fullmatch(r"(\.\w+ ?=)(.*)", plain):
+        return designated[1] + _passed(designated[2], copied)
+    if plain.startswith("{") and plain.endswith("}"):
+        items = (
+            each if re.fullmatch(r" ?-?[\d.]\d*\.?\d*f? ?", each) else _passed(each, copied)
+            for each in split_at_commas(plain[1:-1])
+        )
+        return f"{{{', '.join(items)}}}"
+    copied.append(f"::npubench_cpu::address_of({argument})" if is_reference else argument)
+    return f"{'*' if is_reference else ''}npubench_{len(copied) - 1}"

@@ -3,15 +3,16 @@
 import contextlib
 import math
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Dict, List, Optional, Sequence, Tuple
 
 from npubench.backends import manifest, routing, table
 from npubench.backends.build_cache import Built
 from npubench.backends.cpu import source_lines
-from npubench.backends.cpu.compiler import find_cxx, processor_name
+from npubench.backends.cpu.compiler import processor_name
 from npubench.backends.cuda import nvcc_variables, toolkit
 from npubench.backends.cuda.build import CHECKER, OWN_MAIN, PROGRAM, Builder
+from npubench.backends.cuda.cpu_toolkit import find_cpu_compiler
 from npubench.backends.cuda.output import OutputParser
 from npubench.backends.job import Job, Measurement, Plan
 from npubench.model.digest import digest
@@ -28,11 +29,20 @@ _MOST_FOR_THE_CHECKER = 1 << 24  # elements in a tensor
 _KERNEL_FAULT = 70  # the exit code, from ops/harness/guards.h
 
 
+@dataclass(frozen=True)
+class _Checked:
+    """What the build that checks each load and store found."""
+
+    notes: Tuple[str, ...] = ()
+    fault: Optional[str] = None
+    is_a_threads_fault: bool = False  # a FAIL even if the kernel gives no output; a crash or a refused launch is not
+
+
 class CudaBackend:
     def __init__(self, settings: Settings, plan: Plan) -> None:
         self._settings, self._name = settings, plan.backend
         self._gpu = toolkit.find_gpu() if plan.backend == table.GPU.name else None
-        self._compiler = toolkit.find_nvcc(settings, self._gpu) if self._gpu else find_cxx()
+        self._compiler = toolkit.find_nvcc(settings, self._gpu) if self._gpu else find_cpu_compiler(settings)
         self._builder = Builder(self._compiler)
         self.device: Optional[str] = self._gpu.name if self._gpu else processor_name()
         self.title = f"CUDA ({self.device})" if self._gpu else plan.title
@@ -143,32 +153,37 @@ class CudaBackend:
             raise SideError(f"{name} reports a time of {result.latency_us:g}, so no kernel ran: check its CUDA calls")
         return Measurement(result)
 
-    def _check_accesses(self, job: Job, checker: str, watch: Watch) -> Optional[str]:
-        """The fault, if the build that checks each load and store finds one."""
+    def _check_accesses(self, job: Job, checker: str, watch: Watch) -> _Checked:
         with scratch.scratch_folder() as folder:
             variables = manifest.write_manifest(replace(job, results={}), folder)
-            outcome, _ = self._start([checker], job, watch, NPUBENCH_UNTIMED="1", **variables)
+            outcome, parser = self._start([checker], job, watch, NPUBENCH_UNTIMED="1", **variables)
         error = None if outcome.code == 0 else self._error(checker, job, outcome)
         if isinstance(error, (SideSkipped, SideTimeout)):
             raise error
-        return str(error) if error else None
+        notes = tuple(source_lines.with_lines(checker, note) for note in parser.notes)
+        return _Checked(notes, str(error) if error else None, outcome.code == _KERNEL_FAULT)
 
     def _run_on_tensors(self, job: Job, built: Built, result: SideResult, watch: Watch) -> Measurement:
-        fault, notes, program = None, [], built.file(PROGRAM)
+        checked, program = _Checked(), built.file(PROGRAM)
         if built.has(CHECKER) and job.call.elements > _MOST_FOR_THE_CHECKER:
-            notes.append("races and stray reads were not looked for: that needs a size of 16M elements or less")
+            checked = _Checked(
+                ("races and stray reads were not looked for: that needs a size of 16M elements or less",)
+            )
         elif built.has(CHECKER):
-            fault = self._check_accesses(job, built.file(CHECKER), watch)
+            checked = self._check_accesses(job, built.file(CHECKER), watch)
+        fault, notes = checked.fault, list(checked.notes)
         with scratch.scratch_folder() as folder:
             variables = {**manifest.write_manifest(job, folder), **({"NPUBENCH_UNTIMED": "1"} if fault else {})}
             outcome, parser = self._start([program], job, watch, **variables)
             if outcome.code != 0 and not manifest.has_report(folder):
+                if checked.is_a_threads_fault:
+                    return Measurement(replace(result, notes=checked.notes), fault=fault)
                 raise SideError(fault) if fault else self._error(program, job, outcome)
             trespasses = manifest.read_report(folder)
         # The outputs are those of the first launch, so they can be checked whatever came after it.
         if outcome.code == _KERNEL_FAULT or (outcome.code != 0 and not parser.is_in_capture):
             error = self._error(program, job, outcome)
-            if outcome.code == _KERNEL_FAULT or not (self._gpu or outcome.timed_out):
+            if outcome.code == _KERNEL_FAULT or not self._gpu or (outcome.timed_out and parser.is_in_later_calls):
                 fault = fault or f"a later launch failed: {error}"
             else:
                 notes.append(f"the timing did not finish: {error}")
@@ -190,7 +205,7 @@ def build(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -
     if not kind.kernel_ending:
         return
     gpu = toolkit.find_gpu() if kind is table.GPU and toolkit.has_driver() else None
-    compiler = toolkit.find_nvcc(settings, gpu) if kind is table.GPU else find_cxx()
+    compiler = toolkit.find_nvcc(settings, gpu) if kind is table.GPU else find_cpu_compiler(settings)
     builder, named = Builder(compiler), {operator.name: operator for operator in operators}
     sources = {
         source: compile_options(named[name], settings.ops_dir)

@@ -5,12 +5,12 @@ import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Iterable, List
+from typing import Iterable, List, Union
 
 from npubench.backends import build_cache
 from npubench.backends.build_cache import Built, CachedBuild, Compiled, linked_folders, read_depfile
-from npubench.backends.cpu.compiler import Compiler
 from npubench.backends.cuda import cpu_build, nvcc_variables
+from npubench.backends.cuda.cpu_toolkit import CpuCompiler
 from npubench.backends.cuda.toolkit import Nvcc
 from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError
@@ -37,7 +37,7 @@ def _uses_macro(source: str) -> bool:
 
 
 class Builder:
-    def __init__(self, compiler: Compiler) -> None:
+    def __init__(self, compiler: Union[Nvcc, CpuCompiler]) -> None:
         self._compiler = compiler
         self._store = build_cache.default_store()
         self.links = os.path.dirname(self._store)
@@ -51,7 +51,7 @@ class Builder:
 
         def compile_it(folder: str) -> Compiled:
             watch.enter("build", f"{os.path.basename(source)} with {self._compiler.version}")
-            return self._compile(source, options, not _is_built_in(source) and not _uses_macro(source), folder, watch)
+            return self._compile(source, options, folder, watch)
 
         cached = self.cached(source, options)
         built = cached.current()
@@ -75,7 +75,7 @@ class Builder:
                 os.mkdir(f"{folder}/unit")
                 includes = "".join(f'#include "{os.path.basename(source)}"\n' for source in unit)
                 Path(folder, "unit/unit.cu").write_text(includes)
-                made = self._compile(f"{folder}/unit/unit.cu", _NO_OPTIONS, False, folder, watch)
+                made = self._compile(f"{folder}/unit/unit.cu", _NO_OPTIONS, folder, watch)
                 return Compiled(made.files, [path for path in made.dependencies if not path.startswith(folder)])
 
             build_cache.build_together(list(map(self.cached, unit)), compile_it)
@@ -88,14 +88,14 @@ class Builder:
             with contextlib.suppress(SideError), ThreadPoolExecutor(count) as pool:
                 list(pool.map(build, [stale[i::count] for i in range(count)]))
 
-    def _compile(self, source: str, options: CompileOptions, checked: bool, folder: str, watch: Watch) -> Compiled:
+    def _compile(self, source: str, options: CompileOptions, folder: str, watch: Watch) -> Compiled:
         if isinstance(self._compiler, Nvcc):
             main = self.cached(_MAIN).get(lambda scratch: self._nvcc(_MAIN, _NO_OPTIONS, scratch, watch, "-lib"), watch)
             os.symlink(main.file(PROGRAM), f"{folder}/main.a")
             made = self._nvcc(source, options, folder, watch, "main.a")
             program, checker, read = made.files[PROGRAM], None, [*made.dependencies, *main.dependencies]
         else:
-            cpu = cpu_build.build(self._compiler, source, options, folder, checked, watch, _MAIN)
+            cpu = cpu_build.build(self._compiler, source, options, folder, watch, _MAIN)
             program, checker, read = cpu.program, cpu.checker, list(cpu.dependencies)
         name = PROGRAM if _MAIN_MARK in Path(program).read_bytes() else OWN_MAIN
         return Compiled({name: program, **({CHECKER: checker} if checker else {})}, read)

@@ -1,17 +1,20 @@
 """Compiles CUDA source for the CPU, against ops/cpu/: a program to run, and one that checks each load and store."""
 
+import glob
 import os
 import re
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import List, Optional, Sequence, Tuple
 
 from npubench.backends import build_cache
 from npubench.backends.build_cache import Compiled
+from npubench.backends.cpu import rewriting
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINES, LINES, Steps
 from npubench.backends.cpu.compiler import Compiler
-from npubench.backends.cuda import cpu_missing, cpu_rewrite, nvcc_variables
+from npubench.backends.cuda import cpu_host_pass, cpu_missing, cpu_rewrite, nvcc_variables
+from npubench.backends.cuda.cpu_toolkit import CpuCompiler
 from npubench.model.compile_options import CompileOptions
 from npubench.system import paths
 from npubench.system.watch import Watch
@@ -19,7 +22,8 @@ from npubench.system.watch import Watch
 _ENGINE = os.path.join(ENGINES, "cuda")
 _HEADERS = os.path.join(_ENGINE, "include")
 _PREPROCESS = ("-DNPUBENCH_SEPARATE_MAIN", "-I", _HEADERS, "-I", paths.OPS, "-include", f"{_HEADERS}/cuda_runtime.h")
-_CHECKED = ("-O1", *LINES, "-fsanitize=thread,alignment,float-cast-overflow", *CHECKED_COPIES)
+_CHECKED = ("-O1", *LINES, "-fsanitize=thread,alignment,object-size,shift-exponent", *CHECKED_COPIES)
+_REWRITER = glob.glob(os.path.join(glob.escape(os.path.dirname(__file__)), "cpu_*.py"))
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,41 @@ class Built:
     dependencies: Tuple[str, ...]
 
 
+def _clamping_casts(compiler: Compiler) -> str:
+    """ops/cpu/cuda/include/device/casts.h says how g++ comes to clamp as a GPU does."""
+    return "-fno-strict-float-cast-overflow" if compiler.is_clang else "-fsanitize=float-cast-overflow"
+
+
+def _telling_volatile(compiler: Compiler) -> List[str]:
+    if compiler.major_version < 11:
+        return []
+    return ["-mllvm", "-tsan-distinguish-volatile"] if compiler.is_clang else ["--param=tsan-distinguish-volatile=1"]
+
+
 def _translate(steps: Steps, source: str, unit: str, own_flags: Sequence[str] = ()) -> List[str]:
+    """Writes the source as C++ to `unit`, and returns the files that this depends on."""
     # <math.h> brings in much of std::, which takes as long as all the rest. Only a source that uses std:: gets it.
     for lighter in (["-D_GLIBCXX_BITS_SPECFUN_H"], []):
-        read = steps.translate(source, unit, [*own_flags, *_PREPROCESS, *lighter], cpu_rewrite.to_cxx)
-        if not re.search(r"\bstd\b", Path(unit).read_text("latin-1").rpartition('/cuda_runtime.h" 2')[2]):
+        flags = ["-E", "-x", "c++", *own_flags, *_PREPROCESS, *lighter]
+        read = steps.run_listing(source, unit, *flags)
+        text = _text_of(unit)
+        if not re.search(r"\bstd\b", cpu_rewrite.after_prelude(text)):
             break
-    return [*read, __file__, cpu_rewrite.__file__]
+    own_files = (path for path in read if not path.startswith((os.path.join(paths.OPS, ""), "/usr/")))
+    if any(b"__CUDA_ARCH__" in Path(path).read_bytes() for path in own_files):
+        read += steps.run_listing(source, unit, *flags, "-DNPUBENCH_HOST_PASS")
+        text = cpu_host_pass.with_host_bodies(text, _text_of(unit))
+    Path(unit).write_bytes(cpu_rewrite.to_cxx(text).encode("latin-1"))
+    return [*read, *_REWRITER, rewriting.__file__]
+
+
+def _text_of(unit: str) -> str:
+    return Path(unit).read_bytes().decode("latin-1")
+
+
+def _has_own_launch(unit: str) -> bool:
+    """The kernels of the short forms and of the built-in operators are ours, and need no checker."""
+    return bool(re.search(r"\blaunch\b", cpu_host_pass.own_text(_text_of(unit))))
 
 
 def _library(steps: Steps, source: str) -> build_cache.Built:
@@ -49,25 +81,26 @@ def _library(steps: Steps, source: str) -> build_cache.Built:
     return steps.cached(source, "CUDA", compile_it)
 
 
-def build(
-    compiler: Compiler, source: str, options: CompileOptions, folder: str, checked: bool, watch: Watch, main: str
-) -> Built:
+def build(compiler: CpuCompiler, source: str, options: CompileOptions, folder: str, watch: Watch, main: str) -> Built:
     """`main` is a source that is compiled once, and linked where `source` has no main of its own."""
-    steps, shared = Steps(compiler, cpu_missing.explain, watch), [main, f"{_ENGINE}/engine.cpp"]
+    steps = Steps(Compiler(compiler.command, compiler.version), cpu_missing.explain, watch)
     unit, program, checker = (os.path.join(folder, name) for name in ("unit.ii", "program", "checker"))
 
-    def make(binary: str, flags: Sequence[str], parts: List[str]) -> List[str]:
-        steps.run(source, *flags, "-c", unit, "-o", f"{binary}.o")
+    def make(binary: str, flags: Sequence[str], *own_parts: "Future[build_cache.Built]") -> List[str]:
+        steps.run(source, *flags, _clamping_casts(compiler), "-c", unit, "-o", f"{binary}.o")
         if binary == checker:
             steps.hook_copies(f"{binary}.o")
-        built = [*(libraries[part].result() for part in parts), *core.result()]
+        built = [*(part.result() for part in (*own_parts, *parts)), *core.result()]
         return steps.link(source, [f"{binary}.o"], built, binary)
 
     with ThreadPoolExecutor() as pool:
-        parts = [f"{_ENGINE}/checker.cpp", *shared] if checked else shared
-        libraries = {part: pool.submit(_library, steps, part) for part in parts}
+        parts = [pool.submit(_library, steps, main), pool.submit(steps.library, [f"{_ENGINE}/engine.cpp"], ["-O2"])]
         core = pool.submit(steps.core)
-        read = _translate(steps, source, unit, [*options.flags, *nvcc_variables.preprocessor_flags()])
-        beside = pool.submit(make, checker, _CHECKED, parts) if checked else None
-        read += make(program, ["-O2"], shared) + (beside.result() if beside else [])
-    return Built(program, checker if checked else None, tuple(sorted(set(read))))
+        flags = [*options.flags, *nvcc_variables.preprocessor_flags(), *compiler.toolkit_flags(folder)]
+        read, beside = _translate(steps, source, unit, flags), None
+        if _has_own_launch(unit):
+            hooks = pool.submit(steps.library, [f"{_ENGINE}/checker.cpp"], ["-O2"])
+            beside = pool.submit(make, checker, [*_CHECKED, *_telling_volatile(compiler)], hooks)
+        read += make(program, ["-O2"]) + (beside.result() if beside else [])
+    files = {os.path.realpath(path) if path.startswith(f"{folder}/toolkit/") else path for path in read}
+    return Built(program, checker if beside else None, tuple(sorted(files)))

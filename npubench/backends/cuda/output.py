@@ -26,7 +26,7 @@ class OutputParser:
     def __init__(self) -> None:
         self.outputs: List[float] = []
         self.figures: Dict[str, float] = {}
-        self._notes: List[str] = []
+        self.notes: List[str] = []
         self._rest = b""
 
     def feed(self, data: bytes) -> None:
@@ -35,7 +35,7 @@ class OutputParser:
         text = lines.decode(errors="replace")
         if len(self.outputs) < SHOWN_OUTPUTS:
             self.outputs += map(float, _RESULT.findall(text)[: SHOWN_OUTPUTS - len(self.outputs)])
-        self._notes = list(dict.fromkeys(self._notes + _NOTE.findall(text)))[:_MOST_NOTES]
+        self.notes = list(dict.fromkeys(self.notes + _NOTE.findall(text)))[:_MOST_NOTES]
         self.figures.update(manifest.read_figures(text))
 
     @property
@@ -43,10 +43,14 @@ class OutputParser:
         """A `launch` that checks its CUDA calls ends the program there, if it cannot be captured."""
         return self.figures.get("CAPTURED") == 0 and "KERNEL_TIME_US" not in self.figures
 
+    @property
+    def is_in_later_calls(self) -> bool:
+        return self.figures.get("REPEATED") == 0
+
     def fill(self, result: SideResult) -> SideResult:
         self.feed(b"\n")
         figure = self.figures.get
-        notes = (*result.notes, *self._notes, *([_NOT_CAPTURED] if figure("CAPTURED") == 0 else []))
+        notes = (*dict.fromkeys((*result.notes, *self.notes)), *([_NOT_CAPTURED] if figure("CAPTURED") == 0 else []))
         result = replace(result, outputs=tuple(self.outputs), notes=notes)
         if figure("GRAPH_NODES") == 0:
             return replace(result, notes=(*notes, _OTHER_STREAM))

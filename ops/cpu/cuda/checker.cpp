@@ -1,5 +1,10 @@
 // The checker as one unit. It is compiled once, and linked to every program that checks.
 #include "checker/accesses.cpp"
+#include "checker/fences.cpp"
+#include "checker/history.cpp"
+#include "checker/hooks.cpp"
+#include "checker/host_variables.cpp"
+#include "checker/order.cpp"
 #include "checker/races.cpp"
-#include "checker/replays.cpp"
+#include "checker/suspicions.cpp"
 #include "checker/unwritten.cpp"

@@ -1,8 +1,12 @@
 // The engine as one unit. It is compiled once, and linked to every program.
 #include "engine/barriers.cpp"
+#include "engine/casts.cpp"
 #include "engine/device_queries.cpp"
 #include "engine/faults.cpp"
 #include "engine/global_memory.cpp"
 #include "engine/grid.cpp"
+#include "engine/kernels.cpp"
 #include "engine/shared_memory.cpp"
+#include "engine/streams.cpp"
+#include "engine/variables.cpp"
 #include "engine/warps.cpp"

@@ -1,15 +1,9 @@
-// Errors, events and the device's properties.
+// Errors and the device's properties.
 #include "engine.h"
 
 namespace npubench_cpu {
 
 cudaError_t last_error;
-
-int blocks_per_multiprocessor(int threads, size_t shared_bytes) {
-  const cudaDeviceProp device;
-  const int by_threads = min(device.maxBlocksPerMultiProcessor, device.maxThreadsPerMultiProcessor / max(threads, 1));
-  return shared_bytes ? min(by_threads, int(device.sharedMemPerMultiprocessor / shared_bytes)) : by_threads;
-}
 
 }  // namespace npubench_cpu
 
@@ -48,32 +42,13 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
     case cudaDevAttrComputeCapabilityMinor: *value = device.minor; break;
     case cudaDevAttrComputeMode: *value = device.computeMode; break;
     case cudaDevAttrClockRate: *value = device.clockRate; break;
+    case cudaDevAttrMaxBlocksPerMultiprocessor: *value = device.maxBlocksPerMultiProcessor; break;
+    case cudaDevAttrMaxRegistersPerBlock: *value = device.regsPerBlock; break;
+    case cudaDevAttrMaxRegistersPerMultiprocessor: *value = device.regsPerMultiprocessor; break;
+    case cudaDevAttrMaxBlockDimX: *value = device.maxThreadsDim[0]; break;
+    case cudaDevAttrMaxBlockDimY: *value = device.maxThreadsDim[1]; break;
+    case cudaDevAttrMaxBlockDimZ: *value = device.maxThreadsDim[2]; break;
     case cudaDevAttrIntegrated: *value = device.integrated; break;
   }
-  return cudaSuccess;
-}
-
-struct CUevent_st {
-  timespec recorded;
-};
-
-cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned) {
-  *event = new CUevent_st{};
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  delete event;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
-  clock_gettime(CLOCK_MONOTONIC, &event->recorded);
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventElapsedTime(float* elapsed_ms, cudaEvent_t start, cudaEvent_t end) {
-  const timespec from = start->recorded, to = end->recorded;
-  *elapsed_ms = (to.tv_sec - from.tv_sec) * 1e3 + (to.tv_nsec - from.tv_nsec) / 1e6;
   return cudaSuccess;
 }

@@ -1,10 +1,14 @@
-// Every fault and crash ends as one line, "ERROR: who: what", and exit code 1.
+// Every fault and crash ends as one line, "ERROR: who: what".
 #include <stdarg.h>
 
 #include "engine.h"
 
 namespace npubench_cpu {
 namespace {
+
+// A thread's fault is a FAIL. A crash, a refused call and what the engine lacks are an ERROR.
+constexpr int kFaultExitCode = 70, kErrorExitCode = 1;
+bool is_error;
 
 Text index_name(uint3 index, dim3 sizes) {
   if (sizes.z > 1) return format("(%u, %u, %u)", index.x, index.y, index.z);
@@ -13,12 +17,13 @@ Text index_name(uint3 index, dim3 sizes) {
 
 Text culprit() {
   if (!running.launch) return {};
-  if (!running.has_rank) return format("kernel %s: ", running.launch->kernel);
-  return format("kernel %s, block %s, thread %s: ", running.launch->kernel,
+  if (!running.has_rank) return format("kernel %s: ", running.launch->name);
+  return format("kernel %s, block %s, thread %s: ", running.launch->name,
                 index_name(running.range.block_index, running.range.grid).text, thread_name(running.rank).text);
 }
 
 void on_crash(const Crash& crash) {
+  is_error = true;
   const Text where = place(crash.code), what = describe_crash(crash, where);
   if (what.text[0]) fault("%s", what.text);
   if (stacks.contains(crash.address))
@@ -37,7 +42,7 @@ void fault(const char* pattern, ...) {
   vsnprintf(what, sizeof what, pattern, arguments);
   va_end(arguments);
   snprintf(line, sizeof line, "%s%s%s", culprit().text, what, observer ? observer->earlier_suspicion().text : "");
-  report_and_exit("ERROR", line, 1);
+  report_and_exit("ERROR", line, running.has_rank && !is_error ? kFaultExitCode : kErrorExitCode);
 }
 
 void fault_outside(const char* verb, uintptr_t address, size_t bytes, const void* code) {
@@ -49,11 +54,14 @@ void fault_outside(const char* verb, uintptr_t address, size_t bytes, const void
   } else if (const SharedVariable* variable = shared_variable_near(address)) {
     start = variable->start, end = start + variable->bytes;
     name = shared_name(*variable);
+  } else if (const Variable* whole = variable_at(address)) {
+    start = whole->start, end = start + whole->bytes;
+    name = format("%s %s", name_of(whole->space), whole->name);
   } else if (address < 1 << 20) {
     fault("%s through a null pointer%s", verb, place(code).text);
   } else {
-    fault("%s address %p%s, which is not device memory: it is far out of bounds, freed, or a host pointer", verb,
-          (void*)address, place(code).text);
+    fault("%s address %p%s, which is not device memory: it is far out of bounds, freed, or a host pointer or reference",
+          verb, (void*)address, place(code).text);
   }
   fault("%s %s%s, out of bounds", verb, describe_overrun(address, bytes, start, end, name.text).text, place(code).text);
 }
@@ -65,9 +73,12 @@ Text shared_name(const SharedVariable& variable) {
 
 void name_crashes() { handle_crashes(on_crash); }
 
+void refuse(const char* reason) { fault("%s", reason); }
+
 void trap() { fault("called __trap()%s", place(__builtin_return_address(0)).text); }
 
 void unsupported(const char* feature) {
+  is_error = true;
   fault("%s%s does not run on the CPU: use a GPU, here or with --cuda-via", feature,
         place(__builtin_return_address(0)).text);
 }

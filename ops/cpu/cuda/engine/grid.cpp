@@ -9,7 +9,7 @@ Stacks stacks(kMostThreads, 576 << 10);  // a GPU gives a thread at most 512 KiB
 Thread threads[kMostThreads];
 Thread* present_thread;
 const Observer* observer;
-Atomic atomic_access;
+AccessKind access_kind;
 
 namespace {
 
@@ -65,7 +65,7 @@ void run_lanes(unsigned w, unsigned ready) {
 void run_warps(unsigned first, unsigned paused) {
   for (unsigned w = 0; w < warp_count; ++w) {
     const unsigned present = first_lanes(thread_count - 32 * w);
-    warps[w] = {threads + 32 * w, present, present & ~first_lanes(first - 32 * w)};
+    warps[w] = {threads + 32 * w, present, present & ~first_lanes(first - 32 * w), 0, 0, false};
   }
   for (unsigned rank = paused ? first + 1 : first; rank < thread_count; ++rank)
     threads[rank].context = fresh_context(rank);
@@ -102,6 +102,8 @@ void refuse_bad_sizes(const Launch& launch) {
   if (thread_total < 1 || thread_total > kMostThreads || block.z > 64)
     fault("a block of (%u, %u, %u) threads is invalid: CUDA allows 1 to 1024 threads, and at most 64 in z", block.x,
           block.y, block.z);
+  if (const unsigned most = launch.kernel->most_threads; most && thread_total > most)
+    fault("a block of %g threads is invalid: its __launch_bounds__ allow %u", thread_total, most);
   if (!grid.x || !grid.y || !grid.z || grid.x > INT_MAX || grid.y > 65535 || grid.z > 65535)
     fault("a grid of (%u, %u, %u) blocks is invalid: CUDA allows 1 to 2147483647 in x, and 1 to 65535 in y and z",
           grid.x, grid.y, grid.z);
@@ -116,23 +118,36 @@ void blame(const Thread& thread) {
   running.has_rank = true;
 }
 
-void fence() {
-  if (observer) observer->fenced();
+void fence(AccessKind scope) {
+  if (observer) observer->fenced(scope);
+}
+
+void hand_to_device(const void* memory, size_t bytes) {
+  if (observer) observer->handed_to_device(memory, bytes);
+}
+
+void make_undefined(void* value, size_t bytes, const char* what) {
+  memset(value, observer ? observer->undefined_value_made(what, __builtin_return_address(0)) : fresh_byte, bytes);
+}
+
+void end_call() {
+  if (observer) observer->call_ended();
 }
 
 void run_grid(const Launch& launch) {
   if (running.launch) unsupported("a launch from inside a kernel");
   name_crashes();
   const dim3 grid = launch.grid, block = launch.block;
-  running = {&launch, {grid, block}};
+  running = {&launch, {grid, block, {}, {}, {}}, 0, false};
   refuse_bad_sizes(launch);
-  set_dynamic_shared(launch.dynamic_shared_bytes);
+  set_dynamic_shared(launch);
   thread_count = 0;
   for (unsigned z = 0; z < block.z; ++z)
     for (unsigned y = 0; y < block.y; ++y)
       for (unsigned x = 0; x < block.x; ++x) indices[thread_count++] = {x, y, z};
   warp_count = (thread_count + 31) / 32;
-  if (observer) observer->launch_started();
+  const Work work = start_work(launch.stream);
+  if (observer) observer->launch_started(work);
   for (unsigned z = 0; z < grid.z; ++z)
     for (unsigned y = 0; y < grid.y; ++y)
       for (unsigned x = 0; x < grid.x; ++x) {
@@ -140,7 +155,6 @@ void run_grid(const Launch& launch) {
         run_block();
       }
   running.has_rank = false;
-  if (observer) observer->launch_ended();
   running.launch = nullptr;
 }
 

@@ -6,6 +6,8 @@ namespace {
 
 constexpr char kHowToConverge[] = "Call it outside the branch, or give the mask of the lanes that take the branch";
 
+constexpr uint64_t kEachByte = 0x0101010101010101;
+
 bool is_barrier(Wait wait) { return wait == Wait::barrier || wait == Wait::counting_barrier; }
 
 int64_t combine(Wait wait, int64_t x, int64_t y) {
@@ -24,8 +26,9 @@ void answer_shuffle(Thread* lanes, unsigned group) {
     Thread& thread = lanes[lane];
     if (group >> thread.source_lane & 1) thread.answer = lanes[thread.source_lane].value;
     else if (observer)
-      thread.answer = observer->absent_lane_read(&thread - threads, thread.source_lane, thread.context.code);
-    else thread.answer = ~0ull;
+      thread.answer =
+          kEachByte * observer->absent_lane_read(&thread - threads, thread.source_lane, thread.context.code);
+    else thread.answer = kEachByte * fresh_byte;
   }
 }
 
@@ -37,8 +40,7 @@ void answer_match(Thread* lanes, unsigned group) {
 }
 
 void answer_all_alike(Thread* lanes, unsigned group, Wait wait) {
-  if (wait == Wait::ballot)
-    FOR_EACH_LANE(lane, group) lanes[lane].value <<= lane;
+  if (wait == Wait::ballot) FOR_EACH_LANE(lane, group) lanes[lane].value <<= lane;
   int64_t total = lanes[lowest(group)].value;
   FOR_EACH_LANE(lane, group & (group - 1)) total = combine(wait, total, lanes[lane].value);
   FOR_EACH_LANE(lane, group) lanes[lane].answer = wait == Wait::active_mask ? group : total;
@@ -58,7 +60,8 @@ unsigned release(Warp& warp, unsigned group) {
   else if (wait == Wait::match) answer_match(warp.lanes, group);
   else answer_all_alike(warp.lanes, group, wait);
   warp.waiting &= ~group;
-  if (observer && wait != Wait::active_mask) observer->lanes_met((warp.lanes - threads) / 32, group);
+  if (observer && wait != Wait::active_mask)
+    observer->lanes_met((warp.lanes - threads) / 32, group, wait == Wait::sync_warp);
   return group;
 }
 
@@ -119,8 +122,8 @@ __attribute__((noinline)) unsigned settle_diverged(Warp& warp, unsigned paused) 
   if (ready || !warp.waiting) return ready;
   // No other lane can run, so those at one __activemask() are all that will come.
   FOR_EACH_LANE(lane, warp.waiting)
-    if (warp.lanes[lane].stop.wait == Wait::active_mask)
-      return release(warp, lanes_at(warp, warp.waiting, warp.lanes[lane].stop));
+  if (warp.lanes[lane].stop.wait == Wait::active_mask)
+    return release(warp, lanes_at(warp, warp.waiting, warp.lanes[lane].stop));
   fault_stuck(warp);
 }
 

@@ -4,6 +4,8 @@
 
 #define NPUBENCH_CPU 1
 
+#include "device/macros.h"
+
 #include <assert.h>
 #include <limits.h>
 #include <math.h>
@@ -14,28 +16,16 @@
 #include <string.h>
 #include <time.h>
 
-// Kernels are often wholly inside `#if __CUDA_ARCH__ >= 700`, and the code that a GPU would run is the code to check.
-#define __CUDA_ARCH__ 900
-
-#define __global__
-#define __device__
-#define __host__
-#define __constant__
-#define __managed__
-#define __grid_constant__
-#define __noinline__
-#define __forceinline__ inline
-#define __launch_bounds__(...)
-#define __maxnreg__(...)
-#define __align__(bytes) __attribute__((aligned(bytes)))
-#define __builtin_assume(condition) ((void)0)
-// __shared__ is no macro: cpu_rewrite.py replaces each of its declarations.
-
 #include "device/arithmetic.h"
 #include "device/atomics.h"
 #include "device/bits.h"
+#include "device/casts.h"
+#include "device/kernel_calls.h"
 #include "device/launch.h"
 #include "device/loads.h"
+#include "device/packed_integers.h"
+#include "device/ptx.h"
+#include "device/rounding.h"
 #include "device/runtime_calls.h"
 #include "device/vectors.h"
 #include "device/waits.h"

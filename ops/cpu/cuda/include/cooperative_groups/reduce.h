@@ -5,15 +5,15 @@
 
 namespace cooperative_groups {
 
-#define NPUBENCH_COMBINER(name, result)                \
-  template <class T>                                   \
-  struct name {                                        \
-    T operator()(T x, T y) const { return result; }    \
+#define NPUBENCH_COMBINER(name, result)             \
+  template <class T>                                \
+  struct name {                                     \
+    T operator()(T x, T y) const { return result; } \
   };
 NPUBENCH_COMBINER(plus, x + y)
 NPUBENCH_COMBINER(less, y < x ? y : x)
 NPUBENCH_COMBINER(greater, x < y ? y : x)
-NPUBENCH_COMBINER(bit_and, x & y)
+NPUBENCH_COMBINER(bit_and, x& y)
 NPUBENCH_COMBINER(bit_or, x | y)
 NPUBENCH_COMBINER(bit_xor, x ^ y)
 #undef NPUBENCH_COMBINER

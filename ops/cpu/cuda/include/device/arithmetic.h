@@ -36,11 +36,17 @@ inline float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 
 // Newer C libraries have these. As templates, ours give way to them.
 template <class = void>
-double rsqrt(double x) { return 1 / sqrt(x); }
+double rsqrt(double x) {
+  return 1 / sqrt(x);
+}
 template <class = void>
-float rsqrtf(float x) { return rsqrt(x); }
+float rsqrtf(float x) {
+  return rsqrt(x);
+}
 template <class = void>
-float cospif(float x) { return sin(M_PI * (0.5 - fabs(remainder(double(x), 2.0)))); }
+float cospif(float x) {
+  return sin(M_PI * (0.5 - fabs(remainder(double(x), 2.0))));
+}
 
 template <class = void>
 float sinpif(float x) {
@@ -48,13 +54,6 @@ float sinpif(float x) {
   return turn == trunc(turn) ? copysignf(0, x) : sin(M_PI * turn);
 }
 
-inline float __fadd_rn(float x, float y) { return x + y; }
-inline float __fsub_rn(float x, float y) { return x - y; }
-inline float __fmul_rn(float x, float y) { return x * y; }
-inline float __fdiv_rn(float x, float y) { return x / y; }
-inline float __fmaf_rn(float x, float y, float z) { return fmaf(x, y, z); }
-inline float __frcp_rn(float x) { return 1 / x; }
-inline float __fsqrt_rn(float x) { return sqrtf(x); }
 inline float __frsqrt_rn(float x) { return rsqrtf(x); }
 inline double __dadd_rn(double x, double y) { return x + y; }
 inline double __dsub_rn(double x, double y) { return x - y; }
@@ -77,6 +76,12 @@ inline float fminf(float x, float y) {
   return y != y || (x == y && __builtin_signbit(x)) ? x : y;
 }
 
+namespace npubench_cpu {
+inline float keeping_nan(float (*choose)(float, float), float x, float y) {
+  return __builtin_isunordered(x, y) ? NAN : choose(x, y);
+}
+}  // namespace npubench_cpu
+
 // A later <cmath> adds nothing, so std:: gets the renamed functions here.
 namespace std {
 using ::fmaxf;
@@ -92,11 +97,14 @@ inline double min(float x, double y) { return fmin(double(x), y); }
 inline double max(double x, float y) { return fmax(x, double(y)); }
 inline double min(double x, float y) { return fmin(x, double(y)); }
 
-#define NPUBENCH_ORDER(X, Y)                          \
-  inline auto max(X x, Y y) { return x > y ? x : y; } \
-  inline auto min(X x, Y y) { return x < y ? x : y; }
-#define NPUBENCH_ORDERS(T) \
-  NPUBENCH_ORDER(T, T) NPUBENCH_ORDER(unsigned T, unsigned T) NPUBENCH_ORDER(T, unsigned T) NPUBENCH_ORDER(unsigned T, T)
+// Of a signed and an unsigned number, both count as unsigned.
+#define NPUBENCH_ORDER(Result, X, Y)                                                    \
+  inline Result max(X x, Y y) { return (Result)x > (Result)y ? (Result)x : (Result)y; } \
+  inline Result min(X x, Y y) { return (Result)x < (Result)y ? (Result)x : (Result)y; }
+#define NPUBENCH_ORDERS(T)                           \
+  NPUBENCH_ORDER(T, T, T)                            \
+  NPUBENCH_ORDER(unsigned T, unsigned T, unsigned T) \
+  NPUBENCH_ORDER(unsigned T, T, unsigned T) NPUBENCH_ORDER(unsigned T, unsigned T, T)
 NPUBENCH_ORDERS(int)
 NPUBENCH_ORDERS(long)
 NPUBENCH_ORDERS(long long)

@@ -29,25 +29,24 @@ inline int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
 inline int __double2loint(double x) { return __double_as_longlong(x); }
 inline double __hiloint2double(int high, int low) { return __longlong_as_double((uint64_t)high << 32 | (uint32_t)low); }
 
-#define NPUBENCH_TO_INTEGER(name, From, To)                                                   \
-  inline To name##_rn(From x) { return npubench_cpu::clamped_to<To>(__builtin_rint(x)); }     \
-  inline To name##_rz(From x) { return npubench_cpu::clamped_to<To>(__builtin_trunc(x)); }    \
-  inline To name##_ru(From x) { return npubench_cpu::clamped_to<To>(__builtin_ceil(x)); }     \
-  inline To name##_rd(From x) { return npubench_cpu::clamped_to<To>(__builtin_floor(x)); }
+#define NPUBENCH_TO_INTEGER(name, From, To)                                                        \
+  inline To name##_rn(From x) { return npubench_cpu::clamped_to<To>(__builtin_rint(double(x))); }  \
+  inline To name##_rz(From x) { return npubench_cpu::clamped_to<To>(__builtin_trunc(double(x))); } \
+  inline To name##_ru(From x) { return npubench_cpu::clamped_to<To>(__builtin_ceil(double(x))); }  \
+  inline To name##_rd(From x) { return npubench_cpu::clamped_to<To>(__builtin_floor(double(x))); }
 NPUBENCH_TO_INTEGER(__float2int, float, int)
 NPUBENCH_TO_INTEGER(__float2uint, float, unsigned)
 NPUBENCH_TO_INTEGER(__float2ll, float, long long)
 NPUBENCH_TO_INTEGER(__float2ull, float, unsigned long long)
 NPUBENCH_TO_INTEGER(__double2int, double, int)
+NPUBENCH_TO_INTEGER(__double2uint, double, unsigned)
 NPUBENCH_TO_INTEGER(__double2ll, double, long long)
+NPUBENCH_TO_INTEGER(__double2ull, double, unsigned long long)
 
-inline float __int2float_rn(int x) { return x; }
-inline float __uint2float_rn(unsigned x) { return x; }
-inline float __ll2float_rn(long long x) { return x; }
-inline float __ull2float_rn(unsigned long long x) { return x; }
-inline float __double2float_rn(double x) { return x; }
 inline double __int2double_rn(int x) { return x; }
+inline double __uint2double_rn(unsigned x) { return x; }
 inline double __ll2double_rn(long long x) { return x; }
+inline double __ull2double_rn(unsigned long long x) { return x; }
 
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
@@ -71,6 +70,19 @@ inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) {
   return ((uint64_t)high << 32 | low) >> by % 32;
 }
+
+inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned by) {
+  return by < 32 ? __funnelshift_l(low, high, by) : low;
+}
+
+inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned by) {
+  return by < 32 ? __funnelshift_r(low, high, by) : high;
+}
+
+inline int __hadd(int x, int y) { return (int64_t(x) + y) >> 1; }
+inline int __rhadd(int x, int y) { return (int64_t(x) + y + 1) >> 1; }
+inline unsigned __uhadd(unsigned x, unsigned y) { return (uint64_t(x) + y) >> 1; }
+inline unsigned __urhadd(unsigned x, unsigned y) { return (uint64_t(x) + y + 1) >> 1; }
 
 inline unsigned __brev(unsigned x) {
   unsigned reversed = 0;

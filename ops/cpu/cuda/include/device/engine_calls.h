@@ -8,6 +8,8 @@
 #include "../../../core/guarded_memory.h"
 #include "vectors.h"
 
+typedef struct CUstream_st* cudaStream_t;
+
 namespace npubench_cpu {
 
 // The threads from `first` up to `end`, in each dimension, of one block.
@@ -16,10 +18,23 @@ struct ThreadRange {
   uint3 block_index, first, end;
 };
 
-struct Launch {
-  const char* kernel;
+struct Configuration {
+  const char* name;  // of the kernel, as the launch spells it
   dim3 grid, block;
   size_t dynamic_shared_bytes;
+  cudaStream_t stream;
+};
+
+// One for each __global__ function, and for each instance of a template.
+struct Kernel {
+  const char* name;
+  unsigned most_threads;  // from __launch_bounds__, or 0
+  void (*launch_from_pointers)(const void* function, const Configuration&, void** arguments) = nullptr;
+  int allowed_dynamic_bytes = -1;  // from cudaFuncSetAttribute
+};
+
+struct Launch : Configuration {
+  const Kernel* kernel;
   // Runs the threads one after another, and stops after the first that had to wait.
   void (*run_threads)(const void* call, const ThreadRange&);
   const void* call;  // the kernel with its arguments
@@ -27,6 +42,12 @@ struct Launch {
 };
 
 void run_grid(const Launch& launch);
+
+// These bytes are about to reach a kernel. The checker looks for addresses of the host's among them.
+void hand_to_device(const void* memory, size_t bytes);
+
+// The outputs are complete: the checker judges whether they depend on an undefined value.
+void end_call();
 
 enum class Wait : unsigned char {
   returned,
@@ -68,14 +89,25 @@ __attribute__((always_inline)) inline void pass_on(Thread* thread) {
   switch_context(&thread->context, &next->context);
 }
 
-enum class Atomic : unsigned char { no, update, exchange };
-extern Atomic atomic_access;  // what the loads and stores in progress are part of
-void fence();
+enum class AccessKind : unsigned char { plain, is_volatile, atomic, block_atomic };
+extern AccessKind access_kind;  // what the loads and stores in progress are part of
+void fence(AccessKind scope);   // it reaches as far as an atomic of this kind
+
+// Fills a value that a GPU does not define. `what` completes "its results depend on".
+void make_undefined(void* value, size_t bytes, const char* what);
+
+// The rewriter calls this after each __device__, __constant__ and __managed__ variable. Without a name, it stands for
+// variables that the rewriter cannot name, such as those of a template.
+enum class Space { device, constant, managed };
+bool add_variable(const char* name, const volatile void* start, size_t bytes, Space space);
 
 void* shared_variable(const char* name, size_t bytes);
 void* dynamic_shared_memory();
+extern uintptr_t shared_window;  // PTX counts shared addresses from here
+bool is_shared(const void* memory);
 
 [[noreturn]] void trap();
+[[noreturn]] void refuse(const char* reason);
 [[noreturn]] void unsupported(const char* feature);
 
 }  // namespace npubench_cpu

@@ -1,0 +1,58 @@
+"""Finds the local variables of device code that get no first value. On the CPU they would often hold zero."""
+
+import re
+from typing import List
+
+from npubench.backends.cpu import rewriting
+
+_TYPE_WORDS = ("struct", "class", "union", "enum")
+# A statement that starts with one of these, or holds one, declares no plain local variable.
+_OTHER_WORDS = {
+    *("return", "goto", "break", "continue", "else", "do", "case", "default", "throw", "delete", "new", "asm"),
+    *("typedef", "using", "namespace", "operator", "static", "extern", "constexpr", *_TYPE_WORDS),
+    *("__shared__", "__device__", "__constant__", "__managed__"),
+}
+_ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas|decltype) \( \)")
+_NAME = r"[A-Za-z_]\w*"
+_DECLARATOR = rf"(?:\* |const |volatile |__restrict__ )*(?P<name>{_NAME})(?: \[ \])*(?P<value> [=(].*)?"
+_FIRST = re.compile(rf"(?:(?::: )?{_NAME} (?:< (?!<).* > )?(?::: (?=\w))?)+?(?<!:: ){_DECLARATOR}")
+_NEXT = re.compile(_DECLARATOR)
+
+
+def mark_unset(body: str) -> str:
+    """`float sum;` is followed by a call that fills `sum`. The body starts after its opening brace."""
+    pieces, done, start = [], 0, 0
+    enclosing = ["{"]  # each open bracket; "type" for the braces of a struct, and for all inside them
+    is_type = False
+    for token in rewriting.tokens(body, 0, len(body)):
+        word = token[0]
+        is_type |= word in _TYPE_WORDS
+        if word in "([{":
+            enclosing.append("type" if (word == "{" and is_type) or enclosing[-1] == "type" else word)
+        elif word in ")]}" and len(enclosing) > 1:
+            enclosing.pop()
+        elif word == ";" and enclosing[-1] == "{":
+            calls = "".join(f" ::npubench_cpu::leave_unset({name});" for name in _unset(body[start : token.start()]))
+            pieces += [body[done : token.end()], calls]
+            done = token.end()
+        if word in "{};":
+            start, is_type = token.end(), False
+    return "".join([*pieces, body[done:]])
+
+
+def _unset(statement: str) -> List[str]:
+    outlines = [
+        [token[0] for token in rewriting.outer_tokens(part, 0)] for part in rewriting.split_at_commas(statement)
+    ]
+    if any(_OTHER_WORDS.intersection(words) for words in outlines):
+        return []
+    first, *others = (_ATTRIBUTE.sub(_in_place_of, " ".join(words)) for words in outlines)
+    declared = _FIRST.fullmatch(" ".join(first.split()))
+    if not declared or "=" in first.partition(declared["name"])[0]:
+        return []
+    declarators = [declared, *map(_NEXT.fullmatch, others)]
+    return [found["name"] for found in declarators if found and not found["value"]] if all(declarators) else []
+
+
+def _in_place_of(attribute: "re.Match[str]") -> str:
+    return "Type" if attribute[0].startswith("decltype") else ""

@@ -22,7 +22,30 @@ _OF_BOTH = (
     "kernel_tiling/kernel_tiling.h",
     "securec.h",
 )
-OF_THE_KERNEL = (*_OF_BOTH, "kernel_operator_list_tensor_intf.h", "basic_api/kernel_operator_list_tensor_intf.h")
+_MATH = (
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atanh",
+    "cos",
+    "cosh",
+    "erf",
+    "log",
+    "sign",
+    "sin",
+    "sinh",
+    "tan",
+    "tanh",
+)
+OF_THE_KERNEL = (
+    *_OF_BOTH,
+    *(f"{library}/math/{name}.h" for library in ("adv_api", "lib") for name in _MATH),
+    "adv_api/pad/broadcast.h",
+    "basic_api/kernel_operator_list_tensor_intf.h",
+    "kernel_operator_intf.h",
+)
 OF_THE_HOST = (
     *_OF_BOTH,
     "error_util.h",

@@ -7,6 +7,8 @@ namespace AscendC {
 
 constexpr uint32_t ONE_BLK_SIZE = 32, DEFAULT_C0_SIZE = 32, VECTOR_REG_WIDTH = 256, ONE_REPEAT_BYTE_SIZE = 256;
 constexpr uint32_t TOTAL_UB_SIZE = (__NPU_ARCH__ == 2201 ? 192 : 248) * 1024, TOTAL_L1_SIZE = 512 * 1024;
+constexpr uint32_t BLOCK_CUBE = 16, ONE_REPEAT_FLOAT_SIZE = 64, ONE_REPEAT_HALF_SIZE = 128;
+constexpr uint16_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
 
 inline int64_t GetBlockIdx() { return engine::running_core("GetBlockIdx").block_index(); }
 inline int64_t GetBlockNum() { return engine::grid.blocks; }

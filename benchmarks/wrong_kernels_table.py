@@ -68,15 +68,23 @@ def online_softmax(start: str) -> str:
     return softmax("float n = max_nan(m, x); s = s * expf(m - n) + expf(x - n); m = n", start, add="")
 
 
+def row_scaled(divisor: str) -> str:
+    largest = "float m = 0; FOR(c, C) m = fmaxf(m, fabsf(X[r * C + c]))"
+    return f"ROWS {{ {largest}; FOR(c, C) OUT.set(r * C + c, X[r * C + c] / {divisor}); }}"
+
+
 def _entry(inputs: str, reference: str, fields: str) -> str:
     head = "import numpy as np\nfrom npubench import Input"
     return f"{head}\n{fields}\ninputs = lambda shape, dtype: {inputs}\nreference = {reference}\n"
 
 
 _X, _MATRIX = "{'x': Input(shape, dtype, (-4, 4))}", "shape = (78, 250)"
+_POWERS = "np.exp(x - x.max(-1, keepdims=True))"
 _COUNTS = "dict.fromkeys('xy', Input(shape, dtype, (-10**9, 10**9)))"
 USERS_ENTRIES = {
     "row_max": _entry(_X, "lambda x: x.max(-1)", _MATRIX),
+    "row_softmax": _entry(_X, f"lambda x: {_POWERS} / {_POWERS}.sum(-1, keepdims=True)", _MATRIX),
+    "row_scaled": _entry(_X, "lambda x: x / np.maximum(abs(x).max(-1, keepdims=True), 1e-12)", _MATRIX),
     "row_min": _entry(_X, "lambda x: x.min(-1)", _MATRIX),
     "abs_max": _entry(_X, "lambda x: abs(x).max(keepdims=True)", "shape = (10007,)"),
     "at_least": _entry(_COUNTS, "lambda x, y: (x >= y).astype('int32')", "dtypes = ['int32']"),
@@ -269,9 +277,19 @@ WRONG = {
         Kernel("abs", "EACH(fabsf(x)); OUT.set(-1, 0)"),
         Kernel("exp", "EACH(expf(x)); FOR(i, N) X.set(i, OUT[i])"),
     ),
+    "A row of a user's operator that is zero, shifted or masked": (
+        Kernel("row_softmax", softmax(largest="", start="0")),
+        Kernel("row_softmax", softmax(start="0")),
+        Kernel("row_softmax", online_softmax("-INFINITY")),
+        Kernel("row_max", total("s = fmaxf(s, x)", "-50")),
+        Kernel("row_scaled", row_scaled("m")),
+    ),
 }
 
 RIGHT = (
+    Kernel("row_softmax", softmax()),
+    Kernel("row_softmax", online_softmax("-3.40282347e38f")),
+    Kernel("row_scaled", row_scaled("fmaxf(m, 1e-12f)")),
     each("exp", "exp2f(x * 1.44269504f)"),
     each("exp2", "expf(x * 0.693147181f)"),
     each("exp", "(float)exp((double)x)"),

@@ -153,8 +153,8 @@ WIDE = GENERAL % "%s" + "\ndtypes = ['float32', 'float64', 'int32']"
             {"entry": "domain = [(0, 1)] * 3\nreference = lambda x, y, z: x * y * z"},
             0x7DDAA2AF,
         ),
-        ("mine", "float32", (13, 20), {"entry": WIDE % "(0, 3)"}, 0x7000864A),
-        ("mine", "float32", (13, 20), {"entry": WIDE % "(-3, 0)"}, 0x358F22DC),
+        ("mine", "float32", (13, 20), {"entry": WIDE % "(0, 3)"}, 0x5A242CE6),
+        ("mine", "float32", (13, 20), {"entry": WIDE % "(-3, 0)"}, 0xC777AECC),
         ("mine", "float64", (300,), {"entry": WIDE % "None"}, 0xF0975A80),
         ("mine", "int32", (13, 20), {"entry": WIDE % "None"}, 0x2424AC83),
         ("mine", "int32", (99,), {"entry": WIDE % "(0, 2**16)"}, 0xA15E9EB1),
@@ -209,8 +209,9 @@ def test_an_entrys_own_values_come_from_a_seeded_generator():
         Trial("mine", entry=GENERAL % "values=lambda chance: chance.random(3)").call  # noqa: B018
 
 
-def test_a_general_entry_gets_hard_values_only_inside_its_range():
+def test_a_general_entry_gets_single_hard_values_only_inside_its_range():
     (x,) = Trial("mine", shape=(78, 250), entry=GENERAL % "(-4, 4)").inputs
+    x = np.delete(x, range(13, 17), 0)  # see tests/checking/test_hard_rows.py
     assert not len(outside(x, -4, 4)) and (x == 0).sum() == 1 and (abs(x[0]) < 1e-4).sum() > 6
     assert abs(x[11]).max() < 2**-8 and x[8].max() <= 0 <= x[12].min() and x[7].std() > 2 and x[13].std() > 2
     assert (x[9:11].argmax(1).tolist(), x[9:11].argmin(1).tolist()) == ([249, 0], [0, 249])
@@ -219,8 +220,8 @@ def test_a_general_entry_gets_hard_values_only_inside_its_range():
     pair = "inputs = lambda shape, dtype: dict.fromkeys('xy', Input(shape, dtype))\nreference = np.add"
     x, y = Trial("mine", entry=pair).inputs
     assert {1 / 64, -5 / 8} <= set(x[x == y])
-    (x,) = Trial("mine", shape=(78, 250), entry=GENERAL % "(0.5, 2)").inputs
-    assert not len(outside(x, 0.5, 2))
+    (x,) = Trial("mine", shape=(78, 250), entry=GENERAL % "(0.5, 1)").inputs
+    assert not len(outside(x, 0.5, 1))
     (x,) = Trial("mine", entry=GENERAL % "(-4, 4)" + "\nhard_inputs = True").inputs
     assert np.isnan(x).any()
 

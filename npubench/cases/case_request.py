@@ -8,7 +8,7 @@ from typing import Iterator, List, Optional, Sequence, Tuple
 
 from npubench.cases.attributes import combinations, split_settings
 from npubench.cases.cell_values import parse_seeds
-from npubench.cases.sizes import sizes_of
+from npubench.cases.sizes import sizes_of, tail_sizes
 from npubench.model.call import Attributes
 from npubench.model.case import GENERATED_INPUTS, Case, InputChoice
 from npubench.model.dtypes import parse_dtype
@@ -34,6 +34,7 @@ class CaseRequest:
     range: Optional[Range] = None
     tensors: Tuple[InputChoice, ...] = ()
     variant: str = ""
+    is_size_optional: bool = False
     origin: CaseOrigin = CaseOrigin.FLAGS
 
     @staticmethod
@@ -71,6 +72,7 @@ def case_requests(
     seeds = parse_seeds(request.seed) if seed is None else [seed]
     for dtype in _dtypes_of(request.dtype):
         sizes = [size] if size else sizes_of(request.size, operator, dtype or operator.dtypes[0])
+        tails = tail_sizes(operator, dtype or operator.dtypes[0]) if "tails" in str(request.size).lower() else []
         for shape, own, number, name in product(sizes, attributes, seeds, _variants_of(operator, variant)):
             yield CaseRequest(
                 dtype=dtype,
@@ -83,5 +85,6 @@ def case_requests(
                 attributes=own,
                 range=request.range,
                 variant=name,
+                is_size_optional=shape in tails and not size,
                 origin=CaseOrigin.TABLE if request.cases else CaseOrigin.FLAGS,
             )

@@ -8,7 +8,7 @@ from typing import Any, Callable, Iterable, List, Optional
 
 from npubench.cases.case_request import CaseRequest
 from npubench.model.call import Attributes
-from npubench.model.case import Case, InputChoice
+from npubench.model.case import REFUSED_SIZE, Case, InputChoice
 from npubench.model.errors import UsageError
 from npubench.model.input import Input
 from npubench.model.operator import Operator
@@ -24,7 +24,14 @@ def make_case(operator: Operator, asked: CaseRequest, notify: Notify = lambda te
     case = Case("", operator.name, **{**vars(asked), **settled})
     case = _with_own_attributes(operator, case)
     if operator.inputs:
-        case = _with_inputs(operator, case, asked, notify)
+        try:
+            case = _with_inputs(operator, case, asked, notify)
+        except UsageError as error:
+            if not asked.is_size_optional:
+                raise
+            # What is wrong at the entry's own size too is no matter of the size.
+            make_case(operator, replace(asked, shape=None, is_size_optional=False))
+            case = replace(case, skipped=f"{REFUSED_SIZE}: {error}")
     return replace(case, name=_name(case))
 
 

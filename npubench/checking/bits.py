@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from npubench.checking import float8
 from npubench.model.dtypes import BFLOAT16, BOOL, DType
 
 Array = Any  # numpy.typing.NDArray cannot be subscripted on Python 3.8 with the oldest NumPy
@@ -31,9 +32,11 @@ def round_to(values: Array, dtype: DType) -> Array:
         ties = np.flatnonzero(wide.astype(np.uint16) == 0x8000)
         false_ties = ties[single[ties] != values[ties]]
         bits[false_ties] = (wide[false_ties] >> 16) + (abs(values[false_ties]) > abs(single[false_ties]))
+    elif dtype.is_float8:
+        bits = float8.bits_of(values.astype(np.float64), dtype)
     else:
         bits = values.astype(dtype.name).view(storage(dtype))
-    bits[np.isnan(values)] = dtype.infinity_bits | dtype.quiet_bit
+    bits[np.isnan(values)] = dtype.nan_bits
     return bits
 
 
@@ -44,7 +47,9 @@ def values_of(bits: Array, dtype: DType) -> Array:
 
 
 def natural(bits: Array, dtype: DType) -> Array:
-    """The values in the smallest NumPy type that holds them: float32 for bfloat16."""
+    """The values in the smallest NumPy type that holds them: float32 for bfloat16 and float8."""
+    if dtype.is_float8:
+        return float8.as_float32(bits, dtype)
     if dtype is BFLOAT16:
         return (bits.astype(np.uint32) << np.uint32(16)).view(np.float32)
     return bits != 0 if dtype is BOOL else bits.view(dtype.name)
@@ -55,30 +60,50 @@ def magnitude(bits: Array, dtype: DType) -> Array:
 
 
 def is_nan(bits: Array, dtype: DType) -> Array:
+    if not dtype.has_infinity:
+        return magnitude(bits, dtype) == dtype.nan_bits
     return (magnitude(bits, dtype) > dtype.infinity_bits) & dtype.is_float
+
+
+def is_subnormal(bits: Array, dtype: DType) -> Array:
+    return (magnitude(bits, dtype) > 0) & (magnitude(bits, dtype) < 1 << dtype.fraction_bits)
 
 
 def is_marker(bits: Array, dtype: DType) -> Array:
     """Any integer may be a result, so none counts."""
-    if not dtype.is_float:
-        return (bits == dtype.marker) & (dtype is BOOL)
+    if dtype is BOOL or not dtype.has_marker:
+        return (bits == dtype.marker) & dtype.has_marker
     return (bits & (dtype.sign_bit - 1 - dtype.quiet_bit)) == dtype.marker
 
 
 def is_unwritten(bits: Array, right_bits: Array, dtype: DType) -> Array:
     """Where NaN is right, a quiet one is no marker: a library may make its NaN from the bits of the input."""
-    if not (dtype.is_float or dtype is BOOL):
+    if not dtype.has_marker:
         return bits == unlike(right_bits, dtype)
     return is_marker(bits, dtype) & ((magnitude(bits, dtype) == dtype.marker) | ~is_nan(right_bits, dtype))
 
 
 def unlike(bits: Array, dtype: DType) -> Array:
-    """What an integer output starts as: far from the right values, whatever those are."""
+    """What an output without a marker starts as: far from the right values, whatever those are."""
+    if dtype.is_float8:
+        may_be_nan = magnitude(bits, dtype) >= dtype.nan_bits - 1  # a cast need not saturate
+        return np.where(may_be_nan, 1, dtype.marker).astype(storage(dtype))
     return bits ^ storage(dtype).type(dtype.marker)
 
 
 def without_subnormals(values: Array, dtype: DType) -> Array:
-    return np.where(abs(values) < dtype.min_normal, np.copysign(0.0, values), values) if dtype.is_float else values
+    if dtype.is_float8 or not dtype.is_float:  # a wider type holds float8's subnormals as normal numbers
+        return values
+    return np.where(abs(values) < dtype.min_normal, np.copysign(0.0, values), values)
+
+
+def typical_size(values: Array) -> float:
+    """Of those that are finite and not zero. Near zero, a median alone could be all cancellation."""
+    sizes = np.sort(abs(values[np.isfinite(values) & (values != 0)].astype(np.float64)))
+    if not len(sizes):
+        return 0.0
+    median, upper_quartile = sizes[len(sizes) // 2], sizes[len(sizes) * 3 // 4]
+    return float(min(upper_quartile, max(median, 1)))
 
 
 def ulp_distance(one: Array, other: Array, dtype: DType) -> Array:

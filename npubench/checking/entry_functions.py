@@ -11,11 +11,11 @@ from npubench.checking.bits import Array
 from npubench.checking.generated import Noise, ends_of, ordinary_values
 from npubench.model.case import Case
 from npubench.model.dtypes import DTYPES
-from npubench.model.errors import SideError, SideTimeout
+from npubench.model.errors import EntryError, SideError, SideTimeout
 from npubench.model.input import Input
 from npubench.model.operator import NAME, Operator
 from npubench.model.origin import OperatorOrigin
-from npubench.model.shapes import Shape
+from npubench.model.shapes import Shape, format_shape
 from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, attributes_of, flattened, invoke, parameter_names
 from npubench.operators.entry_values import WrongParameters
 from npubench.system.watch import Watch
@@ -29,6 +29,7 @@ class EntryFunctions:
         self.arguments, self.attributes = arguments_of(operator, case), attributes_of(operator, case)
         self.inputs: Dict[str, Input] = dict(flattened(self.arguments))
         self.timeout_s = timeout_s or ENTRY_TIMEOUT_S + case.elements / 1e6
+        self.float8_outputs: Dict[str, str] = {}  # the dtypes of those that the reference has rounded itself
         self._is_elementwise: Optional[bool] = None
 
     @property
@@ -73,14 +74,37 @@ class EntryFunctions:
             raise self.error(f'the {field} returned a tuple: name its outputs, as in {{"y": y, "rstd": rstd}}')
         results = {}
         for name, value in flattened({name: _listed(value) for name, value in named.items()}):
+            if value.dtype.name in DTYPES and DTYPES[value.dtype.name].is_float8:
+                self.float8_outputs[name] = value.dtype.name
+            value = _in_numpys_types(value)
             if value.dtype.kind not in "fiub" or not value.size:
                 found = "an empty array" if not value.size else repr(value.tolist())[:40]
                 raise self.error(f"the {field} returned {found} for {name}: return an array of real numbers")
             results[name] = value.astype(np.float64, copy=False) if value.dtype.kind == "f" else value
         return results
 
+    def evaluate_as_given(self, arrays: Mapping[str, Array], watch: Watch) -> Dict[str, Array]:
+        """The reference in the arrays' own precision, also where that is the entry's `pytorch` function."""
+        if self.operator.reference:
+            return self.evaluate(arrays, watch)
+        from npubench.operators.pytorch.reference import results_as_given  # late: few entries need it
+
+        return results_as_given(self.operator, self.nested(arrays), self.attributes, self.timeout_s, watch)
+
+    def own_values(self, name: str, watch: Watch) -> Array:
+        """What an input's `values` function gives, flat."""
+        given = self.inputs[name]
+        assert given.values
+        chance = np.random.default_rng([self.case.seed % 2**64, list(self.inputs).index(name)])
+        returned = self.run(given.values, [chance], watch, shape=given.shape, range=given.range)
+        values = _in_numpys_types(np.asarray(returned))
+        if values.dtype.kind not in "fiub" or values.size != math.prod(given.shape):
+            found = f"{values.size:,} of {values.dtype}"
+            raise self.error(f"`values` of {name} returned {found}: return real numbers, {format_shape(given.shape)}")
+        return values.ravel()
+
     def error(self, text: str) -> SideError:
-        return SideError(f"{os.path.basename(self.operator.entry_path)}: {text}" if self.operator.python else text)
+        return EntryError(f"{os.path.basename(self.operator.entry_path)}: {text}" if self.operator.python else text)
 
     def is_elementwise(self, watch: Watch) -> bool:
         if self._is_elementwise is None:
@@ -153,6 +177,11 @@ class EntryFunctions:
             raise
         except SideError:
             return {}
+
+
+def _in_numpys_types(values: Array) -> Array:
+    is_of_ml_dtypes = values.dtype.name.startswith(("bfloat16", "float8"))
+    return values.astype(np.float32) if is_of_ml_dtypes else values
 
 
 def _listed(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The hard values that a default tensor holds beside its ordinary ones."""
+"""The single hard values that a default tensor holds among its ordinary ones."""
 
 import math
 from functools import lru_cache
@@ -9,21 +9,48 @@ import numpy as np
 from npubench.checking.bits import Array, round_to, values_of
 from npubench.checking.generated import Noise, ends_of, ordinary_values
 from npubench.model.accuracy import Accuracy
-from npubench.model.dtypes import BOOL, DTYPES, DType
+from npubench.model.dtypes import DTYPES, DType
 from npubench.model.input import Input
 from npubench.operators.edge_values import core_values, edge_values
 
 MOST = 1000
-_FIRST, _STRIDE, _TAIL = 8, 3, 32  # they lie near the start, so a large tensor takes no longer to check or to run
+# They lie near the start, so a large tensor takes no longer to check. An odd step reaches every lane of a vector.
+_FIRST_PLACE, _STEP, _ORDINARY_TAIL = 8, 3, 32
+_NEAR_ONE = slice(800, 896)  # of the magnitudes. Those after it are the first to give way to edge values
+_EVERYDAY_EXPONENTS = np.arange(-14, 10)
 
 
 def places(elements: int) -> Array:
-    """At most a quarter of them. An odd stride reaches every lane of a vector."""
-    return _FIRST + _STRIDE * np.arange(min(max(elements - _FIRST - _TAIL, 0) // 4, MOST))
+    """Where the hard values go. They fill at most a quarter of a tensor."""
+    room = max(elements - _FIRST_PLACE - _ORDINARY_TAIL, 0)
+    return _FIRST_PLACE + _STEP * np.arange(min(room // 4, MOST))
 
 
 def as_array(values: Sequence[float], dtype: DType) -> Array:
     return np.array(values, np.float64 if dtype.is_float else np.int64)
+
+
+@np.errstate(all="ignore")
+def across_the_dtype(inputs: Sequence[Input], accuracy: Accuracy, seed: int) -> List[Array]:
+    """Values for each input, the most telling first. Values at the same position meet in one element."""
+    index, columns = np.arange(MOST), []
+    of_first_input = _magnitudes(DTYPES[inputs[0].dtype], seed, 0)
+    for number, given in enumerate(inputs):
+        dtype = DTYPES[given.dtype]
+        ordinary = ordinary_values(given, index, Noise(seed, number, 1))
+        values = _magnitudes(dtype, seed, number)
+        if len(inputs) == 1:
+            edges = as_array(edge_values(dtype, accuracy.edges), dtype)
+        else:
+            edges = _member_of_each_pair(dtype, number)
+            # In each five, one hard value of the first input meets an ordinary one of the second, and the reverse.
+            values = np.where(index % 5 == number % 2, ordinary, values)
+            if number and dtype.is_float:
+                values = _related_to(of_first_input, values, ordinary, dtype)
+        values = values_of(round_to(np.concatenate([edges, values])[:MOST], dtype), dtype)
+        is_past_the_limit = np.isfinite(values) & (abs(values) > accuracy.input_limit)
+        columns.append(np.where(is_past_the_limit, ordinary, values))
+    return columns
 
 
 @lru_cache(maxsize=64)
@@ -31,40 +58,41 @@ def _magnitudes(dtype: DType, seed: int, number: int) -> Array:
     """Every power of two with both signs, more of those in everyday use, and values that approach 1 and -1."""
     index, noise = np.arange(MOST), Noise(seed, number, 1)
     if not dtype.is_float:
-        shifts = 64 - 8 * dtype.size_bytes + index % (8 * dtype.size_bytes)
-        return noise.wide_bits(index).view(np.int64) >> shifts
-    every = np.arange(1 - dtype.max_exponent - dtype.fraction_bits, dtype.max_exponent + 1)
-    every = every[:: 1 + len(every) // 300]
-    exponents = np.resize(np.concatenate([every, *[np.arange(-14, 10)] * 10]), MOST // 2).repeat(2)
-    values = np.ldexp(1 + noise(index) * (1 - dtype.epsilon), exponents)
-    steps = np.ldexp(1 + noise(index[:96], 1), -2 - index[:96] // 4 % dtype.fraction_bits)
-    values[800:896] = 1 + steps * (1 - (index[:96] & 2))
-    shuffled = np.argsort(noise(index, 2) + (index >= 896), kind="stable")  # the last ones give way to edge values
-    return (values * (1 - 2 * (index & 1)))[shuffled]
+        width = 8 * dtype.size_bytes
+        return noise.wide_bits(index).view(np.int64) >> (64 - width + index % width)
+    every_exponent = np.arange(1 - dtype.max_exponent - dtype.fraction_bits, dtype.max_exponent + 1)
+    every_exponent = every_exponent[:: 1 + len(every_exponent) // 300]  # float64 has too many
+    exponents = np.concatenate([every_exponent, np.tile(_EVERYDAY_EXPONENTS, 10)])
+    once_for_each_sign = np.resize(exponents, MOST // 2).repeat(2)
+    values = np.ldexp(1 + noise(index) * (1 - dtype.epsilon), once_for_each_sign)
+    values[_NEAR_ONE] = _near_one(_NEAR_ONE.stop - _NEAR_ONE.start, dtype, noise)
+    values[1::2] *= -1
+    comes_last = index >= _NEAR_ONE.stop
+    return values[np.argsort(noise(index, 2) + comes_last, kind="stable")]
 
 
-@np.errstate(all="ignore")
-def across_the_dtype(inputs: Sequence[Input], accuracy: Accuracy, seed: int) -> List[Array]:
-    """A column of values for each input, the most telling first. The columns' rows meet in one element."""
-    index, columns, first = np.arange(MOST), [], None
-    for number, given in enumerate(inputs):
-        dtype, noise = DTYPES[given.dtype], Noise(seed, number, 1)
-        values, ordinary = _magnitudes(dtype, seed, number), ordinary_values(given, index, noise)
-        first = values if first is None else first
-        if len(inputs) == 1:
-            edges = as_array(edge_values(dtype, accuracy.edges), dtype)
-        else:
-            core = as_array(core_values(dtype), dtype)
-            pairs = np.indices((len(core), len(core))).reshape(2, -1)
-            pairs = pairs[:, np.argsort(pairs.max(0), kind="stable")]
-            edges = core[(pairs[number % 2] + number // 2 * pairs.sum(0)) % len(core)]
-            values = np.where(index % 5 == number % 2, ordinary, values)
-            if number and dtype.is_float:  # of one size with the first input, equal, opposite and a step apart
-                factors = np.array([1, -1, 1 + dtype.epsilon, -1 + dtype.epsilon])[index // 5 % 4]
-                values = np.select([index % 5 == 2, index % 5 == 3], [first * factors, first * ordinary / 8], values)
-        values = values_of(round_to(np.concatenate([edges, values])[:MOST], dtype), dtype)
-        columns.append(np.where(np.isfinite(values) & (abs(values) > accuracy.input_limit), ordinary, values))
-    return columns
+def _near_one(count: int, dtype: DType, noise: Noise) -> Array:
+    """In each four, two lie above 1 and two below. From four to four, the distance halves."""
+    index = np.arange(count)
+    distances = np.ldexp(1 + noise(index, 1), -2 - index // 4 % dtype.fraction_bits)
+    return np.where(index % 4 < 2, 1 + distances, 1 - distances)
+
+
+def _member_of_each_pair(dtype: DType, number: int) -> Array:
+    """The first two inputs meet in every pair of special values. Further inputs go through them in other orders."""
+    special = as_array(core_values(dtype), dtype)
+    pairs = np.indices((len(special), len(special))).reshape(2, -1)
+    pairs = pairs[:, np.argsort(pairs.max(0), kind="stable")]  # a small tensor gets the pairs of the most telling
+    rotation = number // 2 * pairs.sum(0)
+    return special[(pairs[number % 2] + rotation) % len(special)]
+
+
+def _related_to(first: Array, values: Array, ordinary: Array, dtype: DType) -> Array:
+    """In each five, one value is equal or opposite to the first input's, or a step from that. One is of its size."""
+    index = np.arange(MOST)
+    factors = np.array([1, -1, 1 + dtype.epsilon, -1 + dtype.epsilon])[index // 5 % 4]
+    values = np.where(index % 5 == 2, first * factors, values)
+    return np.where(index % 5 == 3, first * ordinary / 8, values)
 
 
 def inside_the_range(given: Input, number: int, seed: int, with_pairs: bool) -> Array:
@@ -73,15 +101,24 @@ def inside_the_range(given: Input, number: int, seed: int, with_pairs: bool) -> 
     if dtype.is_float:
         return _floats_inside(given, number, Noise(seed, number))
     low, high = ends_of(given)
-    ends = [value for value in dict.fromkeys((low, high, 0, 1, -1, 2, high - 1, low + 1)) if low <= value <= high]
-    if not with_pairs:
-        return as_array(ends, dtype)
+    wanted = dict.fromkeys((low, high, 0, 1, -1, 2, high - 1, low + 1))
+    special = as_array([value for value in wanted if low <= value <= high], dtype)
+    return _paired_integers(given, special, is_second=number % 2 == 1, seed=seed) if with_pairs else special
+
+
+def _paired_integers(given: Input, special: Array, is_second: bool, seed: int) -> Array:
+    """Two inputs meet in each pair of special values. In between, with one range, they are equal or one apart."""
+    low, high = ends_of(given)
     index = np.arange(64)
-    pairs = as_array(ends, dtype)[(index // 8 if number % 2 else index) % 8 % len(ends)]
-    # Where the ranges are the same, the inputs are equal here, or one apart.
-    shared = np.clip(ordinary_values(given, index[:48], Noise(seed)), low + (low < high), high - (low < high - 1))
-    near = shared + (index[:48] % 3 - 1) * (number % 2 and low < high - 1)
-    return np.concatenate([np.column_stack([near, pairs[:48]]).ravel(), pairs[48:]])
+    member = index // 8 if is_second else index % 8
+    pairs = special[member % len(special)]
+
+    has_room = low < high - 1
+    shared = ordinary_values(given, index[:48], Noise(seed))
+    shared = np.clip(shared, min(low + 1, high), high - 1 if has_room else high)
+    near = shared + (index[:48] % 3 - 1) if is_second and has_room else shared
+    in_turn = np.column_stack([near, pairs[:48]]).ravel()
+    return np.concatenate([in_turn, pairs[48:]])
 
 
 def _floats_inside(given: Input, number: int, noise: Noise) -> Array:
@@ -91,9 +128,10 @@ def _floats_inside(given: Input, number: int, noise: Noise) -> Array:
     """
     low, high = ends_of(given)
     index = np.arange(40)
-    fractions = np.ldexp(np.array([1.0, -1, 5, -5])[index & 3], -(index // 4))
-    small = np.ldexp(1 + noise(index, 3), -2 - index // 2) * np.where(index & 1, low, high)
-    values = np.concatenate([fractions, np.roll(np.append(0.0, small), 5 * number)])
+    fractions = np.ldexp(np.array([1.0, -1, 5, -5])[index % 4], -(index // 4))
+    small = np.ldexp(1 + noise(index, 3), -2 - index // 2) * np.where(index % 2, low, high)
+    from_zero = np.roll(np.append(0.0, small), 5 * number)  # so that two inputs are not zero in one element
+    values = np.concatenate([fractions, from_zero])
     return values[(low < values) & (values < high)]
 
 
@@ -105,28 +143,6 @@ def with_extremes_last(given: Input, index: Array, values: Array) -> Array:
         return values
     middle, half = (low + high) / 2, (high - low) / 2
     values = middle + (values - middle) * (61 / 64)
-    values[index == count - 2], values[index == count - 1] = middle + half * (62 / 64), middle - half * (63 / 64)
+    values[index == count - 2] = middle + half * (62 / 64)
+    values[index == count - 1] = middle - half * (63 / 64)
     return values
-
-
-def with_hard_lines(given: Input, index: Array, values: Array, seed: int) -> Array:
-    """Up to five rows, neither first nor last, or columns for an odd seed.
-
-    They show a wrong start, a lost head or tail, and a wrong epsilon.
-    """
-    dtype, width = DTYPES[given.dtype], math.prod(given.shape[-1:])
-    low, high = ends_of(given)
-    count, length, are_columns = math.prod(given.shape) // width, width, seed % 2 and len(given.shape) > 1
-    count, length = (length, count) if are_columns else (count, length)
-    first = min(max(count - 6, 1), 8)
-    end = min(first + 5, count - 1)
-    is_exact_in_floats = math.isfinite(high - low) if dtype.is_float else max(-low, high) < 2**52
-    if end <= first or low == high or not is_exact_in_floats or (index[0] >= end * length and not are_columns):
-        return values
-    (line, place), middle = np.divmod(index, width)[:: -1 if are_columns else 1], (low + high) / 2
-    is_first, is_last = place == 0, place == length - 1
-    peaked = (values - middle) / 4 + (high - low) * 0.3 * (1.0 * is_last - is_first)
-    small = values * 2.0**-10 if low <= 0 <= high else values
-    changed = [(values + low) / 2, middle + peaked, middle - peaked, small, (values + high) / 2]
-    changed = [0 * values, is_last, is_first, ~is_last, 0 * values + 1] if dtype is BOOL else changed
-    return np.select([line == at for at in range(first, end)], changed[: end - first], values)

@@ -7,10 +7,12 @@ from typing import Any, Callable, Dict, Optional, Tuple
 
 import numpy as np
 
-from npubench.checking.bits import Array, values_of, without_subnormals
+from npubench.checking import selections
+from npubench.checking.bits import Array, typical_size, values_of, without_subnormals
 from npubench.checking.entry_functions import EntryFunctions
 from npubench.checking.inputs import Inputs, Where
 from npubench.checking.stored_input import StoredInput, WholeInWorker
+from npubench.model.accuracy import Selection
 from npubench.model.call import Tensor
 from npubench.model.dtypes import DTYPES, FLOAT32, DType
 from npubench.model.errors import SideError, SideSkipped
@@ -41,10 +43,8 @@ def sample(elements: int) -> Array:
 
 
 def typical_floor(values: Array, dtype: DType) -> float:
-    """For an operator that we know nothing about. Near zero, a median alone could be all cancellation."""
-    sizes = abs(values[np.isfinite(values) & (values != 0)].astype(np.float64))
-    median, quartile = np.sort(sizes)[[len(sizes) // 2, len(sizes) * 3 // 4]] if len(sizes) else (0.0, 0.0)
-    return float(min(quartile, max(median, 1))) * FLOOR * min(dtype.rtol / FLOAT32.rtol, 1)
+    """For an operator that we know nothing about."""
+    return typical_size(values) * FLOOR * min(dtype.rtol / FLOAT32.rtol, 1)
 
 
 class Reference:
@@ -126,6 +126,9 @@ class Reference:
         for tensor in outputs:
             if tensor.name in tensors and tensor.shape != tensors[tensor.name].shape:
                 raise entry.error(f"{tensor.name} is computed in place, so it must keep its shape: rename the output")
+        for selection in self._operator.accuracy.selects:
+            if problem := selections.misfit(selection, tensors, outputs):
+                raise entry.error(f"`selects` {problem}")
         return tuple(tensors.get(tensor.name, tensor) for tensor in outputs)
 
     def _declared(self, declared: Any) -> "list[Tensor]":
@@ -139,7 +142,7 @@ class Reference:
             raise self._entry.error('`outputs` must return a dict of tuples, such as {"out": (78, 250)}') from error
 
     def _dtype_of(self, name: str, values: Array) -> str:
-        given = {**(self._pytorch.dtypes if self._pytorch else {}), **self._operator.output_dtypes}
+        given = {**self._own_dtypes(), **self._operator.output_dtypes}
         usual = self._entry.case.dtype if DTYPES[self._entry.case.dtype].is_float else FLOAT32.name
         own = usual if values.dtype.kind == "f" else values.dtype.name
         dtype = given.get(name) or given.get(name.partition(".")[0], own)
@@ -191,12 +194,42 @@ class Reference:
         return Expected(tensor, stored, floor, lambda at: self._flushed_whole[tensor.name][at], inputs)
 
     def closest(self, expected: Expected, got: Callable[[], Array]) -> Optional[Expected]:
-        """Where PyTorch allows several answers, such as for a tie, those that are nearest to the kernel's."""
-        if not self._pytorch:
+        """Where several answers are right, such as for a tie, those that are nearest to the kernel's."""
+        tensor = expected.tensor
+        if selection := self._selection_of(tensor):
+            values = selections.closest_indices(selection, self._input, self._whole_output(expected), got())
+        elif self._operator.origin is OperatorOrigin.CASE_FILE:
+            values = self._pytorch.closest(tensor.name if tensor.name in self._whole else "out", got())
+        else:
             return None
-        name = expected.tensor.name if expected.tensor.name in self._whole else "out"
-        values = self._pytorch.closest(name, got())
-        return None if values is self._whole[name] else replace(expected, values=values.ravel().__getitem__)
+        return replace(expected, values=values.ravel().__getitem__)
+
+    def about_indices(self, expected: Expected, got: Callable[[], Array]) -> Optional[str]:
+        """What else there is to say of a wrong output of a user's entry."""
+        tensor = expected.tensor
+        if self.is_in_pieces or DTYPES[tensor.dtype].is_float or not self._operator.python:
+            return None
+        right, inputs = self._whole_output(expected), self._inputs.tensors
+        return selections.explanation(tensor, self._selection_of(tensor), inputs, self._input, right, got())
+
+    def is_rounded(self, tensor: Tensor) -> bool:
+        """Whether the reference gave this output in float8, and so does not say which values were near a tie."""
+        given = self._own_dtypes()
+        dtype = given.get(tensor.name) or given.get("out")
+        return bool(dtype and DTYPES[dtype].is_float8)
+
+    def _own_dtypes(self) -> Dict[str, str]:
+        return self._pytorch.dtypes if self._pytorch else self._entry.float8_outputs
+
+    def _selection_of(self, tensor: Tensor) -> Optional[Selection]:
+        return next((one for one in self._operator.accuracy.selects if one.output == tensor.name), None)
+
+    def _input(self, name: str) -> Array:
+        return StoredInput(self._inputs.paths[name], self._inputs.tensors[name], flushes_subnormals=False)[...]
+
+    @staticmethod
+    def _whole_output(expected: Expected) -> Array:
+        return expected.values(slice(0, expected.tensor.elements))
 
     def _values(self, tensor: Tensor, where: Where) -> Array:
         name, first = next(iter(self._inputs.tensors.items()))

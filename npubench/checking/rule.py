@@ -40,6 +40,8 @@ class Rule:
     halves_are_ties: bool = False
     may_flush: bool = False
     widening: float = 1  # of the floor
+    # A step of float8 is up to a quarter of the value. So it must be rounded rightly, if the reference can tell.
+    allows_one_step: bool = True
 
     @property
     def has_tolerance(self) -> bool:
@@ -48,7 +50,7 @@ class Rule:
     @property
     def safe_ulps(self) -> int:
         """So many steps from a rounded reference that is normal and far from overflow, a value surely passes."""
-        if self.exact:
+        if self.exact or self.dtype.is_float8:
             return 0
         # A step is at most epsilon of the value; rounding the reference adds half of one.
         safe = max(math.floor(min(0.9 * self.rtol, 1 / 16) / self.dtype.epsilon - 0.5), 1)
@@ -68,6 +70,7 @@ def rule_for(
     max_ulp: Optional[int] = None,
     may_flush: bool = False,
     widening: float = 1,
+    is_reference_rounded: bool = False,
 ) -> Rule:
     """The case's tolerances win over the entry's. No relative one applies to integers, and none at all to bool."""
     exact = accuracy.exact or not dtype.is_float
@@ -78,7 +81,18 @@ def rule_for(
     if dtype is BOOL or (exact and atol is None and not callable(accuracy.atol)):
         atol = 0.0
     rtol *= dtype.is_float
-    return Rule(dtype, exact, rtol, atol, max_ulp, accuracy.zero_sign, accuracy.halves_are_ties, may_flush, widening)
+    return Rule(
+        dtype,
+        exact,
+        rtol,
+        atol,
+        max_ulp,
+        zero_sign=accuracy.zero_sign,
+        halves_are_ties=accuracy.halves_are_ties,
+        may_flush=may_flush and not dtype.is_float8,
+        widening=widening,
+        allows_one_step=is_reference_rounded or not dtype.is_float8,
+    )
 
 
 @dataclass(frozen=True)
@@ -93,6 +107,8 @@ def judge(rule: Rule, expected: Expected, at: Array, reference: Array, got_bits:
     """Holds the output at the positions `at` to the whole rule. Floors are worked out only where they matter."""
     dtype = rule.dtype
     want_bits = round_to(reference, dtype)
+    if dtype.is_float8:
+        got_bits = np.where(_overflows_the_other_way(rule, got_bits, reference), want_bits, got_bits)
     got, want = values_of(got_bits, dtype), values_of(want_bits, dtype)
     ulp = ulp_distance(got_bits, want_bits, dtype)
     unwritten = is_unwritten(got_bits, want_bits, dtype)
@@ -126,6 +142,17 @@ def judge(rule: Rule, expected: Expected, at: Array, reference: Array, got_bits:
     return Judgement(ok, ulp, np.select(list(fits.values()), [KINDS.index(kind) for kind in fits]))
 
 
+def _overflows_the_other_way(rule: Rule, got_bits: Array, reference: Array) -> Array:
+    """Past the end of float8, a cast may saturate, or give infinity, or NaN where the dtype has no infinity."""
+    dtype, got = rule.dtype, values_of(got_bits, rule.dtype)
+    overflows = abs(reference) * (1 + rule.rtol) >= _overflow_threshold(dtype)
+    return overflows & (got == np.sign(reference) * dtype.max_finite if dtype.has_infinity else np.isnan(got))
+
+
+def _overflow_threshold(dtype: DType) -> float:
+    return dtype.max_finite + 2.0**dtype.max_exponent * dtype.epsilon / 2
+
+
 def _is_flushed_result(dtype: DType, got_bits: Array, reference: Array) -> Array:
     """A zero in place of a subnormal. A flush may drop the sign, but cannot make one."""
     if not dtype.is_float:
@@ -145,8 +172,12 @@ def _meets(rule: Rule, got_bits: Array, reference: Array, floor: Array) -> Array
         ok = is_nan(got_bits, dtype) & is_nan(want_bits, dtype)
         if rule.exact:
             ok |= got_bits == want_bits if rule.zero_sign else got == want
-        else:
+        elif rule.allows_one_step:
             ok |= (ulp <= 1) & np.isfinite(got) & np.isfinite(want)
+        else:
+            allowed = floor + rule.rtol * abs(reference)
+            lowest, highest = (values_of(round_to(reference + side * allowed, dtype), dtype) for side in (-1, 1))
+            ok |= (got == want) | ((lowest <= got) & (got <= highest))
         if rule.has_tolerance:
             has_room = np.greater(floor, 0) | bool(rule.rtol or not rule.exact)  # or the sign of zero would not count
             ok |= _is_within(dtype, got, want, reference, floor + rule.rtol * abs(reference)) & has_room
@@ -154,8 +185,7 @@ def _meets(rule: Rule, got_bits: Array, reference: Array, floor: Array) -> Array
 
 
 def _is_within(dtype: DType, got: Array, want: Array, reference: Array, allowed: Array) -> Array:
-    overflow = dtype.max_finite + 2.0**dtype.max_exponent * dtype.epsilon / 2
-    is_borderline = np.isfinite(reference) & (abs(abs(reference) - overflow) <= allowed)
+    is_borderline = np.isfinite(reference) & (abs(abs(reference) - _overflow_threshold(dtype)) <= allowed)
     return np.where(
         np.isinf(got),
         (got == want) | (is_borderline & (np.sign(got) == np.sign(reference))),

@@ -3,7 +3,7 @@
 import os
 import shutil
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
@@ -13,17 +13,17 @@ import numpy as np
 from npubench.checking import bits
 from npubench.checking.bits import CHUNK, Array, numbers, round_to, values_of
 from npubench.checking.entry_functions import EntryFunctions
-from npubench.checking.guards import describe_trespass
+from npubench.checking.failure import Checked, with_failure
+from npubench.checking.guards import describe_stray_write
 from npubench.checking.inputs import Inputs
-from npubench.checking.pattern import find_pattern
-from npubench.checking.reference import Expected, Reference
+from npubench.checking.reference import Reference
 from npubench.checking.rule import KINDS, Kind, Rule, rule_for
 from npubench.checking.tensor_files import mapped, read_bits, save_npy
 from npubench.checking.tolerance_used import tolerance_used
-from npubench.checking.verdict import Verdict, check, describe_failure, near_miss_advice, outputs_at, scan
+from npubench.checking.verdict import check, outputs_at
 from npubench.model.call import Call, Tensor
 from npubench.model.case import Case
-from npubench.model.dtypes import BOOL, DTYPES
+from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import Operator
 from npubench.model.records import SideResult
@@ -37,17 +37,6 @@ T = TypeVar("T")
 _MOST_FOR_AN_ESTIMATE = 1 << 22  # elements of a whole-array reference that is computed only to be shown
 
 
-@dataclass(frozen=True)
-class _Checked:
-    """One side's output."""
-
-    rule: Rule
-    expected: Expected
-    path: str
-    verdict: Verdict
-    other_answers: int = 0
-
-
 class Tensors:
     """Both sides' threads share it. Whichever comes first does the work that serves both."""
 
@@ -55,7 +44,7 @@ class Tensors:
         self._case, self._operator, self._folder, self._timeout_s = case, operator, folder, timeout_s
         self._lock = threading.RLock()
         self._done: Dict[str, Any] = {}
-        self._checked: Dict[str, List[_Checked]] = {}
+        self._checked: Dict[str, List[Checked]] = {}
 
     def _once(self, step: str, work: Callable[[], T]) -> T:
         """A failure is kept too, so that the other side does not wait for it again."""
@@ -110,13 +99,13 @@ class Tensors:
         return self._once("call", make)
 
     def sources(self, watch: Watch) -> Dict[str, str]:
-        """Any integer may be a right result, so such an output starts as a file that is wrong everywhere."""
+        """The file that each tensor starts with. An output without a marker starts as one that is wrong everywhere."""
 
         def write() -> Dict[str, str]:
             outputs, sources = self.call(watch).outputs, dict(self._inputs(watch).paths)
             for tensor in outputs:
                 dtype = DTYPES[tensor.dtype]
-                if not (dtype.is_float or dtype is BOOL or tensor.name in sources):
+                if not (dtype.has_marker or tensor.name in sources):
                     values = self._reference(watch).expected(tensor).values
                     sources[tensor.name] = self._path("start", tensor)
                     with open(sources[tensor.name], "wb") as file:
@@ -152,10 +141,10 @@ class Tensors:
         return tuple(numbers(values_of(round_to(values, dtype), dtype)))
 
     def check(
-        self, side: str, result: SideResult, trespasses: Sequence[Trespass], fault: Optional[str], watch: Watch
+        self, side: str, result: SideResult, stray_writes: Sequence[Trespass], fault: Optional[str], watch: Watch
     ) -> SideResult:
         call = self.call(watch)
-        faults = [*filter(None, [fault]), *(describe_trespass(trespass, call) for trespass in trespasses)]
+        faults = [*filter(None, [fault]), *(describe_stray_write(write, call) for write in stray_writes)]
         result = replace(result, inputs_digest=self._inputs(watch).digest)
         for tensor in call.outputs:
             found = os.path.getsize(self._path(side, tensor)) if os.path.exists(self._path(side, tensor)) else 0
@@ -173,7 +162,14 @@ class Tensors:
         weakness = self._reference(watch).weakness
         notes = [f"it checks little: {weakness}"] if weakness else []
         if other_answers := sum(output.other_answers for output in outputs):
-            notes.append(f"{other_answers:,} element(s) have another answer than PyTorch's, which is right too")
+            whose = "the reference's" if self._operator.reference else "PyTorch's"
+            notes.append(f"{other_answers:,} element(s) have another answer than {whose}, which is right too")
+        for name in (
+            one.expected.tensor.name for one in outputs if one.rule.dtype.is_float8 and one.rule.allows_one_step
+        ):
+            notes.append(
+                f"{name} may be one step off: to check its rounding, return it unrounded and set output_dtypes"
+            )
         result = replace(
             result,
             status=Status.PASS,
@@ -189,7 +185,7 @@ class Tensors:
             ulp_histogram=tuple(np.trim_zeros(np.sum([v.histogram for v in verdicts], 0), "b").tolist()),
         )
         if wrong := [output for output in outputs if output.verdict.failed]:
-            result = self._described(result, wrong, watch)
+            result = self._described(result, wrong, call, watch)
         with self._lock:
             self._checked[side] = outputs
             self._done.pop("worst", None)
@@ -197,41 +193,32 @@ class Tensors:
             return replace(result, status=Status.FAIL, reason="; ".join(reasons), stage="check")
         return result
 
-    def _check_output(self, side: str, tensor: Tensor, watch: Watch) -> _Checked:
+    def _check_output(self, side: str, tensor: Tensor, watch: Watch) -> Checked:
         case, accuracy, dtype = self._case, self._operator.accuracy, DTYPES[tensor.dtype]
         widening, reference, path = 1, self._reference(watch), self._path(side, tensor)
         if side == "npu" and accuracy.npu_widening:
             widening = self._parts(watch)[0].run(accuracy.npu_widening, [case.dtype], watch)
-        rule = rule_for(accuracy, dtype, case.rtol, case.atol, case.max_ulp, side == "npu", widening)
+        rule = rule_for(
+            accuracy, dtype, case.rtol, case.atol, case.max_ulp, side == "npu", widening, reference.is_rounded(tensor)
+        )
         expected, read = reference.expected(tensor), _reader(path, rule, watch)
         verdict = check(rule, expected, read)
-        if verdict.failed and (other := reference.closest(expected, lambda: values_of(mapped(path, tensor), dtype))):
+        if verdict.failed and (other := reference.closest(expected, partial(_whole, path, tensor))):
             again = check(rule, other, read)
-            return _Checked(rule, other, path, again, verdict.failed - again.failed)
-        return _Checked(rule, expected, path, verdict)
+            return Checked(rule, other, path, again, verdict.failed - again.failed)
+        return Checked(rule, expected, path, verdict)
 
-    def _described(self, result: SideResult, wrong: List[_Checked], watch: Watch) -> SideResult:
-        rule, expected, accuracy = wrong[0].rule, wrong[0].expected, self._operator.accuracy
-        read = _reader(wrong[0].path, rule, watch)
-        pattern = find_pattern(expected, scan(rule, expected, read))
-        reasons = [describe_failure(rule, expected, read, wrong[0].verdict, pattern.sentence)]
-        reasons += [f"also {other.verdict.failed:,} wrong in {other.expected.tensor.name}" for other in wrong[1:]]
-        if pattern.largest_input > accuracy.input_limit and accuracy.limit_reason:
-            reasons.append(accuracy.limit_reason)
-        notes, worst = result.notes, np.array([-wrong[0].verdict.findings[0].earliness])
-        if self._operator.python and self._inputs(watch).lie_outside_their_ranges(expected.inputs(worst)):
-            notes += ("that input lies outside the entry's range: `hard_inputs = False` keeps the inputs inside",)
-        if self._operator.python and (advice := near_miss_advice(rule, expected, read, wrong[0].verdict)):
-            notes += (advice,)
-        return replace(
-            result,
-            reason="; ".join(reasons),
-            notes=notes,
-            pattern=pattern.sentence,
-            wrong_map=pattern.wrong_map,
-            error_input=pattern.input_name,
-            error_by_input=pattern.bands,
-        )
+    def _described(self, result: SideResult, wrong: List[Checked], call: Call, watch: Watch) -> SideResult:
+        read = _reader(wrong[0].path, wrong[0].rule, watch)
+        result = with_failure(result, wrong, read, self._operator, self._inputs(watch).defaults)
+        about = self._reference(watch).about_indices
+        reasons = [
+            result.reason,
+            *(about(one.expected, partial(_whole, one.path, one.expected.tensor)) for one in wrong),
+        ]
+        views = [tensor.name for tensor in call.inputs if tensor.strides]
+        notes = [f"{' and '.join(views)} has strides: check that the kernel follows stride(i)"] if views else []
+        return replace(result, reason="; ".join(filter(None, reasons)), notes=(*result.notes, *notes))
 
     def save_outputs(self, side: str, folder: str) -> None:
         for number, tensor in enumerate(self.call(Watch()).outputs):
@@ -271,7 +258,7 @@ class Tensors:
             dtype = pair[0].rule.dtype
             for start in range(0, pair[0].expected.tensor.elements, 8 * CHUNK):
                 one, other = (read_bits(output.path, dtype, start, 8 * CHUNK) for output in pair)
-                unwritten = ((one == dtype.marker) | (other == dtype.marker)) & (dtype.is_float or dtype is BOOL)
+                unwritten = ((one == dtype.marker) | (other == dtype.marker)) & dtype.has_marker
                 at = np.flatnonzero((one != other) | unwritten)
                 distance = np.where(unwritten[at], np.inf, bits.ulp_distance(one[at], other[at], dtype))
                 both_nan = (distance == 0) & bits.is_nan(one[at], dtype)
@@ -293,8 +280,12 @@ class Tensors:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def _tolerance_used(output: _Checked, watch: Watch) -> float:
+def _tolerance_used(output: Checked, watch: Watch) -> float:
     return tolerance_used(output.rule, output.expected, _reader(output.path, output.rule, watch), output.verdict)
+
+
+def _whole(path: str, tensor: Tensor) -> Array:
+    return values_of(mapped(path, tensor), DTYPES[tensor.dtype])
 
 
 def _reader(path: str, rule: Rule, watch: Watch) -> Callable[[int, int], Array]:

@@ -18,9 +18,9 @@ from npubench.engine.progress import CaseProgress, SideProgress
 from npubench.engine.resume import case_digest, with_entry_files
 from npubench.model import unreached
 from npubench.model.call import Call
-from npubench.model.case import Case
+from npubench.model.case import REFUSED_SIZE, Case
 from npubench.model.digest import digest
-from npubench.model.errors import Cancelled, SideError, SideSkipped
+from npubench.model.errors import Cancelled, EntryError, SideError, SideSkipped
 from npubench.model.operator import Operator
 from npubench.model.origin import OperatorOrigin
 from npubench.model.records import Record, SideResult
@@ -98,6 +98,9 @@ class CaseRun:
                 measurement = self._measure(side, plan, watch)
                 result = measurement.result
                 result = self._with_entry_files(self._judge(side, measurement, watch), measurement)
+        except EntryError as error:
+            skipped = SideSkipped(f"{REFUSED_SIZE}: {error}")
+            result = result.ended_by(skipped if self.case.is_size_optional else error, watch.stage)
         except Exception as error:  # whatever it is, it ends this side of this case and nothing else
             result = result.ended_by(error, watch.stage)
         self._update(side, result=replace(result, log=log.close()))
@@ -132,7 +135,8 @@ class CaseRun:
         kind, kernel, settings = table.kind_of(side, plan.backend), Kernel(operator, case.variant), request.settings
         if kind.expected_wait_s and (limit := routing.exceeded_limit(kind, case.elements, settings)):
             wait = f"simulating takes {simulator_time.duration(kind.expected_wait_s(case.elements))}"
-            if operator.origin is OperatorOrigin.CASE_FILE and routing.is_estimated(limit.other, kernel, settings):
+            may_skip = case.is_size_optional or operator.origin is OperatorOrigin.CASE_FILE
+            if may_skip and routing.is_estimated(limit.other, kernel, settings):
                 raise SideSkipped(f"it is too large: {wait}; pass --{side} {kind.name} to run it all the same")
             kind, runner = limit.other, LocalSide(side, settings, routing.plan_of(limit.other, settings, wait))
         if not settings.via(side) and routing.is_estimated(kind, kernel, settings):

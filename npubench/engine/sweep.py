@@ -127,9 +127,9 @@ def _announce_wait(cases: Sequence[Case], bench: Bench, notify: Callable[[str], 
 
 
 def _refuse_to_estimate(case: Case, limit: table.SizeLimit, wait_s: float, bench: Bench) -> None:
-    """A row of a case file is SKIPPED instead."""
+    """A row of a case file, or a size of `tails`, is SKIPPED instead."""
     operator = bench.registry.of_case(case)
-    is_skipped = operator.origin is OperatorOrigin.CASE_FILE
+    is_skipped = case.is_size_optional or operator.origin is OperatorOrigin.CASE_FILE
     if not is_skipped and routing.is_estimated(limit.other, Kernel(operator), bench.settings):
         raise UsageError(
             f"{case.name} would take the simulator about {simulator_time.duration(wait_s)}, and is past the limit of "

@@ -1,7 +1,15 @@
 """What an entry says about the check. Each field here is a field of an entry."""
 
 from dataclasses import dataclass
-from typing import Any, Callable, Optional, Tuple, Union
+from typing import Any, Callable, NamedTuple, Optional, Tuple, Union
+
+
+class Selection(NamedTuple):
+    """An index output that is judged by the values which it picks from an input."""
+
+    output: str
+    input: str
+    axis: Optional[int]  # None: the flattened input
 
 
 @dataclass(frozen=True)
@@ -11,6 +19,7 @@ class Accuracy:
     # Replaces the floor. A function is called like the reference, and returns the floor of each element.
     atol: Union[None, float, Callable[..., Any]] = None
     npu_widening: Optional[Callable[..., float]] = None  # from the dtype and attributes to a factor on rtol and floor
+    selects: Tuple[Selection, ...] = ()
     zero_sign: bool = True  # whether +0 and -0 differ
     halves_are_ties: bool = False  # it rounds to whole numbers, so a FAIL at a half is named as a tie
     edges: Tuple[float, ...] = ()  # more edge values

@@ -11,6 +11,7 @@ from npubench.model.shapes import Range, Shape
 
 GENERATED_INPUTS = ("random", "edge", "all")
 MAX_CASES = 100_000
+REFUSED_SIZE = "the entry cannot take this size"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Case:
     largest_input: Optional[int] = None  # in elements, where the size does not say it
     source: str = ""  # a digest of what a case file says about it
     skipped: Optional[str] = None  # why a case file's case cannot run
+    is_size_optional: bool = field(default=False, compare=False)  # we chose it, so the entry may refuse it
     origin: CaseOrigin = field(default=CaseOrigin.FLAGS, compare=False)
 
     def __hash__(self) -> int:

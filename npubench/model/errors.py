@@ -12,6 +12,10 @@ class SideError(Exception):
     """One side of one case has no result: its status is ERROR."""
 
 
+class EntryError(SideError):
+    """A function of the user's entry raised, or returned the wrong thing."""
+
+
 class SideTimeout(SideError):
     """Likewise, with the status TIMEOUT."""
 

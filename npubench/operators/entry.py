@@ -8,7 +8,7 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any, Callable, Dict, Mapping, Tuple
 
-from npubench.model.accuracy import Accuracy
+from npubench.model.accuracy import Accuracy, Selection
 from npubench.model.call import Attributes
 from npubench.model.case import Case
 from npubench.model.dtypes import parse_dtype
@@ -82,6 +82,16 @@ def _defines(macros: Any) -> Tuple[str, ...]:
     return _words(macros)
 
 
+def _selections(named: Any) -> Tuple[Selection, ...]:
+    def is_pair(picks: Any) -> bool:
+        is_two = isinstance(picks, (tuple, list)) and len(picks) == 2
+        return is_two and isinstance(picks[0], str) and (picks[1] is None or type(picks[1]) is int)
+
+    if not (isinstance(named, dict) and all(map(is_pair, named.values()))):
+        raise TypeError('it must give each index output its input and axis, such as {"ids": ("logits", -1)}')
+    return tuple(Selection(output, *picks) for output, picks in named.items())
+
+
 def _arguments(items: Any) -> Any:
     return _attributes(items) if isinstance(items, dict) else plain_value(items)
 
@@ -91,6 +101,7 @@ _OF_THE_CHECK: Dict[str, Callable[[Any], Any]] = {
     "exact": bool,
     "rtol": _tolerance,
     "atol": lambda value: value if callable(value) else _tolerance(value),
+    "selects": _selections,
     "edges": lambda values: tuple(map(float, values)),
 }
 # These may also be functions of the attributes.

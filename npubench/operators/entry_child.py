@@ -13,7 +13,7 @@ from typing import Any, Dict, Iterator, Set, Tuple
 
 import numpy as np
 
-from npubench.model.errors import SideError, did_you_mean
+from npubench.model.errors import EntryError, SideError, did_you_mean
 from npubench.operators.calls import parameter_names
 from npubench.operators.entry import FIELDS
 from npubench.operators.entry_values import Address, EntryFunction, Foreign, Trail, WrongParameters, with_each_leaf
@@ -88,7 +88,7 @@ class Entry:
         except BaseException as error:
             said = traceback.format_exception_only(type(error), error)[-1].strip()[:500]
             is_at_the_call = isinstance(error, TypeError) and str(error).startswith(f"{function_name}()")
-            kind = WrongParameters if is_at_the_call else SideError
+            kind = WrongParameters if is_at_the_call else EntryError
             raise kind(f"{self._place(error)}: {what} raised {said}") from None
 
     def _place(self, error: Any) -> str:

@@ -141,6 +141,8 @@ def _scalar_dtype(argument: Argument, items: Sequence[Any]) -> DType:
 def _scalar_bits(value: Any, dtype: DType) -> int:
     if not dtype.is_float:
         return int(_truth(value)) if dtype is BOOL else _integer(value, f"{dtype.name}_t")
+    if dtype.is_float8:
+        raise ValueError("give a scalar a wider dtype than float8, in scalar_dtypes")
     packed = struct.pack({FLOAT64: "<d", FLOAT16: "<e"}.get(dtype, "<f"), _real(value))
     bits = int.from_bytes(packed, "little", signed=True)
     # bfloat16 is the upper half of a float32, rounded to even.

@@ -105,11 +105,22 @@ def reference(*case: Any) -> Tuple[Dict[str, Any], Dict[str, str]]:
     except SideError as error:
         raise SideSkipped(str(error)) if is_case_file else error from None
     for name, tensor in results.items():
+        if tensor.is_floating_point() and tensor.element_size() == 1:
+            dtypes[name] = dtype_name(tensor.dtype)
         if (dtype := dtypes.get(name, dtype_name(tensor.dtype))) not in DTYPES:
             raise SideSkipped(f"the dtype {dtype} of the result {name} is not supported")
         if not 0 < tensor.numel() <= MOST_WHOLE:
             raise SideSkipped(f"the result {name} has {tensor.numel():,} elements, outside the limit of 1 to 256M")
     return {name: as_array(tensor) for name, tensor in results.items()}, dtypes
+
+
+def as_given(operator: OperatorSpec, arrays: Values, attributes: Values) -> Dict[str, Any]:
+    function, tensors = Function(operator), each_tensor(arrays, lambda _, array: torch.tensor(array))
+    is_wide = any(tensor.dtype == torch.float64 for _, tensor in flattened(tensors))
+    torch.set_default_dtype(torch.float64 if is_wide else torch.float32)
+    with function.explained():
+        results = function.named(function.prepared(tensors, attributes, "cpu")())
+        return {name: as_array(tensor) for name, tensor in results.items()}
 
 
 def other_answers(output: str, *case: Any) -> List[Any]:

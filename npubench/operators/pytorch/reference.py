@@ -8,6 +8,7 @@ import numpy as np
 from npubench.model.operator import Operator, OperatorSpec
 from npubench.operators.entry_process import pytorch_server
 from npubench.operators.pytorch.schemas import Schema, schema_named
+from npubench.operators.ties import with_ties
 from npubench.system.watch import Watch
 from npubench.system.workers import Workers
 
@@ -27,7 +28,7 @@ class PytorchReference:
     """
 
     values: Dict[str, Array]
-    dtypes: Dict[str, str]  # by PyTorch's promotion; empty for an entry, which has its own rule
+    dtypes: Dict[str, str]  # by PyTorch's promotion; an entry has its own rule, but for float8
 
     def __init__(
         self,
@@ -70,18 +71,16 @@ class PytorchReference:
             return expected
         dim = self._attributes.get("dim", next(p.default for p in schema.parameters if p.name == "dim"))
         source = self._arguments[schema.parameters[0].name]
-        source, dim = (source.ravel(), 0) if dim is None or not source.ndim else (source, dim % source.ndim)
-        lanes = np.moveaxis(source, dim, -1)
-        shape = (*source.shape[:dim], -1, *source.shape[dim + 1 :])
-        right, given = (np.moveaxis(indices.reshape(shape), dim, -1) for indices in (expected, got))
-        # A running maximum may repeat an index, but cannot look ahead.
-        is_running = schema.name.startswith("cum")
-        inside = np.clip(given, 0, np.arange(lanes.shape[-1]) if is_running else lanes.shape[-1] - 1)
-        there, wanted = (np.take_along_axis(lanes, indices, -1) for indices in (inside, right))
-        is_tied = (inside == given) & ((there == wanted) | ((there != there) & (wanted != wanted)))
-        if not is_running:
-            is_tied &= (np.diff(np.sort(given), axis=-1) != 0).all(-1, keepdims=True)
-        return np.moveaxis(np.where(is_tied, given, right), -1, dim).reshape(expected.shape)
+        return with_ties(source, dim, expected, got, is_running=schema.name.startswith("cum"))
+
+
+def results_as_given(
+    operator: Operator, arguments: Mapping[str, Any], attributes: Mapping[str, Any], timeout_s: float, watch: Watch
+) -> Dict[str, Array]:
+    """Of a user's `pytorch` function, in the arrays' own precision."""
+    assert operator.python
+    case = (OperatorSpec(operator.name, entry_path=operator.entry_path), dict(arguments), dict(attributes))
+    return operator.python.run_with_pytorch("npubench.operators.pytorch.float64:as_given", case, timeout_s, watch)
 
 
 def _distance(values: Array, got: Array) -> Array:

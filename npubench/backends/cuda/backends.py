@@ -3,12 +3,12 @@
 import contextlib
 import math
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Dict, List, Optional, Sequence, Tuple
 
 from npubench.backends import manifest, routing, table
 from npubench.backends.build_cache import Built
-from npubench.backends.cpu import source_lines
+from npubench.backends.cpu import branches, source_lines
 from npubench.backends.cpu.compiler import processor_name
 from npubench.backends.cuda import nvcc_variables, toolkit
 from npubench.backends.cuda.build import CHECKER, OWN_MAIN, PROGRAM, Builder
@@ -21,6 +21,7 @@ from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Measure, Status
+from npubench.model.unreached import Lines
 from npubench.operators.kernel_files import compile_options, file_name, kernel_file, listed_kernels, operator_folders
 from npubench.system import locks, processes, scratch
 from npubench.system.watch import Watch
@@ -36,6 +37,7 @@ class _Checked:
     notes: Tuple[str, ...] = ()
     fault: Optional[str] = None
     is_a_threads_fault: bool = False  # a FAIL even if the kernel gives no output; a crash or a refused launch is not
+    unreached: Lines = field(default_factory=dict)
 
 
 class CudaBackend:
@@ -155,13 +157,14 @@ class CudaBackend:
 
     def _check_accesses(self, job: Job, checker: str, watch: Watch) -> _Checked:
         with scratch.scratch_folder() as folder:
-            variables = manifest.write_manifest(replace(job, results={}), folder)
+            variables = {**manifest.write_manifest(replace(job, results={}), folder), **branches.variables(folder)}
             outcome, parser = self._start([checker], job, watch, NPUBENCH_UNTIMED="1", **variables)
+            unreached = branches.unreached(folder)
         error = None if outcome.code == 0 else self._error(checker, job, outcome)
         if isinstance(error, (SideSkipped, SideTimeout)):
             raise error
         notes = tuple(source_lines.with_lines(checker, note) for note in parser.notes)
-        return _Checked(notes, str(error) if error else None, outcome.code == _KERNEL_FAULT)
+        return _Checked(notes, str(error) if error else None, outcome.code == _KERNEL_FAULT, unreached)
 
     def _run_on_tensors(self, job: Job, built: Built, result: SideResult, watch: Watch) -> Measurement:
         checked, program = _Checked(), built.file(PROGRAM)
@@ -187,7 +190,7 @@ class CudaBackend:
                 fault = fault or f"a later launch failed: {error}"
             else:
                 notes.append(f"the timing did not finish: {error}")
-        result = parser.fill(replace(result, program_s=outcome.wall_s, notes=tuple(notes)))
+        result = parser.fill(replace(result, program_s=outcome.wall_s, notes=tuple(notes), unreached=checked.unreached))
         return Measurement(result, True, trespasses, fault)
 
 

@@ -10,7 +10,7 @@ from typing import List, Optional, Sequence, Tuple
 
 from npubench.backends import build_cache
 from npubench.backends.build_cache import Compiled
-from npubench.backends.cpu import rewriting
+from npubench.backends.cpu import branches, rewriting
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINES, LINES, Steps
 from npubench.backends.cpu.compiler import Compiler
 from npubench.backends.cuda import cpu_host_pass, cpu_missing, cpu_rewrite, nvcc_variables
@@ -44,8 +44,8 @@ def _telling_volatile(compiler: Compiler) -> List[str]:
     return ["-mllvm", "-tsan-distinguish-volatile"] if compiler.is_clang else ["--param=tsan-distinguish-volatile=1"]
 
 
-def _translate(steps: Steps, source: str, unit: str, own_flags: Sequence[str] = ()) -> List[str]:
-    """Writes the source as C++ to `unit`, and returns the files that this depends on."""
+def _preprocess(steps: Steps, source: str, unit: str, own_flags: Sequence[str] = ()) -> Tuple[str, List[str]]:
+    """The text, and the files that its translation depends on."""
     # <math.h> brings in much of std::, which takes as long as all the rest. Only a source that uses std:: gets it.
     for lighter in (["-D_GLIBCXX_BITS_SPECFUN_H"], []):
         flags = ["-E", "-x", "c++", *own_flags, *_PREPROCESS, *lighter]
@@ -57,25 +57,29 @@ def _translate(steps: Steps, source: str, unit: str, own_flags: Sequence[str] = 
     if any(b"__CUDA_ARCH__" in Path(path).read_bytes() for path in own_files):
         read += steps.run_listing(source, unit, *flags, "-DNPUBENCH_HOST_PASS")
         text = cpu_host_pass.with_host_bodies(text, _text_of(unit))
-    Path(unit).write_bytes(cpu_rewrite.to_cxx(text).encode("latin-1"))
-    return [*read, *_REWRITER, rewriting.__file__]
+    return text, [*read, *_REWRITER, rewriting.__file__, branches.__file__]
+
+
+def _compile(steps: Steps, source: str, text: str, output: str, flags: Sequence[str]) -> None:
+    Path(f"{output}.ii").write_bytes(cpu_rewrite.to_cxx(text).encode("latin-1"))
+    steps.run(source, *flags, "-c", f"{output}.ii", "-o", output)
 
 
 def _text_of(unit: str) -> str:
     return Path(unit).read_bytes().decode("latin-1")
 
 
-def _has_own_launch(unit: str) -> bool:
+def _has_own_launch(text: str) -> bool:
     """The kernels of the short forms and of the built-in operators are ours, and need no checker."""
-    return bool(re.search(r"\blaunch\b", cpu_host_pass.own_text(_text_of(unit))))
+    return bool(re.search(r"\blaunch\b", cpu_host_pass.own_text(text)))
 
 
 def _library(steps: Steps, source: str) -> build_cache.Built:
     """A part in CUDA that many programs link."""
 
     def compile_it(folder: str) -> Compiled:
-        read = _translate(steps, source, f"{folder}/unit.ii")
-        steps.run(source, "-O2", "-c", f"{folder}/unit.ii", "-o", f"{folder}/unit.o")
+        text, read = _preprocess(steps, source, f"{folder}/unit.ii")
+        _compile(steps, source, text, f"{folder}/unit.o", ["-O2"])
         return steps.archive(folder, ["unit.o"], read)
 
     return steps.cached(source, "CUDA", compile_it)
@@ -86,8 +90,8 @@ def build(compiler: CpuCompiler, source: str, options: CompileOptions, folder: s
     steps = Steps(Compiler(compiler.command, compiler.version), cpu_missing.explain, watch)
     unit, program, checker = (os.path.join(folder, name) for name in ("unit.ii", "program", "checker"))
 
-    def make(binary: str, flags: Sequence[str], *own_parts: "Future[build_cache.Built]") -> List[str]:
-        steps.run(source, *flags, _clamping_casts(compiler), "-c", unit, "-o", f"{binary}.o")
+    def make(binary: str, text: str, flags: Sequence[str], *own_parts: "Future[build_cache.Built]") -> List[str]:
+        _compile(steps, source, text, f"{binary}.o", [*flags, _clamping_casts(compiler)])
         if binary == checker:
             steps.hook_copies(f"{binary}.o")
         built = [*(part.result() for part in (*own_parts, *parts)), *core.result()]
@@ -97,10 +101,11 @@ def build(compiler: CpuCompiler, source: str, options: CompileOptions, folder: s
         parts = [pool.submit(_library, steps, main), pool.submit(steps.library, [f"{_ENGINE}/engine.cpp"], ["-O2"])]
         core = pool.submit(steps.core)
         flags = [*options.flags, *nvcc_variables.preprocessor_flags(), *compiler.toolkit_flags(folder)]
-        read, beside = _translate(steps, source, unit, flags), None
-        if _has_own_launch(unit):
+        (text, read), beside = _preprocess(steps, source, unit, [*branches.FLAGS, *flags]), None
+        if _has_own_launch(text):
             hooks = pool.submit(steps.library, [f"{_ENGINE}/checker.cpp"], ["-O2"])
-            beside = pool.submit(make, checker, [*_CHECKED, *_telling_volatile(compiler)], hooks)
-        read += make(program, ["-O2"]) + (beside.result() if beside else [])
+            probed = branches.with_probes(text, compiler)
+            beside = pool.submit(make, checker, probed, [*_CHECKED, *_telling_volatile(compiler)], hooks)
+        read += make(program, text, ["-O2"]) + (beside.result() if beside else [])
     files = {os.path.realpath(path) if path.startswith(f"{folder}/toolkit/") else path for path in read}
     return Built(program, checker if beside else None, tuple(sorted(files)))

@@ -25,14 +25,18 @@ NPUBENCH_VECTOR_OF(float)
 #undef NPUBENCH_VECTOR_OF
 using vector_bool = npubench_cpu::ascend::MaskRegister;
 
-// The names of the C API are global. They are written here, where the engine's own are in sight.
-namespace npubench_cpu::ascend::c_api {
+namespace npubench_cpu::ascend {
 
 template <class T>
-using Reg = AscendC::Reg::RegTensor<T>;
+using VectorOf = AscendC::Reg::RegTensor<T>;
 // A scalar converts to the type of the lanes.
 template <class T>
-using Scalar = typename Reg<T>::ActualT;
+using ScalarOf = typename VectorOf<T>::ActualT;
+
+}  // namespace npubench_cpu::ascend
+
+// The names of the C API are global. They are written here, where the engine's own are in sight.
+namespace npubench_cpu::ascend::c_api {
 
 // In the order of the engine's Pattern.
 enum MaskPatternName {
@@ -65,9 +69,10 @@ enum MaskPatternName {
     body;                                         \
   }
 #define NPUBENCH_OF_ONE(name, body) \
-  NPUBENCH_ON_LANES(name, (Reg<T> & dst, const Reg<T>& src, const MaskRegister& mask), body)
+  NPUBENCH_ON_LANES(name, (VectorOf<T> & dst, const VectorOf<T>& src, const MaskRegister& mask), body)
 #define NPUBENCH_OF_TWO(name, body) \
-  NPUBENCH_ON_LANES(name, (Reg<T> & dst, const Reg<T>& src0, const Reg<T>& src1, const MaskRegister& mask), body)
+  NPUBENCH_ON_LANES(                \
+      name, (VectorOf<T> & dst, const VectorOf<T>& src0, const VectorOf<T>& src1, const MaskRegister& mask), body)
 
 #define NPUBENCH_UNARY(name, instruction) \
   NPUBENCH_OF_ONE(name, compute_register(call, Instruction::instruction, {}, dst, &mask, {src.reg}))
@@ -95,9 +100,9 @@ NPUBENCH_BINARY(asc_prelu, leaky_relu)
 NPUBENCH_BINARY(asc_abs_sub, abs_sub)
 #undef NPUBENCH_BINARY
 
-#define NPUBENCH_WITH_SCALAR(name, instruction, third)                                    \
-  NPUBENCH_ON_LANES(                                                                      \
-      name, (Reg<T> & dst, const Reg<T>& src, Scalar<T> value, const MaskRegister& mask), \
+#define NPUBENCH_WITH_SCALAR(name, instruction, third)                                                \
+  NPUBENCH_ON_LANES(                                                                                  \
+      name, (VectorOf<T> & dst, const VectorOf<T>& src, ScalarOf<T> value, const MaskRegister& mask), \
       compute_register(call, Instruction::instruction, {}, dst, &mask, {src.reg}, {nullptr, &value}, {third}))
 NPUBENCH_WITH_SCALAR(asc_add_scalar, add, nullptr)
 NPUBENCH_WITH_SCALAR(asc_mul_scalar, mul, nullptr)
@@ -109,30 +114,34 @@ NPUBENCH_WITH_SCALAR(asc_shiftright_scalar, shift_right, nullptr)
 NPUBENCH_WITH_SCALAR(asc_axpy, multiply_add, dst.reg)
 #undef NPUBENCH_WITH_SCALAR
 
-#define NPUBENCH_SHIFT(name, instruction)                                                                           \
-  NPUBENCH_ON_LANES(                                                                                                \
-      name, (Reg<T> & dst, const Reg<T>& src, const Reg<std::make_signed_t<T>>& amounts, const MaskRegister& mask), \
-      compute_register(call, Instruction::instruction, {}, dst, &mask, {src.reg}, {amounts.reg}))
+#define NPUBENCH_SHIFT(name, instruction)                                                                       \
+  NPUBENCH_ON_LANES(name,                                                                                       \
+                    (VectorOf<T> & dst, const VectorOf<T>& src, const VectorOf<std::make_signed_t<T>>& amounts, \
+                     const MaskRegister& mask),                                                                 \
+                    compute_register(call, Instruction::instruction, {}, dst, &mask, {src.reg}, {amounts.reg}))
 NPUBENCH_SHIFT(asc_shiftleft, shift_left)
 NPUBENCH_SHIFT(asc_shiftright, shift_right)
 #undef NPUBENCH_SHIFT
 
-#define NPUBENCH_WITH_CARRY(name, instruction)                                                                      \
-  NPUBENCH_ON_LANES(                                                                                                \
-      name, (MaskRegister & carry, Reg<T> & dst, const Reg<T>& src0, const Reg<T>& src1, const MaskRegister& mask), \
-      add_with_carry(call, Instruction::instruction, carry, dst, src0, src1, nullptr, mask))                        \
-  NPUBENCH_ON_LANES(name##c,                                                                                        \
-                    (MaskRegister & carry, Reg<T> & dst, const Reg<T>& src0, const Reg<T>& src1,                    \
-                     const MaskRegister& carry_in, const MaskRegister& mask),                                       \
+#define NPUBENCH_WITH_CARRY(name, instruction)                                                                  \
+  NPUBENCH_ON_LANES(name,                                                                                       \
+                    (MaskRegister & carry, VectorOf<T> & dst, const VectorOf<T>& src0, const VectorOf<T>& src1, \
+                     const MaskRegister& mask),                                                                 \
+                    add_with_carry(call, Instruction::instruction, carry, dst, src0, src1, nullptr, mask))      \
+  NPUBENCH_ON_LANES(name##c,                                                                                    \
+                    (MaskRegister & carry, VectorOf<T> & dst, const VectorOf<T>& src0, const VectorOf<T>& src1, \
+                     const MaskRegister& carry_in, const MaskRegister& mask),                                   \
                     add_with_carry(call, Instruction::instruction, carry, dst, src0, src1, &carry_in, mask))
 NPUBENCH_WITH_CARRY(asc_add, add)
 NPUBENCH_WITH_CARRY(asc_sub, sub)
 #undef NPUBENCH_WITH_CARRY
 
-#define NPUBENCH_COMPARISON(name, comparison)                                                                          \
-  NPUBENCH_ON_LANES(name, (MaskRegister & dst, const Reg<T>& src0, const Reg<T>& src1, const MaskRegister& mask),      \
-                    compare_registers(call, Comparison::comparison, dst, src0, {src1.reg}, mask))                      \
-  NPUBENCH_ON_LANES(name##_scalar, (MaskRegister & dst, const Reg<T>& src, Scalar<T> value, const MaskRegister& mask), \
+#define NPUBENCH_COMPARISON(name, comparison)                                                                         \
+  NPUBENCH_ON_LANES(name,                                                                                             \
+                    (MaskRegister & dst, const VectorOf<T>& src0, const VectorOf<T>& src1, const MaskRegister& mask), \
+                    compare_registers(call, Comparison::comparison, dst, src0, {src1.reg}, mask))                     \
+  NPUBENCH_ON_LANES(name##_scalar,                                                                                    \
+                    (MaskRegister & dst, const VectorOf<T>& src, ScalarOf<T> value, const MaskRegister& mask),        \
                     compare_registers(call, Comparison::comparison, dst, src, {nullptr, &value}, mask))
 NPUBENCH_COMPARISON(asc_lt, less)
 NPUBENCH_COMPARISON(asc_gt, greater)
@@ -142,10 +151,10 @@ NPUBENCH_COMPARISON(asc_ge, greater_equal)
 NPUBENCH_COMPARISON(asc_ne, not_equal)
 #undef NPUBENCH_COMPARISON
 
-#define NPUBENCH_REDUCTION(name, instruction, group)                                         \
-  template <class To, class From>                                                            \
-  NPUBENCH_WRAPPER void name(Reg<To>& dst, const Reg<From>& src, const MaskRegister& mask) { \
-    reduce_register(#name, Instruction::instruction, Group::group, dst, src, mask);          \
+#define NPUBENCH_REDUCTION(name, instruction, group)                                                   \
+  template <class To, class From>                                                                      \
+  NPUBENCH_WRAPPER void name(VectorOf<To>& dst, const VectorOf<From>& src, const MaskRegister& mask) { \
+    reduce_register(#name, Instruction::instruction, Group::group, dst, src, mask);                    \
   }
 NPUBENCH_REDUCTION(asc_reduce_sum, reduce_sum, whole)
 NPUBENCH_REDUCTION(asc_reduce_max, reduce_max, whole)
@@ -169,35 +178,37 @@ NPUBENCH_OF_TWO(asc_select, select_registers(call, dst, src0, src1, mask))
 NPUBENCH_OF_TWO(asc_madd,
                 compute_register(call, Instruction::multiply_add, {}, dst, &mask, {dst.reg}, {src0.reg}, {src1.reg}))
 
-NPUBENCH_ON_LANES(asc_exp_sub, (vector_float & dst, const Reg<T>& src0, const Reg<T>& src1, const MaskRegister& mask),
+NPUBENCH_ON_LANES(asc_exp_sub,
+                  (vector_float & dst, const VectorOf<T>& src0, const VectorOf<T>& src1, const MaskRegister& mask),
                   exp_of_difference(call, 0, dst, src0, src1, mask))
 NPUBENCH_ON_LANES(asc_exp_sub_v2,
-                  (vector_float & dst, const Reg<T>& src0, const Reg<T>& src1, const MaskRegister& mask),
+                  (vector_float & dst, const VectorOf<T>& src0, const VectorOf<T>& src1, const MaskRegister& mask),
                   exp_of_difference(call, 1, dst, src0, src1, mask))
 NPUBENCH_ON_LANES(asc_mull,
-                  (Reg<T> & low, Reg<T>& high, const Reg<T>& src0, const Reg<T>& src1, const MaskRegister& mask),
+                  (VectorOf<T> & low, VectorOf<T>& high, const VectorOf<T>& src0, const VectorOf<T>& src1,
+                   const MaskRegister& mask),
                   multiply_long(call, low, high, src0, src1, mask))
-NPUBENCH_ON_LANES(asc_duplicate_scalar, (Reg<T> & dst, Scalar<T> value),
+NPUBENCH_ON_LANES(asc_duplicate_scalar, (VectorOf<T> & dst, ScalarOf<T> value),
                   fill_register(call, false, dst, {nullptr, &value}, nullptr))
-NPUBENCH_ON_LANES(asc_duplicate_scalar, (Reg<T> & dst, Scalar<T> value, const MaskRegister& mask),
+NPUBENCH_ON_LANES(asc_duplicate_scalar, (VectorOf<T> & dst, ScalarOf<T> value, const MaskRegister& mask),
                   fill_register(call, false, dst, {nullptr, &value}, &mask))
-NPUBENCH_ON_LANES(asc_arange, (Reg<T> & dst, Scalar<T> least), count_lanes(call, dst, &least, false))
-NPUBENCH_ON_LANES(asc_arange_descend, (Reg<T> & dst, Scalar<T> least), count_lanes(call, dst, &least, true))
-NPUBENCH_ON_LANES(asc_unsqueeze, (Reg<T> & dst, const MaskRegister& mask), count_active_before(call, dst, mask))
-NPUBENCH_ON_LANES(asc_gather, (Reg<T> & dst, const Reg<T>& src, Vector indices),
+NPUBENCH_ON_LANES(asc_arange, (VectorOf<T> & dst, ScalarOf<T> least), count_lanes(call, dst, &least, false))
+NPUBENCH_ON_LANES(asc_arange_descend, (VectorOf<T> & dst, ScalarOf<T> least), count_lanes(call, dst, &least, true))
+NPUBENCH_ON_LANES(asc_unsqueeze, (VectorOf<T> & dst, const MaskRegister& mask), count_active_before(call, dst, mask))
+NPUBENCH_ON_LANES(asc_gather, (VectorOf<T> & dst, const VectorOf<T>& src, Vector indices),
                   permute_register(call, dst, src, indices))
-NPUBENCH_ON_LANES(asc_copy, (MaskRegister & dst, const Reg<T>& src, int16_t part),
+NPUBENCH_ON_LANES(asc_copy, (MaskRegister & dst, const VectorOf<T>& src, int16_t part),
                   mask_from_register(call, dst, src, part))
 
-#define NPUBENCH_INTERLEAVE(name, is_reverse)                                                     \
-  NPUBENCH_ON_LANES(name, (Reg<T> & dst0, Reg<T> & dst1, const Reg<T>& src0, const Reg<T>& src1), \
+#define NPUBENCH_INTERLEAVE(name, is_reverse)                                                                         \
+  NPUBENCH_ON_LANES(name, (VectorOf<T> & dst0, VectorOf<T> & dst1, const VectorOf<T>& src0, const VectorOf<T>& src1), \
                     interleave_registers(call, is_reverse, dst0, dst1, src0, src1))
 NPUBENCH_INTERLEAVE(asc_intlv, false)
 NPUBENCH_INTERLEAVE(asc_deintlv, true)
 #undef NPUBENCH_INTERLEAVE
 
-#define NPUBENCH_HALVES(name, action, is_high)                                                    \
-  NPUBENCH_ON_LANES(name, (Reg<T> & dst, Vector src), action##_register(call, is_high, dst, src)) \
+#define NPUBENCH_HALVES(name, action, is_high)                                                         \
+  NPUBENCH_ON_LANES(name, (VectorOf<T> & dst, Vector src), action##_register(call, is_high, dst, src)) \
   NPUBENCH_ON_MASKS(name, (MaskRegister & dst, const MaskRegister& src), action##_mask(call, is_high, dst, src))
 NPUBENCH_HALVES(asc_pack_to_low, pack, false)
 NPUBENCH_HALVES(asc_pack_to_high, pack, true)
@@ -205,8 +216,8 @@ NPUBENCH_HALVES(asc_unpack_lower, unpack, false)
 NPUBENCH_HALVES(asc_unpack_upper, unpack, true)
 #undef NPUBENCH_HALVES
 
-#define NPUBENCH_HISTOGRAM(name, is_high, is_cumulative)                                       \
-  NPUBENCH_ON_LANES(name, (Reg<T> & dst, const vector_uint8_t& src, const MaskRegister& mask), \
+#define NPUBENCH_HISTOGRAM(name, is_high, is_cumulative)                                            \
+  NPUBENCH_ON_LANES(name, (VectorOf<T> & dst, const vector_uint8_t& src, const MaskRegister& mask), \
                     add_to_histogram(call, is_high, is_cumulative, dst, src, mask))
 NPUBENCH_HISTOGRAM(asc_frequency_histogram_bin0, false, false)
 NPUBENCH_HISTOGRAM(asc_frequency_histogram_bin1, true, false)

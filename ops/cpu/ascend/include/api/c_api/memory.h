@@ -3,12 +3,7 @@
 
 #include "arithmetic.h"
 
-namespace npubench_cpu::ascend::c_api {
-
-using addr_reg = Offset;
-using iter_reg = Offset;
-using vector_load_unalign = UnalignedBlock;
-using vector_store_unalign = UnalignedBlock;
+namespace npubench_cpu::ascend {
 
 // An offset: a number or an address register. A number counts elements, but for a mask it counts bytes.
 struct Displacement {
@@ -27,11 +22,20 @@ struct Displacement {
 
 // Returns the pointer as it was.
 template <class T>
-NPUBENCH_WRAPPER T* npubench_advance(T*& pointer, int64_t bytes) {
+NPUBENCH_WRAPPER T* step_past(T*& pointer, int64_t bytes) {
   T* const before = pointer;
   pointer = (T*)((const char*)before + bytes);
   return before;
 }
+
+}  // namespace npubench_cpu::ascend
+
+namespace npubench_cpu::ascend::c_api {
+
+using addr_reg = Offset;
+using iter_reg = Offset;
+using vector_load_unalign = UnalignedBlock;
+using vector_store_unalign = UnalignedBlock;
 
 #define NPUBENCH_TRANSFER(name, parameters, body) \
   template <class T, class Element>               \
@@ -39,12 +43,12 @@ NPUBENCH_WRAPPER T* npubench_advance(T*& pointer, int64_t bytes) {
     const char* const call = #name;               \
     body;                                         \
   }
-#define NPUBENCH_STEPPED(pointer) npubench_advance(pointer, step* int64_t(sizeof(Element)))
+#define NPUBENCH_STEPPED(pointer) step_past(pointer, step* int64_t(sizeof(Element)))
 
 #define NPUBENCH_LOAD(name, stepping_name, spread)                                                \
-  NPUBENCH_TRANSFER(name, (Reg<T> & dst, Element * src, Displacement offset = {}),                \
+  NPUBENCH_TRANSFER(name, (VectorOf<T> & dst, Element * src, Displacement offset = {}),           \
                     load_register(call, {Spread::spread, sizeof(T)}, dst, src + offset.elements)) \
-  NPUBENCH_TRANSFER(stepping_name, (Reg<T> & dst, Element * &src, int32_t step),                  \
+  NPUBENCH_TRANSFER(stepping_name, (VectorOf<T> & dst, Element * &src, int32_t step),             \
                     load_register(call, {Spread::spread, sizeof(T)}, dst, NPUBENCH_STEPPED(src)))
 NPUBENCH_LOAD(asc_loadalign, asc_loadalign_postupdate, plain)
 NPUBENCH_LOAD(asc_loadalign_brc_elem, asc_loadalign_brc_elem_postupdate, first)
@@ -61,12 +65,12 @@ NPUBENCH_LOAD(asc_loadalign_brc_v3, asc_loadalign_brc_postupdate_v3, element_per
 NPUBENCH_LOAD(asc_loadalign_unpack_v2, asc_loadalign_unpack_postupdate_v2, quarter_lanes)
 #undef NPUBENCH_LOAD
 
-#define NPUBENCH_STORE(name, stepping_name, spread, bytes)                                                      \
-  NPUBENCH_TRANSFER(name, (Element * dst, const Reg<T>& src, const MaskRegister& mask),                         \
-                    store_register(call, {Spread::spread, bytes}, dst, src, &mask))                             \
-  NPUBENCH_TRANSFER(name, (Element * dst, const Reg<T>& src, Displacement offset, const MaskRegister& mask),    \
-                    store_register(call, {Spread::spread, bytes}, dst + offset.elements, src, &mask))           \
-  NPUBENCH_TRANSFER(stepping_name, (Element * &dst, const Reg<T>& src, int32_t step, const MaskRegister& mask), \
+#define NPUBENCH_STORE(name, stepping_name, spread, bytes)                                                           \
+  NPUBENCH_TRANSFER(name, (Element * dst, const VectorOf<T>& src, const MaskRegister& mask),                         \
+                    store_register(call, {Spread::spread, bytes}, dst, src, &mask))                                  \
+  NPUBENCH_TRANSFER(name, (Element * dst, const VectorOf<T>& src, Displacement offset, const MaskRegister& mask),    \
+                    store_register(call, {Spread::spread, bytes}, dst + offset.elements, src, &mask))                \
+  NPUBENCH_TRANSFER(stepping_name, (Element * &dst, const VectorOf<T>& src, int32_t step, const MaskRegister& mask), \
                     store_register(call, {Spread::spread, bytes}, NPUBENCH_STEPPED(dst), src, &mask))
 NPUBENCH_STORE(asc_storealign, asc_storealign_postupdate, plain, sizeof(T))
 NPUBENCH_STORE(asc_storealign_pack, asc_storealign_pack_postupdate, half_lanes, (sizeof(T) + 1) / 2)
@@ -74,37 +78,39 @@ NPUBENCH_STORE(asc_storealign_pack_quarter, asc_storealign_pack_quarter_postupda
 NPUBENCH_STORE(asc_storealign_pack_v2, asc_storealign_pack_postupdate_v2, quarter_lanes, 1)
 #undef NPUBENCH_STORE
 
-NPUBENCH_TRANSFER(asc_storealign_1st, (Element * dst, const Reg<T>& src, Displacement offset = {}),
+NPUBENCH_TRANSFER(asc_storealign_1st, (Element * dst, const VectorOf<T>& src, Displacement offset = {}),
                   store_register(call, {Spread::first, sizeof(T)}, dst + offset.elements, src, nullptr))
-NPUBENCH_TRANSFER(asc_storealign_1st_postupdate, (Element * &dst, const Reg<T>& src, int32_t step),
+NPUBENCH_TRANSFER(asc_storealign_1st_postupdate, (Element * &dst, const VectorOf<T>& src, int32_t step),
                   store_register(call, {Spread::first, sizeof(T)}, NPUBENCH_STEPPED(dst), src, nullptr))
 
-NPUBENCH_TRANSFER(asc_loadalign_deintlv, (Reg<T> & even, Reg<T>& odd, Element* src, Displacement offset = {}),
+NPUBENCH_TRANSFER(asc_loadalign_deintlv, (VectorOf<T> & even, VectorOf<T>& odd, Element* src, Displacement offset = {}),
                   load_register(call, {Spread::interleaved, sizeof(T)}, even, src + offset.elements, odd.reg))
-NPUBENCH_TRANSFER(asc_loadalign_deintlv_postupdate, (Reg<T> & even, Reg<T>& odd, Element*& src, int32_t step),
+NPUBENCH_TRANSFER(asc_loadalign_deintlv_postupdate, (VectorOf<T> & even, VectorOf<T>& odd, Element*& src, int32_t step),
                   load_register(call, {Spread::interleaved, sizeof(T)}, even, NPUBENCH_STEPPED(src), odd.reg))
 NPUBENCH_TRANSFER(asc_storealign_intlv,
-                  (Element * dst, const Reg<T>& even, const Reg<T>& odd, Displacement offset = {}),
+                  (Element * dst, const VectorOf<T>& even, const VectorOf<T>& odd, Displacement offset = {}),
                   store_register(call, {Spread::interleaved, sizeof(T)}, dst + offset.elements, even, nullptr, odd.reg))
 
 NPUBENCH_TRANSFER(asc_loadalign,
-                  (Reg<T> & dst, Element* src, int64_t block_stride, int64_t stride, const MaskRegister& mask),
+                  (VectorOf<T> & dst, Element* src, int64_t block_stride, int64_t stride, const MaskRegister& mask),
                   load_blocks(call, dst, (const char*)src + repeat_bytes(call, stride), block_stride, mask))
 NPUBENCH_TRANSFER(asc_loadalign_postupdate,
-                  (Reg<T> & dst, Element*& src, int64_t block_stride, int64_t stride, const MaskRegister& mask),
-                  load_blocks(call, dst, npubench_advance(src, repeat_bytes(call, stride)), block_stride, mask))
+                  (VectorOf<T> & dst, Element*& src, int64_t block_stride, int64_t stride, const MaskRegister& mask),
+                  load_blocks(call, dst, step_past(src, repeat_bytes(call, stride)), block_stride, mask))
 NPUBENCH_TRANSFER(asc_storealign,
-                  (Element * dst, const Reg<T>& src, int64_t block_stride, int64_t stride, const MaskRegister& mask),
+                  (Element * dst, const VectorOf<T>& src, int64_t block_stride, int64_t stride,
+                   const MaskRegister& mask),
                   store_blocks(call, (char*)dst + repeat_bytes(call, stride), src, block_stride, mask))
 NPUBENCH_TRANSFER(asc_storealign_postupdate,
-                  (Element * &dst, const Reg<T>& src, int64_t block_stride, int64_t stride, const MaskRegister& mask),
-                  store_blocks(call, npubench_advance(dst, repeat_bytes(call, stride)), src, block_stride, mask))
+                  (Element * &dst, const VectorOf<T>& src, int64_t block_stride, int64_t stride,
+                   const MaskRegister& mask),
+                  store_blocks(call, step_past(dst, repeat_bytes(call, stride)), src, block_stride, mask))
 
 #define NPUBENCH_LOAD_MASK(name, spread)                                                   \
   NPUBENCH_ON_LANES(name, (MaskRegister & dst, T * src, Displacement offset = {}),         \
                     load_mask(call, Spread::spread, dst, offset.of_mask(src)))             \
   NPUBENCH_ON_LANES(name##_postupdate, (MaskRegister & dst, T * &src, int32_t step_bytes), \
-                    load_mask(call, Spread::spread, dst, npubench_advance(src, step_bytes)))
+                    load_mask(call, Spread::spread, dst, step_past(src, step_bytes)))
 NPUBENCH_LOAD_MASK(asc_loadalign, plain)
 NPUBENCH_LOAD_MASK(asc_loadalign_upsample, upsample)
 NPUBENCH_LOAD_MASK(asc_loadalign_downsample, downsample)
@@ -114,53 +120,54 @@ NPUBENCH_LOAD_MASK(asc_loadalign_downsample, downsample)
   NPUBENCH_ON_LANES(name, (T * dst, const MaskRegister& src, Displacement offset = {}),         \
                     store_mask(call, Spread::spread, offset.of_mask(dst), src))                 \
   NPUBENCH_ON_LANES(name##_postupdate, (T * &dst, const MaskRegister& src, int32_t step_bytes), \
-                    store_mask(call, Spread::spread, npubench_advance(dst, step_bytes), src))
+                    store_mask(call, Spread::spread, step_past(dst, step_bytes), src))
 NPUBENCH_STORE_MASK(asc_storealign, plain)
 NPUBENCH_STORE_MASK(asc_storealign_pack, half_lanes)
 #undef NPUBENCH_STORE_MASK
 
-NPUBENCH_TRANSFER(asc_load, (Reg<T> & dst, Element* src), load_unaligned(call, dst, nullptr, src))
+NPUBENCH_TRANSFER(asc_load, (VectorOf<T> & dst, Element* src), load_unaligned(call, dst, nullptr, src))
 NPUBENCH_ON_LANES(asc_loadunalign_pre, (UnalignedBlock & block, T* src, Offset offset = {}),
                   prepare_unaligned_load(call, block, src + offset.elements))
-NPUBENCH_TRANSFER(asc_loadunalign, (Reg<T> & dst, UnalignedBlock& block, Element* src),
+NPUBENCH_TRANSFER(asc_loadunalign, (VectorOf<T> & dst, UnalignedBlock& block, Element* src),
                   load_unaligned(call, dst, &block, src))
-NPUBENCH_TRANSFER(asc_loadunalign_postupdate, (Reg<T> & dst, UnalignedBlock& block, Element*& src, uint32_t step),
+NPUBENCH_TRANSFER(asc_loadunalign_postupdate, (VectorOf<T> & dst, UnalignedBlock& block, Element*& src, uint32_t step),
                   load_unaligned(call, dst, &block, NPUBENCH_STEPPED(src), step * sizeof(T)))
 
 template <class T, class Element>
-NPUBENCH_WRAPPER void asc_loadunalign_postupdate(Reg<T>& dst, UnalignedBlock& block, Element* src, Offset offset,
+NPUBENCH_WRAPPER void asc_loadunalign_postupdate(VectorOf<T>& dst, UnalignedBlock& block, Element* src, Offset offset,
                                                  uint32_t more) {
   if (more) lacks("asc_loadunalign_postupdate with an inc other than 0");
   load_unaligned("asc_loadunalign_postupdate", dst, &block, src + offset.elements, offset.step * sizeof(T));
 }
 
-NPUBENCH_TRANSFER(asc_store, (Element * dst, const Reg<T>& src, uint32_t count = kRegisterBytes / sizeof(T)),
+NPUBENCH_TRANSFER(asc_store, (Element * dst, const VectorOf<T>& src, uint32_t count = kRegisterBytes / sizeof(T)),
                   store_unaligned(call, dst, src, nullptr, count))
-NPUBENCH_TRANSFER(asc_storeunalign, (Element * dst, UnalignedBlock& block, const Reg<T>& src, uint32_t count),
+NPUBENCH_TRANSFER(asc_storeunalign, (Element * dst, UnalignedBlock& block, const VectorOf<T>& src, uint32_t count),
                   store_unaligned(call, dst, src, &block, count))
 NPUBENCH_TRANSFER(asc_storeunalign_postupdate,
-                  (Element * &dst, UnalignedBlock& block, const Reg<T>& src, uint32_t step),
+                  (Element * &dst, UnalignedBlock& block, const VectorOf<T>& src, uint32_t step),
                   store_unaligned(call, NPUBENCH_STEPPED(dst), src, &block, step))
-NPUBENCH_TRANSFER(asc_storeunalign_postupdate, (Element * dst, UnalignedBlock& block, const Reg<T>& src, Offset offset),
+NPUBENCH_TRANSFER(asc_storeunalign_postupdate,
+                  (Element * dst, UnalignedBlock& block, const VectorOf<T>& src, Offset offset),
                   store_unaligned(call, dst + offset.elements, src, &block, offset.step))
-NPUBENCH_TRANSFER(asc_storeunalign_postupdate, (Element * dst, UnalignedBlock& block, const Reg<T>& src),
+NPUBENCH_TRANSFER(asc_storeunalign_postupdate, (Element * dst, UnalignedBlock& block, const VectorOf<T>& src),
                   store_squeezed(call, dst, src, block, true))
 NPUBENCH_ON_LANES(asc_storeunalign_postupdate, (T * &dst, UnalignedBlock& block, const MaskRegister& src),
-                  npubench_advance(dst, store_mask_unaligned(call, dst, sizeof(T), src, block)))
+                  step_past(dst, store_mask_unaligned(call, dst, sizeof(T), src, block)))
 NPUBENCH_ON_LANES(asc_storeunalign_post, (T*, UnalignedBlock& block, Offset = {}),
                   finish_unaligned_store(call, block, nullptr))
 NPUBENCH_ON_LANES(asc_storeunalign_post, (T * dst, UnalignedBlock& block, int32_t offset),
                   finish_unaligned_store(call, block, dst + offset))
 NPUBENCH_ON_LANES(asc_storeunalign_post_postupdate, (T * &dst, UnalignedBlock& block, int32_t step),
-                  finish_unaligned_store(call, block, npubench_advance(dst, step* int64_t(sizeof(T)))))
+                  finish_unaligned_store(call, block, step_past(dst, step* int64_t(sizeof(T)))))
 
-NPUBENCH_TRANSFER(asc_gather, (Reg<T> & dst, Element* base, Vector indices, const MaskRegister& mask),
+NPUBENCH_TRANSFER(asc_gather, (VectorOf<T> & dst, Element* base, Vector indices, const MaskRegister& mask),
                   gather_elements(call, dst, base, sizeof(Element), indices, mask))
-NPUBENCH_TRANSFER(asc_gather_datablock, (Reg<T> & dst, Element* base, Vector offsets, const MaskRegister& mask),
+NPUBENCH_TRANSFER(asc_gather_datablock, (VectorOf<T> & dst, Element* base, Vector offsets, const MaskRegister& mask),
                   gather_blocks(call, dst, base, offsets, &mask))
-NPUBENCH_TRANSFER(asc_gather_datablock, (Reg<T> & dst, Element* base, Vector offsets),
+NPUBENCH_TRANSFER(asc_gather_datablock, (VectorOf<T> & dst, Element* base, Vector offsets),
                   gather_blocks(call, dst, base, offsets, nullptr))
-NPUBENCH_TRANSFER(asc_scatter, (Element * base, const Reg<T>& src, Vector indices, const MaskRegister& mask),
+NPUBENCH_TRANSFER(asc_scatter, (Element * base, const VectorOf<T>& src, Vector indices, const MaskRegister& mask),
                   scatter_elements(call, base, src, indices, mask))
 
 #undef NPUBENCH_TRANSFER

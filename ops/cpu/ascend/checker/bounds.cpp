@@ -58,6 +58,18 @@ Touch locate_local(uint32_t number, const Access& access) {
     const auto where = [&] {
       return describe_overrun(offset, access.bytes, buffer.offset, own_end, describe(buffer).text);
     };
+    // Huawei's own samples store a whole register into the end of their last buffer.
+    const bool is_register_tail = present_function() == Function::simd && start > access.start;
+    if (actor.use == Use::write && is_register_tail && !meets_a_buffer(start, bytes)) {
+      static bool is_noted;
+      if (!is_noted)
+        note(
+            "%s writes %s. No other buffer lies there now, so no value is lost. Give it a shorter mask, or make the "
+            "buffer larger",
+            describe(actor).text, where().text);
+      is_noted = true;
+      return;
+    }
     if (actor.use != Use::read)
       fault("%s writes %s. Check its offset, its count and its mask, or make the buffer larger", describe(actor).text,
             where().text);

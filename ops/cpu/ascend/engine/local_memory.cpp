@@ -68,6 +68,16 @@ Buffer& buffer_of(const void* pointer) {
 
 const Core* owner_of(const void* pointer) { return owners[number_of(pointer) / kMappingsPerCore]; }
 
+bool meets_a_buffer(const void* start, size_t bytes) {
+  const Core& core = *owner_of(start);
+  const int64_t first = offset_of(start), end = first + bytes;
+  for (unsigned index = kLocalSpaces; index < layouts.of(core).mapping_count; ++index) {
+    const Buffer& buffer = mappings[core.slot][index].buffer;
+    if (buffer.space == space_of(start) && buffer.offset < end && first < buffer.offset + buffer.bytes) return true;
+  }
+  return false;
+}
+
 const char* name_of(Space space) {
   static const char* const names[] = {"UB",           "L1", "L0A", "L0B", "L0C", "the bias table", "the Fixpipe buffer",
                                       "global memory"};

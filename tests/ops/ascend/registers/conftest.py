@@ -9,13 +9,15 @@ from npubench.model.compile_options import CompileOptions
 from npubench.model.settings import Settings
 from npubench.system.watch import Watch
 
+SOC = Settings().soc
+
 
 def build(name):
     source = str(Path(__file__).with_name(name))
-    return Builder(find_cxx(), Settings().soc, probes=False).get(source, CompileOptions(), Watch()).file(PROGRAM)
+    return Builder(find_cxx(), SOC, probes=False).get(source, CompileOptions(), Watch()).file(PROGRAM)
 
 
-def run(program, *arguments, soc=Settings().soc):
+def run(program, *arguments, soc=SOC):
     return running.run([program, *map(str, arguments)], soc, 60, Watch())
 
 

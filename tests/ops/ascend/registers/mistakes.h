@@ -24,6 +24,10 @@ MISTAKE(store_past_the_end, float) {
   StoreAlign(in + 200, a, all);  // store_past_the_end
 }
 
+MISTAKE(store_past_the_last_buffer, float) {
+  StoreAlign(out + 200, a, all);  // store_past_the_last_buffer
+}
+
 MISTAKE(block_stride_too_large, float) {
   LoadAlign<float, kBlocks>(r, in, 65537, ten);  // block_stride_too_large
 }

@@ -37,6 +37,7 @@ def test_a_missing_barrier_is_a_note_with_both_lines(cases_program, name, earlie
         ("refused_merging", "error", "MERGING"),
         ("refused_cast", "error", "float to int8_t"),
         ("refused_layout", "error", "RegLayout from ZERO to ONE"),
+        ("store_past_the_last_buffer", "notes", "No other buffer lies there"),
         ("unfinished_store", "notes", "the last 12 bytes"),
         ("overflow_in_half", "notes", "SetCtrlSpr<48, 48>(1)"),
     ],

@@ -32,6 +32,7 @@ inline bool is_local(const void* pointer) {
 inline int32_t offset_of(const void* pointer) { return int32_t(uintptr_t(pointer)); }
 Buffer& buffer_of(const void* pointer);
 const Core* owner_of(const void* pointer);
+bool meets_a_buffer(const void* start, size_t bytes);
 
 inline Space space_of(const void* pointer) { return is_local(pointer) ? buffer_of(pointer).space : Space::global; }
 const char* name_of(Space space);

@@ -12,6 +12,7 @@ from npubench.model.case import MAX_CASES, Case
 from npubench.model.errors import UsageError
 from npubench.model.operator import NAME, Operator
 from npubench.model.request import Request
+from npubench.operators.default_names import default_names
 from npubench.operators.loader import Registry
 
 DEFAULT_SAMPLE = 8
@@ -42,7 +43,7 @@ def chosen_cases(request: Request, registry: Registry, notify: Notify = lambda t
         return read_case_table(request.cases, request, registry, named, notify)
     cases = [case for path in files.values() for case in _of_case_file(path, request, registry, DEFAULT_SAMPLE)]
     if named or not files:
-        chosen = named or [(operator, None) for operator in registry.values()]
+        chosen = named or [(registry[name], None) for name in default_names(registry, request.settings.ops_dir)]
         require_attributes(request.set, [operator for operator, _ in chosen])
         cases += _sweep(chosen, request, bool(named), notify)
     return with_unique_names(dict.fromkeys(cases))

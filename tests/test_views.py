@@ -10,6 +10,7 @@ from wcwidth import wcwidth
 from npubench.engine.progress import SideProgress
 from npubench.model.call import Attributes, Call, Tensor
 from npubench.model.case import Case
+from npubench.model.kernel_figures import Hint, Model, Work
 from npubench.model.records import Estimate, SideResult
 from npubench.model.status import Flag, Measure, Status
 from npubench.model.verdict import Element, Output, WrongMap
@@ -27,6 +28,15 @@ PASSED = SideResult(
 )
 ON_THE_CPU = SideResult(
     "cpu", Status.PASS, measure=Measure.HOST_TIME, time_us=7.77, latency_us=7.77, spread=0.01, max_ulp=0
+)
+MODELLED = SideResult(
+    "cpu",
+    Status.PASS,
+    measure=Measure.MODEL,
+    work=Work(2000, 1000, 4, 16, 512, 2, input_bytes=1000, output_bytes=1000),
+    model=Model(
+        4321, 50, "memory", {"MTE2": 0.5, "V": 0.25}, (Hint(900, "idle cores"),), {"MTE2": (100, 0), "V": (0, 50)}
+    ),
 )
 texts = st.text("ab 中⏳\x00\x1b[2J\n\té\u0301", max_size=150)
 
@@ -47,6 +57,7 @@ def of_results(npu, cuda=None, **fields):
 def test_every_view_fills_any_screen_exactly(text, view, width, height, scroll, is_busy):
     wrong = WrongMap(text, (78, 250), 16, 64, (0, 1, 100, 100) * 256)
     result = replace(PASSED, status=Status.FAIL, reason=text, notes=(text,), prints=(text,), log=text, wrong_map=wrong)
+    result = replace(result, work=MODELLED.work, model=replace(MODELLED.model, hints=(Hint(1, text),)))
     busy = SideProgress(stage=text, detail=text) if is_busy else None
     pane = Pane(text, busy, result, log=text.encode("gb18030"), edits=(PASSED, PASSED))
     panes = {"npu": pane, "cuda": Pane(text, result=PASSED)}
@@ -119,6 +130,16 @@ def test_the_time_of_a_wrong_kernel_gets_no_bar():
     rows = tuple(Row("op", of_results(result).panes) for result in (failed, PASSED))
     text = shown(of_results(PASSED, state=ScreenState(view=View.OVERVIEW), rows=rows))
     assert "1,234" not in text and re.search("FAIL +only the last 3", text) and "3,000" in text
+
+
+def test_the_models_figure_says_model_in_every_view():
+    snapshot = of_results(MODELLED, ON_THE_CPU)
+    snapshot = replace(snapshot, rows=(Row("exp", snapshot.panes),))
+    texts = {view: shown(replace(snapshot, state=ScreenState(view=view)), 120, 30) for view in View}
+    assert "In     : 2.00 kB (tensors 1.00 kB)" in texts[View.PANES] and "4,321 (model)" in texts[View.PANES]
+    assert all(re.search(r"model cycles.*\n.*4,321", texts[view]) for view in (View.OVERVIEW, View.SCALING))
+    assert re.search(r"MTE2 copy in +50% │█+ +│ *\n V +vector +25% │ +▒+│", texts[View.PIPES])
+    assert "Hint: idle cores (model: 900 cycles)" in texts[View.PIPES]
 
 
 def test_each_view_has_hints_that_fit_80_columns():

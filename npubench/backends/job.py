@@ -46,6 +46,7 @@ class Measurement:
     # What a `pytorch` function read, as UsersPython.contents gives it.
     entry_files: Dict[str, str] = field(default_factory=dict)
     environment: Dict[str, Optional[str]] = field(default_factory=dict)
+    trace: Optional[str] = None  # the text of a Chrome trace, to keep beside the log
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ COMMANDS = {
     ),
     "kernels": Command(
         "rank whole Ascend C programs: .asc sources on the CPU, built ones under npusim; their arguments follow --",
-        f"--golden --output {_TOLERANCES} --rank --cann-env --soc --npu-clock-ghz --timeout --jobs --ascii",
+        f"--golden --output {_TOLERANCES} --rank --trace --cann-env --soc --npu-clock-ghz --timeout --jobs --ascii",
         _PLAIN,
         {
             "programs": {"nargs": "+", "metavar": "PROGRAM"},

@@ -75,7 +75,10 @@ _SECONDS = _number(float, 1e-3, 1e9, "a time from 0.001 to 1e9 s")
 
 # Each has a variable too.
 SETTINGS: Flags = {
-    "--npu": _one_of(table.choices("npu"), "auto: the simulator if CANN is installed, else the CPU, or the estimate for an operator with no kernel"),
+    "--npu": _one_of(
+        table.choices("npu"),
+        "auto: the simulator if CANN is installed, else the CPU, or the estimate for an operator with no kernel",
+    ),
     "--cuda": _one_of(table.choices("cuda"), "auto: the GPU if an NVIDIA driver is installed, else the CPU"),
     "--ops-dir": _value("DIR", "your own operators: NAME.py, NAME.cu and NAME.asc; with no OP, only these run"),
     "--ops-math": _value("DIR", "the ops-math checkout (~/workspace/ops-math)"),
@@ -86,7 +89,7 @@ SETTINGS: Flags = {
     "--soc": _value("NAME", "the Ascend part (ascend950)", _word),
     "--npu-clock-ghz": _value("GHZ", "for the modelled time (1.65)", _number(float, 0.01, 100, "a clock in GHz")),
     "--device": _value("N", "the Ascend card of --npu card (0)", _number(int, 0, 1023, "a card's number")),
-    "--trace": _switch("run .asc kernels under npusim, for PUSHQ VF cycles and the pipes"),
+    "--trace": _switch("write the model's timeline as a Chrome trace; on the simulator, run a .asc under npusim"),
     "--nvcc": _value("FILE", "the CUDA compiler (that of the pip extra, $CUDA_HOME or PATH)"),
     "--timeout": _value("SECONDS", "of one side of one case (grows with the size)", _SECONDS),
     "--jobs": _value("N", "simulators at once (1)", _number(int, 1, MOST_JOBS, f"a number from 1 to {MOST_JOBS}")),
@@ -97,7 +100,7 @@ SETTINGS: Flags = {
 }
 # The groups of --help, for the settings that only some users need.
 GROUPS = {
-    "with CANN": "--ops-math --ops-nn --cann-env --vendor --installed --npu-clock-ghz --device --trace --jobs",
+    "with CANN": "--ops-math --ops-nn --cann-env --vendor --installed --npu-clock-ghz --device --jobs",
     "with a GPU": "--nvcc",
     "on another machine": "--npu-via --cuda-via --worker-command",
 }
@@ -132,5 +135,8 @@ OTHERS: Flags = {
     "--threshold": _value("PERCENT", "a time that grows by more is a regression (5)", _PERCENT),
     "--golden": _value("FILE", "the right values, as .bin or .npy"),
     "--output": _value("FILE", "where each program writes its own, relative to its folder"),
-    "--rank": {**_one_of(("ticks", "vf"), "by kernel ticks, or the vector function alone (ticks)"), "default": "ticks"},
+    "--rank": {
+        **_one_of(("auto", "ticks", "vf"), "by the whole kernel, or its vector function alone"),
+        "default": "auto",
+    },
 }

@@ -15,9 +15,10 @@ from npubench.cli import console
 from npubench.model.compile_options import CompileOptions
 from npubench.model.dtypes import parse_dtype
 from npubench.model.errors import UsageError
-from npubench.profiling.recording_ranking import rank_recordings
+from npubench.profiling.recording_ranking import Scope, rank_recordings
 from npubench.profiling.recordings import Recording
 from npubench.profiling.verdicts import Verdict
+from npubench.reports import model_words
 from npubench.reports.inspection import ranking_facts, ranking_table
 from npubench.store import logs
 from npubench.system import paths
@@ -93,9 +94,13 @@ def _validate(arguments: Namespace) -> Optional[TensorFile]:
 
 
 def show_ranking(recordings: Sequence[Recording], arguments: Namespace) -> int:
-    figure, places = rank_recordings(recordings, arguments.rank == "vf")
+    figure, places = rank_recordings(recordings, Scope(arguments.rank))
     facts = ranking_facts(places, recordings[0])
     console.emit_table(ranking_table(facts), facts, arguments)
+    best = places[0].subject
+    for hint in model_words.hints(best.model) if best.is_sound else ():
+        console.notice(f"hint for {best.name}: {hint}")
     if any(place.rank for place in places):
-        console.notice(f"Simulated figures, ranked by {figure.name}; the change is against {recordings[0].name}.")
+        kind = "Modelled" if any(recording.figures for recording in recordings) else "Simulated"
+        console.notice(f"{kind} figures, ranked by {figure.name}; the change is against {recordings[0].name}.")
     return int(not all(recording.is_sound for recording in recordings))

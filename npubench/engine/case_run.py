@@ -29,7 +29,7 @@ from npubench.model.settings import Settings
 from npubench.model.status import SIDES, Flag, Status
 from npubench.model.verdict import Element
 from npubench.operators.loader import Registry
-from npubench.store.logs import KeptLog
+from npubench.store.logs import KeptLog, keep_trace
 from npubench.system import paths
 from npubench.system.files_read import joined_contents
 from npubench.system.scratch import new_scratch_path
@@ -98,6 +98,8 @@ class CaseRun:
                 measurement = self._measure(side, plan, watch)
                 result = measurement.result
                 result = self._with_entry_files(self._judge(side, measurement, watch), measurement)
+                if measurement.trace:
+                    result = replace(result, trace=keep_trace(self._bench.name, self.case.name, measurement.trace))
         except EntryError as error:
             skipped = SideSkipped(f"{REFUSED_SIZE}: {error}")
             result = result.ended_by(skipped if self.case.is_size_optional else error, watch.stage)

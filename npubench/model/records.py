@@ -6,6 +6,7 @@ from typing import Dict, Optional, Tuple
 from npubench.model.call import Call
 from npubench.model.case import Case
 from npubench.model.errors import Cancelled, SideSkipped, SideTimeout, reason_of
+from npubench.model.kernel_figures import Model, Work
 from npubench.model.status import Flag, Measure, Status
 from npubench.model.verdict import Agreement, Check, Element
 
@@ -71,6 +72,11 @@ class Simulation:
     prints: Tuple[str, ...] = ()  # the first lines of device printf, and a line for each dump
     vf_cycles: Optional[int] = None  # PUSHQ VF cycles, under --trace
     pipes: Dict[str, float] = field(default_factory=dict)  # each pipe's busy share, likewise
+    # These come from the CPU engine.
+    work: Optional[Work] = None
+    model: Optional[Model] = None
+    no_basis: Optional[str] = None  # what the model cannot time, such as SIMT
+    trace: Optional[str] = None  # the file with the model's timeline, under --trace
 
 
 @dataclass(frozen=True)

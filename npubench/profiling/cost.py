@@ -9,6 +9,7 @@ from npubench.model.status import Measure
 
 TICKS, CYCLES, MICROSECONDS = "ticks", "cycles", "µs"  # the units
 USUAL_DRIFT = 0.05  # of a time between two runs of one kernel
+MODEL_MARGIN = 0.10  # the cycle model cannot order two kernels that are closer
 _SPREADS_OF_NOISE = 2
 
 
@@ -23,6 +24,7 @@ class Figure:
 
 KERNEL_TICKS = Figure("kernel ticks", TICKS)
 TOTAL_TICKS = Figure("total ticks", TICKS, repeats_exactly=False, margin=USUAL_DRIFT, qualifier=" in all")
+MODEL_CYCLES = Figure("model cycles", CYCLES, margin=MODEL_MARGIN, qualifier=" (model)")
 KERNEL_TIME = Figure("time", MICROSECONDS, repeats_exactly=False, margin=USUAL_DRIFT)
 LATENCY = Figure("latency", MICROSECONDS, repeats_exactly=False, margin=USUAL_DRIFT)
 
@@ -39,6 +41,8 @@ def costs_of(result: SideResult) -> List[Cost]:
     values: List[Tuple[Figure, Optional[float]]] = []
     if result.measure is Measure.TICKS:
         values = [(KERNEL_TICKS, result.kernel_ticks), (TOTAL_TICKS, result.ticks)]
+    elif result.measure is Measure.MODEL and result.model:
+        values = [(MODEL_CYCLES, result.model.cycles)]
     elif result.measure is Measure.DEVICE_TIME:
         values = [(KERNEL_TIME, result.time_us), (LATENCY, result.latency_us)]
     return [Cost(figure, value, result.spread or 0) for figure, value in values if value and 0 < value < math.inf]

@@ -1,10 +1,13 @@
 """Reads the folders that `npusim record` and `msprof op` leave."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional, Tuple
 
+from npubench.model import json_codec
 from npubench.model.errors import UsageError
+from npubench.model.kernel_figures import KernelFigures, Model
 from npubench.model.settings import Settings
 from npubench.profiling import msprof
 from npubench.profiling.diagnoses import FAULTS, Context, first_sign
@@ -13,6 +16,7 @@ from npubench.profiling.trace import Trace, read_trace
 from npubench.profiling.verdicts import Verdict, worst
 
 CONSOLE_LOG = "console.log"
+FIGURES = "figures.json"  # of a program on the CPU engine
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,12 @@ class Recording:
     trace: Optional[Trace] = None
     log: Optional[Log] = None
     durations: Tuple[msprof.Duration, ...] = ()
+    figures: Optional[KernelFigures] = None
     has_only_report_failed: bool = False  # npusim's last step, which makes the trace
+
+    @property
+    def model(self) -> Optional[Model]:
+        return self.figures.model if self.figures else None
 
     @property
     def is_sound(self) -> bool:
@@ -57,7 +66,8 @@ def read_recording(folder: Path, settings: Settings) -> Recording:
         trace = read_trace(str(traces[0]), clock_ghz) if traces else None
     except UsageError as error:
         reasons.append(str(error))
-    if not (traces or tables or any(program.launches for _, program in programs)):
+    figures = _read_figures(folder / FIGURES)
+    if not (traces or tables or figures or any(program.launches for _, program in programs)):
         reasons.append("its log has no kernel launch, and there is no trace")
     return Recording(
         str(folder),
@@ -67,10 +77,18 @@ def read_recording(folder: Path, settings: Settings) -> Recording:
         note=f"of {len(traces)} traces, this is {traces[0].relative_to(folder)}" if len(traces) > 1 else None,
         kernel_ticks=next((program.kernel_ticks for _, program in programs if program.kernel_ticks), None),
         trace=trace,
+        figures=figures,
         log=logs[0] if logs else None,
         has_only_report_failed=bool(causes) and all(cause.is_about_report for cause in causes),
         durations=tuple(duration for path in tables for duration in msprof.read_table(str(path))),
     )
+
+
+def _read_figures(path: Path) -> Optional[KernelFigures]:
+    try:
+        return json_codec.decode(KernelFigures, json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError):  # another program's file may have that name
+        return None
 
 
 def _is_of_core_0(trace: Path) -> bool:

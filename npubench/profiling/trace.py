@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, DefaultDict, Dict, Iterator, List, Optional, TextIO, Tuple
 
 from npubench.model.errors import UsageError
+from npubench.profiling import model_timeline
 from npubench.system.late import np
 
 TIMELINE_BINS = 48
@@ -106,7 +107,10 @@ def _summarise(
         raise ValueError("it has times that are negative, absurd or not numbers")
     core = None
     # Each producer has its own unit, whatever the file claims.
-    if any("_SLOT" in str(tid) for _, tid, _ in spans):
+    if model_timeline.PROCESS in names.values():
+        producer, cycles_per_unit = "the cycle model", float(model_timeline.CYCLES_PER_US)
+        pipe_of = {track: str(track[2]) for track in spans if track[2] != model_timeline.WHOLE_KERNEL}
+    elif any("_SLOT" in str(tid) for _, tid, _ in spans):
         producer, cycles_per_unit = "npusim", 1650.0
         pipe_of = {track: str(track[1]).partition("_SLOT")[0] for track in spans}
     elif all(_CORE.match(str(pid)) for pid, _, _ in spans):  # msprof's summary of all cores
@@ -123,11 +127,13 @@ def _summarise(
     else:
         raise ValueError("its events name their pipes in none of the ways of npusim, cannsim and msprof")
 
+    if not pipe_of:
+        raise ValueError("it has no event of a pipe")
     first = min(values[:, 0].min() for values in pairs.values())
     last = max(values.sum(axis=1).max() for values in pairs.values())
     pipes = []
     for name in set(pipe_of.values()):
-        own = np.concatenate([values for track, values in pairs.items() if pipe_of[track] == name])
+        own = np.concatenate([values for track, values in pairs.items() if pipe_of.get(track) == name])
         busy, timeline = _busy(own[:, 0], own.sum(axis=1), first, last)
         duration, instruction = max(event for track, event in longest.items() if pipe_of.get(track) == name)
         share = round(busy / ((last - first) or math.inf), 4)

@@ -22,6 +22,7 @@ _FORMS = {
         r"\[Failed\]",
         r"failed!",
         r"Validation failed",
+        r"status=MISMATCH",
         r"CompareResult .{0,80}?failed",
     ),
     Verdict.PASSED: (
@@ -32,6 +33,7 @@ _FORMS = {
         r"CompareResult .{0,80}?success",
         r"completed successfully!",
         r"Status: SUCCESS",
+        r"status=OK\b",
     ),
 }
 

@@ -47,7 +47,7 @@ def of_run(records: Sequence[Record]) -> Iterator[Section]:
 
 def _time(result: SideResult) -> Tuple[Optional[float], str]:
     is_shown = result.estimate or result.status.is_timed
-    unit = "estimated µs" if result.estimate else figures.side_unit(result)
+    unit = "estimated µs" if result.estimate else "model cycles" if result.model else figures.side_unit(result)
     return figures.side_magnitude(result) if is_shown else None, unit
 
 

@@ -117,7 +117,12 @@ def _words(one: Union[Row, Lone]) -> str:
     if isinstance(one, Lone):
         return f"{one.record.case.name}: only in {one.run.upper()}"
     is_slower = one.regression is Regression.SLOWER
-    what = f"{figures.percent(one.change.share)} slower" if is_slower else f"{one.old.status} -> {one.new.status}"
+    by_model = " by the model" if one.new.model else ""
+    what = (
+        f"{figures.percent(one.change.share)} slower{by_model}"
+        if is_slower
+        else f"{one.old.status} -> {one.new.status}"
+    )
     return f"{one.case} ({one.side.upper()}): {what}"
 
 
@@ -155,6 +160,7 @@ def json_lines(comparison: Comparison) -> Iterator[Dict[str, Any]]:
         for run, result, took in (("old", row.old, row.change.old), ("new", row.new, row.change.new)):
             line[run] = {
                 **{name: getattr(result, name) for name in ("backend", "device", "status", "kernel", "kernel_digest")},
+                "measure": result.measure,
                 "flags": result.flags,
                 "max_ulp": result.max_ulp and json_float(result.max_ulp),
                 "tolerance_used": result.tolerance_used and json_float(result.tolerance_used),

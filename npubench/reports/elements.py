@@ -10,6 +10,8 @@ from npubench.reports.tables import Bad, Cell, Table
 
 def elements_table(elements: Sequence[Element], npu_label: str, cuda_label: str) -> Table:
     """For each element a row of the reference, and one of each side, so that all of it fits 80 columns."""
+    if npu_label == cuda_label:
+        npu_label, cuda_label = f"NPU on {npu_label}", f"CUDA on {cuda_label}"
     rows: List[List[Cell]] = []
     for element in elements:
         digits = 17 if len(element.bits) > 8 else 9

@@ -183,8 +183,8 @@ def bandwidth(result: SideResult) -> str:
     return f"{significant(result.gb_per_s)} GB/s{share}" if result.gb_per_s else ""
 
 
-def pipes(result: SideResult) -> str:
-    return ", ".join(f"{name} {share:.0%}" for name, share in result.pipes.items())
+def pipes(shares: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
 
 
 def differences(result: SideResult) -> str:
@@ -219,13 +219,9 @@ def too_close(other: Optional[str]) -> str:
 
 def change_words(change: Change, earlier: str) -> str:
     """For example "4% fewer than last run"."""
-    if change.speed in (Speed.SLOWER, Speed.FASTER):
+    if change.speed in (Speed.SLOWER, Speed.FASTER, Speed.TOO_CLOSE):
         is_time = change.figure and change.figure.unit == MICROSECONDS
         less, more = ("less time", "more time") if is_time else ("fewer", "more")
-        return f"{percent(change.share)} {more if change.speed is Speed.SLOWER else less} than {earlier}"
-    words = {
-        Speed.SAME: f"as {earlier}",
-        Speed.TOO_CLOSE: f"too close to call against {earlier}",
-        Speed.NOISY: f"too noisy to tell from {earlier}",
-    }
-    return words.get(change.speed, "")
+        words = f"{percent(change.share)} {more if change.share > 0 else less} than {earlier}"
+        return f"{words}: too close to call" if change.speed is Speed.TOO_CLOSE else words
+    return {Speed.SAME: f"as {earlier}", Speed.NOISY: f"too noisy to tell from {earlier}"}.get(change.speed, "")

@@ -5,7 +5,7 @@ from typing import Callable, Dict, Iterable, List, Sequence
 from npubench.model.errors import UsageError
 from npubench.model.records import Record
 from npubench.model.status import SIDES, Status
-from npubench.reports import document, figures, one_case, pictures, summary, tables, variants
+from npubench.reports import document, figures, model_words, one_case, pictures, summary, tables, variants
 from npubench.reports.document import Section
 from npubench.reports.elements import wrong_elements
 from npubench.reports.spreadsheet import spreadsheet_table
@@ -15,6 +15,7 @@ from npubench.system import text_width
 from npubench.system.late import late
 
 MOST_FAILS_SHOWN = 10
+_MOST_MODELS_SHOWN = 10
 _MOST_BRIEF_MESSAGES = 20
 _DISPENSABLE_COLUMNS = ("Identical", "Latency", "Memory", "Tolerance", "Kernel", "ULP")  # the first goes first
 
@@ -34,10 +35,24 @@ def _failures(records: Sequence[Record]) -> List[Section]:
     ]
 
 
+def _modelled(records: Sequence[Record]) -> List[Section]:
+    """The kernels that have most to gain."""
+    modelled = [(record, model) for record in records if (model := record.npu.model) and record.npu.status.is_timed]
+    modelled.sort(key=lambda pair: -sum(hint.cycles for hint in pair[1].hints) / max(pair[1].cycles, 1))
+    return [
+        Section(
+            f"Counts and model of {record.case.name}",
+            pictures=[pictures.timeline(model)],
+            items=model_words.sentences(record.npu),
+        )
+        for record, model in modelled[:_MOST_MODELS_SHOWN]
+    ]
+
+
 def full_table(records: Sequence[Record]) -> str:
     """What matters most comes last, next to the prompt."""
     ordered = summary.worst_first(records)
-    sections = [Section(facts=summary.provenance(ordered)), *reversed(_failures(ordered))]
+    sections = [Section(facts=summary.provenance(ordered)), *_modelled(records), *reversed(_failures(ordered))]
     sections += [Section(table=summary.summary_table(ordered)), Section(items=summary.messages(ordered))]
     return document.as_text([*sections, *variants.rankings(records), Section(text=summary.totals(records))])
 
@@ -68,6 +83,7 @@ def _sections(records: Sequence[Record], charts: Iterable[Section] = (), is_page
         Section("Cases, worst first", table=table, items=[*left_out, *summary.messages(ordered)]),
         *variants.rankings(records),
         *_failures(ordered),
+        *_modelled(records),
         *charts,
         Section("Run with", facts=summary.provenance(records)),
     ]

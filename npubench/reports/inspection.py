@@ -3,19 +3,20 @@
 from dataclasses import asdict
 from typing import Any, Dict, List, Optional, Sequence
 
-from npubench.model.json_codec import json_float
+from npubench.model.json_codec import encode, json_float
+from npubench.model.kernel_figures import KernelFigures
 from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling.cost import Cost
 from npubench.profiling.log import Program
 from npubench.profiling.ranking import Place
 from npubench.profiling.recordings import Recording
 from npubench.reports import figures
+from npubench.reports.shades import shaded
 from npubench.reports.tables import Cell, Table, as_lines
 
 Facts = Dict[str, Any]  # one line of --format jsonl
 
 _NO_FIGURES: Facts = {"ticks": None, "kernel_ticks": None, "sim_time_ms": None, "launch_ticks": [], "outputs": []}
-_SHADES = " ░▒▓█"
 _MOST_SHOWN = 40
 _MOST_DURATIONS = 128
 
@@ -38,6 +39,7 @@ def facts_of(recording: Recording, main: Optional[Program]) -> Facts:
     facts: Facts = {"file": recording.name, **_NO_FIGURES, **(_program_facts(main) if main else {})}
     facts.update(verdict=recording.verdict and recording.verdict.value, reason=recording.reason, note=recording.note)
     facts["durations"] = [vars(duration) for duration in (*recording.durations, *(log.durations if log else ()))]
+    facts.update(_engine_facts(recording.figures))
     if log:
         facts["other_programs"] = [_program_facts(program) for program in log.programs if program is not main]
         facts["clocks"] = [{"label": label, "cycles": cycles} for label, cycles in log.clocks]
@@ -48,7 +50,8 @@ def facts_of(recording: Recording, main: Optional[Program]) -> Facts:
         ]
         facts["cut"] = log.is_cut
     if not (
-        trace or any(map(facts.get, (*_NO_FIGURES, "clocks", "prints", "dumps", "durations", "verdict", "reason")))
+        trace
+        or any(map(facts.get, (*_NO_FIGURES, "clocks", "prints", "dumps", "durations", "work", "verdict", "reason")))
     ):
         facts["reason"] = "no simulator figure, result or known failure is in it: check that it is the right file"
     return {**facts, "trace": asdict(trace) if trace else None}
@@ -66,6 +69,7 @@ def facts_lines(facts: Facts, clock_ghz: float) -> List[str]:
         ("Launches", launches and f"{facts['launches']:,}, of {_first(launches)} ticks"),
         ("SimTime", facts["sim_time_ms"] is not None and f"{float(facts['sim_time_ms']):,g} ms (host time)"),
         ("Outputs", outputs and _first(outputs)),
+        ("Model", (model := facts["model"]) and f"{model['cycles']:,} cycles, {model['vf_cycles']:,} VF cycles"),
         ("Own verdict", facts["verdict"]),
         *(("Duration", _duration(duration)) for duration in facts["durations"][:_MOST_DURATIONS]),
         *(
@@ -126,7 +130,7 @@ def _trace_lines(trace: Facts) -> List[str]:
         )
 
     def timeline(shares: Sequence[float]) -> str:
-        return "|" + "".join(_SHADES[min(1 + int(share * 3.5), 4) if share > 0 else 0] for share in shares) + "|"
+        return f"|{shaded(shares, len(shares))}|"
 
     rows = [
         [p["name"], f"{p['busy_cycles']:,}", f"{p['busy_share']:.0%}", timeline(p["timeline"])] for p in trace["pipes"]
@@ -151,8 +155,14 @@ def ranking_facts(places: Sequence[Place[Recording]], first: Recording) -> List[
     return [_place_facts(place, base) for place in places]
 
 
+def _engine_facts(found: Optional[KernelFigures]) -> Facts:
+    return encode(KernelFigures, found) if found else {"work": None, "model": None, "no_basis": None}
+
+
 def _place_facts(place: Place[Recording], base: Optional[Cost]) -> Facts:
-    recording, trace = place.subject, place.subject.trace
+    recording, trace, found = place.subject, place.subject.trace, place.subject.figures
+    if found:  # its trace is the model's, whose figures have fields of their own
+        trace = None
     return {
         "rank": place.rank,
         "program": recording.name,
@@ -166,6 +176,7 @@ def _place_facts(place: Place[Recording], base: Optional[Cost]) -> Facts:
         "too_close_to": place.too_close_to and place.too_close_to.name,
         "busiest_pipe": trace and trace.pipes[0].name,
         "busiest_share": trace and trace.pipes[0].busy_share,
+        **_engine_facts(found),
         "reason": recording.reason,
         "note": recording.note,
         "folder": recording.folder,
@@ -173,19 +184,42 @@ def _place_facts(place: Place[Recording], base: Optional[Cost]) -> Facts:
 
 
 def ranking_table(places: Sequence[Facts]) -> Table:
-    def row(facts: Facts) -> List[Cell]:
-        pipe = facts["busiest_pipe"] and f"{facts['busiest_pipe']} {facts['busiest_share']:.0%}"
-        change = None if facts["change"] is None else round(100 * facts["change"], 1)
-        figures_of_it = [facts[name] for name in ("kernel_ticks", "vf_cycles", "vf_calls", "vf_total_cycles")]
-        return [
-            facts["rank"],
-            facts["program"],
-            facts["verdict"] or "unchecked",
-            *figures_of_it,
-            change,
-            pipe,
-            facts["reason"] or figures.too_close(facts["too_close_to"]) or facts["note"],
-        ]
+    """Programs on the CPU engine have counts and a model, in place of the simulator's figures."""
+    is_modelled = any(facts["work"] for facts in places)
+    cells = [_modelled_cells(facts) if is_modelled else _simulated_cells(facts) for facts in places]
 
-    right = ("Kernel ticks", "PUSHQ VF cycles", "Calls", "All calls", "Change %")
-    return Table(("Rank", "Program", "Verdict", *right, "Busiest pipe", "Note"), list(map(row, places)), right)
+    def row(facts: Facts, own: Dict[str, Cell]) -> List[Cell]:
+        no_basis = facts["no_basis"] and f"the model has no basis for {facts['no_basis']}"
+        remarks = (facts["reason"], figures.too_close(facts["too_close_to"]), no_basis, facts["note"])
+        verdict = facts["verdict"] or "unchecked"
+        return [facts["rank"], facts["program"], verdict, *own.values(), "; ".join(filter(None, remarks))]
+
+    titles = list(cells[0])
+    return Table(("Rank", "Program", "Verdict", *titles, "Note"), list(map(row, places, cells)), titles[:-1])
+
+
+def _change_percent(facts: Facts) -> Optional[float]:
+    return None if facts["change"] is None else round(100 * facts["change"], 1)
+
+
+def _simulated_cells(facts: Facts) -> Dict[str, Cell]:
+    return {
+        "Kernel ticks": facts["kernel_ticks"],
+        "PUSHQ VF cycles": facts["vf_cycles"],
+        "Calls": facts["vf_calls"],
+        "All calls": facts["vf_total_cycles"],
+        "Change %": _change_percent(facts),
+        "Busiest pipe": facts["busiest_pipe"] and f"{facts['busiest_pipe']} {facts['busiest_share']:.0%}",
+    }
+
+
+def _modelled_cells(facts: Facts) -> Dict[str, Cell]:
+    work, model = facts["work"] or {}, facts["model"] or {}
+    return {
+        "Model cycles": model.get("cycles"),
+        "Model VF cycles": model.get("vf_cycles"),
+        "Change %": _change_percent(facts),
+        "Cores": work.get("cores"),
+        "Bytes moved": work["gm_read_bytes"] + work["gm_written_bytes"] if work else None,
+        "Bound": model.get("bound"),
+    }

@@ -5,7 +5,7 @@ from typing import Iterator
 from npubench.backends.table import is_off
 from npubench.model.records import Record, SideResult
 from npubench.model.status import SIDES, Measure
-from npubench.reports import figures
+from npubench.reports import figures, model_words
 from npubench.reports.document import Section
 from npubench.reports.elements import wrong_elements
 from npubench.reports.tables import as_lines
@@ -22,6 +22,7 @@ def section(record: Record, width: int) -> Section:
             first, *rest = _sentences(side, result)
             lines += wrapped(first, width, side.upper().ljust(len(INDENT)))
             lines += [line for sentence in rest if sentence for line in wrapped(sentence, width, INDENT)]
+            lines += [f"{INDENT}trace: {result.trace}"] if result.trace else []
             lines += [f"{INDENT}log: {result.log}"] if result.log and result.status.is_bad else []
     if record.agreement:
         lines += wrapped(figures.agreement(record.agreement), width, "Both".ljust(len(INDENT)))
@@ -36,6 +37,7 @@ def _sentences(side: str, result: SideResult) -> Iterator[str]:
     yield f"{result.status.value}  " + ", ".join([title, *kernel, *remarks])
     yield result.reason or ""
     yield "; ".join(filter(None, _measures(result)))
+    yield from model_words.sentences(result) if result.status.is_timed else ()
     yield f"differences: {figures.differences(result)}" if result.differences else ""
     yield from (f"printed: {line}" for line in result.prints)
     yield from result.notes
@@ -43,7 +45,7 @@ def _sentences(side: str, result: SideResult) -> Iterator[str]:
 
 def _measures(result: SideResult) -> Iterator[str]:
     yield figures.error(result)
-    if took := figures.side_time(result):
+    if not result.model and (took := figures.side_time(result)):
         yield took + figures.spread(result)
     if result.estimate:
         yield f"{result.estimate.bound}-bound; nothing ran"
@@ -51,4 +53,4 @@ def _measures(result: SideResult) -> Iterator[str]:
         yield f"latency {figures.microseconds(result.latency_us)}"
     if result.vf_cycles:
         yield f"{result.vf_cycles:,} VF cycles"
-    yield from (figures.modelled_time(result), figures.bandwidth(result), figures.pipes(result))
+    yield from (figures.modelled_time(result), figures.bandwidth(result), figures.pipes(result.pipes))

@@ -1,4 +1,4 @@
-"""Where one result is wrong, as SVG: a map, a histogram, and the error against the input.
+"""One result as SVG: a map of its wrong elements, a histogram, the error against the input, and its modelled pipes.
 
 They are only rectangles, and a report has up to sixty, which would take matplotlib several seconds.
 """
@@ -7,6 +7,7 @@ import math
 from html import escape
 from typing import Iterator, Sequence, Tuple
 
+from npubench.model.kernel_figures import Model
 from npubench.model.records import Record
 from npubench.model.shapes import format_shape
 from npubench.model.status import SIDES
@@ -30,6 +31,19 @@ def of_failure(record: Record) -> Iterator[str]:
         if result.error_by_input:
             bars = [_band(band) for band in result.error_by_input]
             yield _bars(f"{name}: largest ULP error against {result.error_input}", "red holds wrong elements", bars)
+
+
+def timeline(model: Model) -> str:
+    """A row for each pipe. The darker a stretch, the busier the pipe is in it."""
+    height, parts = _HEIGHT / max(len(model.timeline), 1), []
+    for row, (pipe, percents) in enumerate(model.timeline.items()):
+        parts.append(_text(_LEFT - 4, _TOP + (row + 0.5) * height + 4, pipe, "end"))
+        width = _WIDTH / max(len(percents), 1)
+        for column, percent in enumerate(percents):
+            look = f'fill="{_RIGHT}" opacity="{0.1 + 0.9 * percent / 100:.2f}" shape-rendering="crispEdges"'
+            parts += [_box(column * width, (row + 0.15) * height, width, 0.7 * height, look)] if percent else []
+    parts += [_text(_LEFT + x, _TOP + _HEIGHT + 14, f"{n:,}") for x, n in ((0, 0), (_WIDTH, model.cycles))]
+    return _picture("NPU pipes of the busiest core (model)", "model cycles; the darker, the busier", parts)
 
 
 def _band(band: Band) -> Bar:

@@ -53,5 +53,9 @@ def _row(record: Record) -> Dict[str, Cell]:
         npu_estimate_high_us=estimate.high_us if estimate else None,
         identical=record.agreement.identical if record.agreement else None,
     )
+    for name in ("cycles", "vf_cycles", "bound"):
+        cells[f"npu_model_{name}"] = getattr(npu.model, name, None)
+    for name in ("gm_read_bytes", "gm_written_bytes", "copies", "vector_instructions", "ub_bytes", "cores"):
+        cells[f"npu_{name}"] = getattr(npu.work, name, None)
     cells.update((key, record.environment.get(key)) for key in _VERSIONS)
     return cells

@@ -92,11 +92,12 @@ def _table(side: str, places: Sequence[Place[str]], results: Mapping[str, SideRe
             figures.place(side, result),
             figures.side_time(result) + figures.spread(result) if result.status is Status.PASS else "",
             _behind(place, best),
-            figures.count(result.vf_cycles),
+            figures.count(result.model.vf_cycles if result.model else result.vf_cycles),
             *(f"{result.pipes.get(pipe, 0):.0%}" if result.pipes else "" for pipe in pipes),
-            figures.too_close(place.too_close_to),
+            figures.too_close(place.too_close_to) or (result.no_basis and f"no model of {result.no_basis}"),
         ]
 
-    measures = ("Time", "Behind", "VF cycles", *pipes)
+    vf_title = "Model VF cycles" if any(result.model for result in results.values()) else "VF cycles"
+    measures = ("Time", "Behind", vf_title, *pipes)
     header = ("Rank", "Variant", "Status", "On", *measures, "Note")
     return Table(header, [row(place) for place in places], ("Rank", *measures)).without_empty_columns()

@@ -25,6 +25,17 @@ def prune(kind: str, most_runs: int = MOST_RUNS) -> None:
                 shutil.rmtree(run, ignore_errors=True)
 
 
+def keep_trace(run_name: str, name: str, text: str) -> Optional[str]:
+    """Beside the logs of that run. Returns its path, or None if it cannot be written."""
+    with contextlib.suppress(OSError, UsageError):
+        path = paths.state("logs", run_name, f"{safe_file_name(name)}.trace.json")
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "w") as file:
+            file.write(text)
+        return path
+    return None
+
+
 class KeptLog:
     """A log that cannot be written costs the log, never the result."""
 

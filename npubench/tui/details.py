@@ -11,6 +11,7 @@ from npubench.reports import figures
 from npubench.reports.elements import elements_table
 from npubench.reports.tables import as_lines
 from npubench.system import text_width
+from npubench.tui import pipes
 from npubench.tui.lines import (
     SIDE_STYLES,
     Drawing,
@@ -78,6 +79,8 @@ def _column(pane: Pane, side: str, width: int, height: int) -> List[Line]:
     blocks = []
     if result and result.wrong_map:
         blocks.append(_map(result.wrong_map, side, width, min(max(height // 3, 1), _MOST_MAP_ROWS)))
+    if result and result.model and result.status.is_timed:
+        blocks.append(pipes.timeline(result.model, width))
     if ranking and max(map(text_width.width, as_lines(ranking.table))) <= width:
         title = _title(f"{side.upper()} variants, {ranking.figure}", SIDE_STYLES[side])
         blocks.append([title, *table_lines(ranking.table)])

@@ -7,7 +7,7 @@ from npubench.model.shapes import format_shape
 from npubench.model.status import Status
 from npubench.reports import figures
 from npubench.system import text_width
-from npubench.tui import details, keys, log_view, overview, panes
+from npubench.tui import details, keys, log_view, overview, panes, pipes
 from npubench.tui.lines import Drawing, Line, Style, fit, indented, plain, wrapped
 from npubench.tui.snapshot import Snapshot
 from npubench.tui.state import TABS, Question, View
@@ -27,6 +27,7 @@ _VIEWS = {
     View.PANES: panes.draw,
     View.OVERVIEW: overview.draw,
     View.VALUES: details.draw_values,
+    View.PIPES: pipes.draw,
     View.SCALING: overview.draw_scaling,
     View.LOG: log_view.draw,
     View.HELP: keys.draw_help,

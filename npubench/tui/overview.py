@@ -7,7 +7,7 @@ from typing import Dict, List, Optional, Sequence, Tuple
 
 from npubench.model.records import Estimate, SideResult
 from npubench.model.status import SIDES, Flag, Status
-from npubench.profiling.cost import CYCLES, MICROSECONDS, TICKS, cost_of
+from npubench.profiling.cost import MICROSECONDS, TICKS, cost_of
 from npubench.reports import figures
 from npubench.reports.tables import Table, as_lines
 from npubench.system import text_width
@@ -28,7 +28,8 @@ from npubench.tui.snapshot import Pane, Snapshot
 
 _MARKS = {Flag.OLD_KERNEL: "*", Flag.BUILT_IN: "!"}
 _STATUS_CELLS = len(Status.ESTIMATE.value) + 1
-_FIGURES = ("ULP", "moved", TICKS, CYCLES, MICROSECONDS)
+_MODEL_CYCLES = "model cycles"
+_FIGURES = ("ULP", "moved", TICKS, _MODEL_CYCLES, MICROSECONDS)
 _SHORTEST_BAR = 4
 
 
@@ -64,7 +65,7 @@ def _table(snapshot: Snapshot, width: int, chosen: Optional[int]) -> Tuple[List[
     label_cells = min(max((text_width.width(row.label) for row in rows), default=0), width // 4) + 2
     columns = {side: [row.panes[side] for row in rows] for side in SIDES}
     has_figures = [any(pane.current and _is_timed(pane.current) for pane in columns[side]) for side in SIDES]
-    share = 0.6 if has_figures == [True, False] and chosen is not None else 0.5
+    share = 0.6 if has_figures == [True, False] else 0.5
     npu_cells = int((width - label_cells) * share)
     cells = dict(zip(SIDES, (npu_cells, width - label_cells - npu_cells)))
     titles = [wrapped(snapshot.panes[side].title, cells[side] - 1, SIDE_STYLES[side])[:3] for side in SIDES]
@@ -101,8 +102,9 @@ def _figures(result: SideResult, is_scaling: bool) -> _Figures:
         cells[MICROSECONDS] = _estimated(estimate, result.time_us)
         return _Figures(cells, MICROSECONDS, estimate.low_us) if is_scaling else _Figures(cells, "moved", moved)
     if cost := cost_of(result):
-        unit = cost.figure.unit
+        unit = _MODEL_CYCLES if result.model else cost.figure.unit
         text = figures.significant(cost.value) if unit == MICROSECONDS else figures.count(cost.value)
+        cells["bound"] = result.model.bound if result.model else ""
         return _Figures({**cells, unit: text}, unit, cost.value)
     return _Figures(cells)
 
@@ -117,7 +119,7 @@ def _half(panes: Sequence[Pane], side: str, width: int, is_scaling: bool) -> Lis
     heading, *texts = as_lines(table) if titles else [""] * (len(found) + 1)
     text_cells = max(map(len, (heading, *texts))) + 1
     kinds = Counter(row.barred for row in found if row.barred)
-    barred = max(kinds, key=lambda title: (title == TICKS, kinds[title]), default=None)
+    barred = max(kinds, key=lambda title: (title in (TICKS, _MODEL_CYCLES), kinds[title]), default=None)
     values = [row.value for row in found if row.barred == barred and row.value]
     bar_cells = width - _STATUS_CELLS - text_cells
     if bar_cells < _SHORTEST_BAR or len(set(values)) < 2:  # bars that are all full say nothing

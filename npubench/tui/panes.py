@@ -7,7 +7,7 @@ from npubench.backends.ascend import simulator_time
 from npubench.model.records import SideResult
 from npubench.model.status import SIDES, Flag, Measure, Status
 from npubench.profiling.cost import cost_of
-from npubench.reports import figures
+from npubench.reports import figures, model_words
 from npubench.system import text_width
 from npubench.tui import details
 from npubench.tui.lines import SIDE_STYLES, Drawing, Line, Style, fit, indented, path_line, plain, status_style, wrapped
@@ -87,7 +87,7 @@ def _fields(result: SideResult, width: int) -> List[Field]:
     def first_values(values: Tuple[float, ...]) -> str:
         return next(iter(text_width.wrap(figures.values(values), width - len("Expected: "))), "").rstrip(",")
 
-    estimate, style = result.estimate, status_style(result.status)
+    work, estimate, style = result.work, result.estimate, status_style(result.status)
     status = [result.status.value, *(flag.value for flag in result.flags if flag in _QUALIFYING_FLAGS)]
     if estimate or result.status is Status.STALE:
         status.append("nothing ran" if estimate else "press b to rebuild")
@@ -98,6 +98,11 @@ def _fields(result: SideResult, width: int) -> List[Field]:
     flushed = f", {result.flushed:,} flushed" if result.flushed else ""
     texts = {
         "Kernel": figures.kernel(result),
+        "Model": model_words.cycles(result),
+        "In": work and model_words.bytes_in(work),
+        "Out": work and model_words.bytes_out(work),
+        "Work": work and model_words.operations(work),
+        "Cores": work and model_words.cores(work),
         "Time": figures.estimated_time(result) if estimate else is_on_device and result.spread is not None and took,
         "Range": estimate and estimate.high_us and not estimate.range_only and figures.estimate_range(estimate),
         "Moved": estimate and estimate.traffic_bytes and figures.size_bytes(estimate.traffic_bytes),
@@ -108,27 +113,28 @@ def _fields(result: SideResult, width: int) -> List[Field]:
         "Ticks": (result.ticks or ticks) and f"{figures.count(result.ticks) or 'no total'}{ticks}",
         "SimTime": result.sim_time_ms and f"{result.sim_time_ms:,.0f} ms (host time)",
         "VF": result.vf_cycles and f"{result.vf_cycles:,} cycles",
-        "Pipes": figures.pipes(result),
+        "Pipes": figures.pipes(result.pipes),
         "Memory": figures.bandwidth(result),
         "Error": figures.error(result) and figures.error(result) + flushed,
         "Differs": figures.differences(result),
         "Output": first_values(result.outputs),
         "Expected": first_values(result.expected),
+        "Trace": result.trace,
         "Host": figures.host_time(result) and f"{figures.host_time(result)} on the CPU",
     }
     fields = [("Status", ", ".join(status), style), ("Reason", result.reason or "", style)]
     fields += [(label, str(text), Style.PLAIN) for label, text in texts.items() if text]
     fields += [("" if number else "Prints", line, Style.PLAIN) for number, line in enumerate(result.prints)]
-    return fields + [("Note", note, Style.NOTICE) for note in result.notes]
+    fields += [("Note", note, Style.NOTICE) for note in result.notes]
+    return fields + [("Hint", hint, Style.PLAIN) for hint in model_words.hints(result.model) if result.status.is_timed]
 
 
 def _comparison(snapshot: Snapshot, width: int) -> List[Line]:
-    """A figure that is still to come gets a dash. One that this back end never has gets no line."""
     npu, cuda = (snapshot.panes[side] for side in SIDES)
     texts = [
-        (*_figure(side, pane), pane.age_s is not None)
+        (*_figure(side, pane.result, pane.change), pane.age_s is not None)
         for side, pane in snapshot.panes.items()
-        if not pane.result or pane.result.estimate or cost_of(pane.result)
+        if pane.result and (pane.result.estimate or cost_of(pane.result))
     ]
     is_previous = npu.age_s is not None or cuda.age_s is not None
     if snapshot.agreement:
@@ -151,16 +157,14 @@ def _comparison(snapshot: Snapshot, width: int) -> List[Line]:
     return lines
 
 
-def _figure(side: str, pane: Pane) -> Tuple[str, Optional[str]]:
+def _figure(side: str, result: SideResult, change: str) -> Tuple[str, Optional[str]]:
     """With its label."""
-    result, name = pane.result, side.upper()
-    if not result:
-        return ("NPU ticks" if side == "npu" else "CUDA latency"), None
+    name = side.upper()
     if result.estimate:
         return f"{name} estimate", f"{figures.estimated_time(result)}; nothing ran, so there are no ticks"
     if result.measure is Measure.DEVICE_TIME:
-        return f"{name} latency", _latency(result, pane.change)
-    return f"{name} {figures.side_unit(result)}", _count(result, pane.change)
+        return f"{name} latency", _latency(result, change)
+    return f"{name} {figures.side_unit(result)}", _count(result, change)
 
 
 def _count(result: SideResult, change: str) -> Optional[str]:

@@ -13,6 +13,7 @@ class View(Enum):
     PANES = "Panes"
     OVERVIEW = "Overview"
     VALUES = "Values"
+    PIPES = "Pipes"
     SCALING = "Scaling"
     LOG = "Log"
     HELP = "Help"

@@ -5,10 +5,12 @@ from typing import Mapping, Optional
 
 from npubench.backends import manifest
 from npubench.backends.ascend import padding
-from npubench.backends.ascend.cpu import running
+from npubench.backends.ascend.cpu import engine_figures, running
 from npubench.backends.cpu import branches
 from npubench.backends.job import Job, Measurement
+from npubench.model.call import Call
 from npubench.model.errors import SideError, SideSkipped, SideTimeout
+from npubench.model.kernel_figures import KernelFigures
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.profiling.log import LogParser
@@ -34,6 +36,7 @@ def measure(
     watch.enter("run")
     with scratch_folder() as folder:
         variables = {**manifest.write_manifest(job, folder), **branches.variables(folder), **(variables or {})}
+        variables = {**engine_figures.variables(folder), **variables}
         run = running.run([program], settings.soc, timeout_s, Watch(on_output=hear, cancel=watch.cancel), variables)
         notes = (*result.notes, *run.notes, *padding.notes(folder))
         result = replace(result, program_s=run.outcome.wall_s, notes=notes, prints=parser.finish().device_lines())
@@ -43,9 +46,19 @@ def measure(
         try:
             if not run.fault:
                 _raise_unless_finished(run, timeout_s)
-            return Measurement(result, has_output=True, trespasses=manifest.read_report(folder), fault=run.fault)
+            trespasses = manifest.read_report(folder)
         except SideError as error:
             return Measurement(result.ended_by(error, watch.stage))
+        found = None if run.fault else engine_figures.read(folder, program, with_places=settings.trace)
+    result = _with_figures(result, found.figures, job.call) if found else result
+    trace = found.chrome_trace() if found and settings.trace else None
+    return Measurement(result, has_output=True, trespasses=trespasses, fault=run.fault, trace=trace)
+
+
+def _with_figures(result: SideResult, figures: KernelFigures, call: Call) -> SideResult:
+    input_bytes, output_bytes = (sum(tensor.size_bytes for tensor in part) for part in (call.inputs, call.outputs))
+    work = replace(figures.work, input_bytes=input_bytes, output_bytes=output_bytes)
+    return replace(result, work=work, model=figures.model, no_basis=figures.no_basis)
 
 
 def _raise_unless_finished(run: running.Run, timeout_s: float) -> None:

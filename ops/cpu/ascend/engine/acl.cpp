@@ -22,7 +22,9 @@ aclError refuse(aclError code, const Text& message) {
 }
 
 aclError check_device(int64_t device) {
-  if (device == 0) return ACL_SUCCESS;
+  // A program may name one card of its author's server, which has up to 16.
+  if (device > 0 && device < 16) note("the program asks for device %ld. The CPU engine stands in for it", device);
+  if (device >= 0 && device < 16) return ACL_SUCCESS;
   return refuse(ACL_ERROR_RT_INVALID_DEVICEID, format("there is no device %ld: the CPU engine is device 0", device));
 }
 

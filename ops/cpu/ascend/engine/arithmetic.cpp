@@ -35,6 +35,20 @@ inline float smaller(float a, float b) {
   return bits_as<float>(one | other | (__builtin_isunordered(a, b) ? 0x7fffffffu : 0));
 }
 
+#ifdef __x86_64__
+__attribute__((target("fma"))) void multiply_add_at_once(float* to, const float* a, const float* b, const float* c) {
+  NPUBENCH_EACH_LANE(i) to[i] = __builtin_fmaf(a[i], b[i], c[i]);
+}
+#endif
+
+void multiply_add(Type type, size_t count, float* to, const float* a, const float* b, const float* c) {
+#ifdef __x86_64__
+  if (type == Type::float32 && __builtin_cpu_supports("fma")) return multiply_add_at_once(to, a, b, c);
+#endif
+  for (size_t i = 0; i < count; ++i)
+    to[i] = type == Type::float32 ? __builtin_fmaf(a[i], b[i], c[i]) : to_odd_float(double(a[i]) * b[i] + c[i]);
+}
+
 // The hardware's exp, ln, sqrt and div are within 1 ULP. These are the C library's.
 void compute_chunk(Instruction instruction, Type type, size_t count, float* to, const float* a, const float* b,
                    const float* c) {
@@ -63,8 +77,7 @@ void compute_chunk(Instruction instruction, Type type, size_t count, float* to, 
     NPUBENCH_ONE_BY_ONE(ln, __builtin_logf(a[i]));
     NPUBENCH_ONE_BY_ONE(log2, __builtin_log2f(a[i]));
     NPUBENCH_ONE_BY_ONE(log10, __builtin_log10(a[i]));
-    NPUBENCH_ONE_BY_ONE(multiply_add, type == Type::float32 ? __builtin_fmaf(a[i], b[i], c[i])
-                                                            : to_odd_float(double(a[i]) * b[i] + c[i]));
+    case Instruction::multiply_add: return multiply_add(type, count, to, a, b, c);
     default: lacks_type(type);
   }
 #undef NPUBENCH_VECTORISED
@@ -111,54 +124,72 @@ void compute_bits(Instruction instruction, Type type, size_t total, void* to, La
   });
 }
 
-using Wide = __int128;  // it holds any value of any integer type, and the product of two of 32 bits
-
-Wide shift_left(Type type, Wide value, uint64_t amount) {
-  return amount >= bits_of(type) ? 0 : Wide(uint64_t(value) << amount);
+template <class Wide>
+Wide widen(Type type, int64_t lane) {
+  return type == Type::uint64 ? Wide(uint64_t(lane)) : Wide(lane);
 }
 
-// The reference gives no quotient for a divisor of 0. Here it has all bits set.
-Wide integer_result(Instruction instruction, Type type, Wide a, Wide b, Wide c) {
-  using Unsigned = unsigned __int128;
+// Values fit a Wide, and sums and products wrap in an Unsigned of its width.
+template <class Wide, class Unsigned>
+void compute_integer_chunk(Instruction instruction, Type type, size_t count, int64_t* x, const int64_t* y,
+                           const int64_t* z, bool saturates) {
+  const Wide least = least_of(type), most = most_of(type);
+  const auto limit = [=](Wide value) {
+    return !saturates ? value : value < least ? least : value > most ? most : value;
+  };
+  const auto magnitude = [](Wide value) { return value < 0 ? -value : value; };
+  const uint64_t bits = bits_of(type);
+#define NPUBENCH_EACH(name, result)                                                         \
+  case Instruction::name:                                                                   \
+    for (size_t i = 0; i < count; ++i) {                                                    \
+      [[maybe_unused]] const Wide a = widen<Wide>(type, x[i]), b = widen<Wide>(type, y[i]); \
+      x[i] = result;                                                                        \
+    }                                                                                       \
+    return
   switch (instruction) {
-    case Instruction::abs: return a < 0 ? -a : a;
-    case Instruction::neg: return -a;
-    case Instruction::relu: return a < 0 ? 0 : a;
-    case Instruction::add: return a + b;
-    case Instruction::sub: return a - b;
-    case Instruction::mul: return Unsigned(a) * Unsigned(b);
-    case Instruction::multiply_add: return Unsigned(a) * Unsigned(b) + Unsigned(c);
-    case Instruction::div: return b ? a / b : -1;
-    case Instruction::max: return a > b ? a : b;
-    case Instruction::min: return a < b ? a : b;
-    case Instruction::shift_left: return shift_left(type, a, b);
-    case Instruction::shift_right: return a >> (uint64_t(b) > 64 ? 64 : int(b));
-    case Instruction::abs_sub: {
-      const Wide difference = int64_t(a - b);
-      return difference < 0 ? -difference : difference;
-    }
+    NPUBENCH_EACH(abs, magnitude(a));
+    NPUBENCH_EACH(neg, -a);
+    NPUBENCH_EACH(relu, a < 0 ? 0 : a);
+    NPUBENCH_EACH(add, limit(a + b));
+    NPUBENCH_EACH(sub, limit(a - b));
+    NPUBENCH_EACH(mul, limit(Unsigned(a) * b));
+    NPUBENCH_EACH(multiply_add, limit(Unsigned(a) * b + z[i]));
+    NPUBENCH_EACH(div, b ? a / b : -1);  // the reference gives no quotient for a divisor of 0
+    NPUBENCH_EACH(max, a > b ? a : b);
+    NPUBENCH_EACH(min, a < b ? a : b);
+    NPUBENCH_EACH(shift_left, uint64_t(b) < bits ? uint64_t(a) << b : 0);
+    NPUBENCH_EACH(shift_right, a >> (uint64_t(b) < bits ? uint64_t(b) : bits));
+    NPUBENCH_EACH(abs_sub, magnitude(int64_t(a - b)));
     default: lacks_type(type);
+  }
+#undef NPUBENCH_EACH
+}
+
+// By the reference, a signed value keeps its sign in a shift to the left. No sample shows whether that is so.
+void note_changed_sign(Type type, size_t count, const int64_t* values, const int64_t* amounts) {
+  static bool is_noted = false;
+  for (size_t i = 0; i < count && !is_noted; ++i) {
+    const uint64_t next_sign = bits_of(type) - 1 - amounts[i];
+    is_noted = next_sign < bits_of(type) && (values[i] >> next_sign & 1) != (values[i] < 0);
+    if (is_noted)
+      note(
+          "a shift of %s to the left%s changes a sign here, as in C++. The reference says that the sign bit stays. "
+          "Shift an unsigned type to make this result certain",
+          name_of(type), place(site_here()).text);
   }
 }
 
-Wide widen(Type type, int64_t lane) { return type == Type::uint64 ? Wide(uint64_t(lane)) : Wide(lane); }
-
 void compute_integers(Instruction instruction, Type type, size_t total, void* to, Lanes a, Lanes b, Lanes c) {
-  const bool may_saturate = instruction == Instruction::add || instruction == Instruction::sub ||
-                            instruction == Instruction::mul || instruction == Instruction::multiply_add;
-  const bool saturates = may_saturate && bits_of(type) < 64 && control->bit(53);
-  const Wide least = least_of(type), most = most_of(type);
+  const bool saturates = bits_of(type) < 64 && control->bit(53);
+  const auto compute_chunk = saturates || bits_of(type) == 64 ? compute_integer_chunk<__int128, unsigned __int128>
+                                                              : compute_integer_chunk<int64_t, uint64_t>;
   for_each_chunk(total, [&](size_t first, size_t count) {
     int64_t x[kChunk], y[kChunk], z[kChunk];
     load_integers(type, a, first, count, x);
     if (b.data) load_integers(type, b, first, count, y);
     if (c.data) load_integers(type, c, first, count, z);
-    for (size_t i = 0; i < count; ++i) {
-      Wide result = integer_result(instruction, type, widen(type, x[i]), b.data ? widen(type, y[i]) : 0,
-                                   c.data ? widen(type, z[i]) : 0);
-      if (saturates) result = result < least ? least : result > most ? most : result;
-      x[i] = result;
-    }
+    if (instruction == Instruction::shift_left && is_signed(type)) note_changed_sign(type, count, x, y);
+    compute_chunk(instruction, type, count, x, b.data ? y : x, z, saturates);
     store_integers(type, to, first, count, x);
   });
 }
@@ -227,7 +258,7 @@ void compare(Comparison comparison, Type type, size_t total, bool* to, Lanes a, 
       load_integers(type == Type::float64 ? Type::int64 : type, b, first, count, y);
       for (size_t i = 0; i < count; ++i)
         results[i] = type == Type::float64 ? holds(outcomes, bits_as<double>(x[i]), bits_as<double>(y[i]))
-                                           : holds(outcomes, widen(type, x[i]), widen(type, y[i]));
+                                           : holds(outcomes, widen<__int128>(type, x[i]), widen<__int128>(type, y[i]));
     } else {
       lacks_type(type);
     }

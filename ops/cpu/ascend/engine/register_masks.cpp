@@ -30,7 +30,8 @@ MaskRegister mask_of_pattern(const char* call, Pattern pattern, unsigned lanes) 
   RegisterOperation(call, Instruction::mask).out(mask).issue();
   if (pattern == Pattern::thirds || pattern == Pattern::fourths) {
     const unsigned period = (pattern == Pattern::thirds ? 3 : 4) * (kBits / lanes);
-    set_bits(mask, [=](unsigned i) { return i % period == 0; });
+    memset(mask.words, 0, sizeof mask.words);
+    for (unsigned i = 0; i < kBits; i += period) set_bit(mask.words, i, true);
   } else {
     const unsigned counts[] = {lanes, 1, 2, 3, 4, 8, 16, 32, 64, 128, 0, 0, lanes / 2, lanes / 4, 0, 0};
     set_leading(mask, counts[int(pattern)], lanes);

@@ -16,6 +16,18 @@ MISTAKE(store_after_load, float) {
   StoreAlign(out, a, ten);  // store after a load
 }
 
+MISTAKE(scalar_load, float) {
+  StoreAlign(out, a, ten);  // store before a scalar
+  LocalMemBar<MemType::VEC_ALL, MemType::VEC_ALL>();
+  Duplicate(r, out[9]);  // scalar after a store
+}
+
+MISTAKE(shift_into_the_sign, int32_t) {
+  Duplicate(a, 1);
+  ShiftLefts(r, a, 30, all);
+  ShiftLefts(r, a, 31, all);  // shift_into_the_sign
+}
+
 MISTAKE(misaligned_load, float) {
   LoadAlign(r, in + 3);  // misaligned_load
 }

@@ -188,7 +188,6 @@ CASE(ordered_without_a_note, int32_t) {
   keep(a);
   LoadAlign(a, out);
   Not(r, a, all);
-  LocalMemBar<MemType::VEC_STORE, MemType::VEC_STORE>();
   keep(r);
   LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
   LoadAlign(b, out);

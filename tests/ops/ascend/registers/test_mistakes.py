@@ -10,6 +10,7 @@ from tests.ops.ascend.registers.conftest import line_of, run
     [
         ("two_stores", "first store", "second store", "VEC_STORE, MemType::VEC_STORE"),
         ("load_after_store", "store before a load", "load after a store", "VEC_STORE, MemType::VEC_LOAD"),
+        ("scalar_load", "store before a scalar", "scalar after a store", "VEC_STORE, MemType::SCALAR_LOAD"),
         ("store_after_load", "load before a store", "store after a load", "VEC_LOAD, MemType::VEC_STORE"),
     ],
 )
@@ -38,6 +39,7 @@ def test_a_missing_barrier_is_a_note_with_both_lines(cases_program, name, earlie
         ("refused_cast", "error", "float to int8_t"),
         ("refused_layout", "error", "RegLayout from ZERO to ONE"),
         ("store_past_the_last_buffer", "notes", "No other buffer lies there"),
+        ("shift_into_the_sign", "notes", "the sign bit stays"),
         ("unfinished_store", "notes", "the last 12 bytes"),
         ("overflow_in_half", "notes", "SetCtrlSpr<48, 48>(1)"),
     ],

@@ -125,6 +125,8 @@ void end_replay(Results results) {
 
 void abandon_replay() { _exit(kAbandoned); }
 
+bool is_filler(unsigned char byte) { return byte == Replay().filler || memchr(kFillers, byte, sizeof kFillers); }
+
 uint64_t digest_of(const void* memory, size_t bytes, uint64_t digest) {
   const char* at = static_cast<const char*>(memory);
   for (uint64_t word; bytes >= sizeof word; at += sizeof word, bytes -= sizeof word) {

@@ -33,6 +33,8 @@ Agreement replays_agree(uint64_t digest, bool both_orders, uint64_t a = 0, uint6
 [[noreturn]] void end_replay(Results results);
 [[noreturn]] void abandon_replay();  // the answer is `undecided`
 
+bool is_filler(unsigned char byte);  // of the first run or of any replay
+
 uint64_t digest_of(const void* memory, size_t bytes, uint64_t digest = 0);
 
 }  // namespace npubench_cpu

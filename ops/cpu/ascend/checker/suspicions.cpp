@@ -11,6 +11,7 @@ namespace {
 
 // What a replay is asked to try, if not the key of one cause.
 enum Question : uint64_t { kNothing, kAll, kAllButCoreRaces };
+constexpr uint64_t kSkipsFillers = 1ull << 63;  // added to the number of bytes
 constexpr size_t kMostCausesToTry = 32;
 
 struct Suspicion {
@@ -32,7 +33,7 @@ std::vector<Suspicion> suspicions;
 std::vector<Hidden> hidden;
 std::vector<SavedByte> saved;
 bool has_judged = true;  // so the next launch needs a snapshot of its own
-uint64_t judged[2];
+Outputs judged;
 
 // The doubt is in the key's low bits, so that a replay can tell it from the key alone.
 constexpr uint64_t kDoubtBits = 15;
@@ -47,6 +48,28 @@ bool has(Doubt doubt) {
 uintptr_t identity_of(const void* address) {
   return is_local(address) ? uint64_t(buffer_of(address).space) << 32 | uint32_t(offset_of(address))
                            : uintptr_t(address);
+}
+
+Agreement ask(Outputs outputs, uint64_t question, bool both_orders, bool skips_fillers = false) {
+  return replays_agree(digest_of_outputs(outputs, skips_fillers), both_orders, question, outputs.start,
+                       outputs.bytes | (skips_fillers ? kSkipsFillers : 0));
+}
+
+// The suspicious reads together change the outputs. This finds one that does so alone.
+void blame(Outputs outputs, bool is_polled) {
+  const Suspicion* first = nullptr;
+  bool is_explained = false;
+  for (size_t i = 0; i < suspicions.size() && i < kMostCausesToTry; ++i) {
+    const auto& [cause, description] = suspicions[i];
+    if (is_polled && cause.doubt == Doubt::core_race) continue;
+    if (!first) first = &suspicions[i];
+    if (ask(outputs, cause.key, cause.doubt == Doubt::thread_race) != Agreement::differ) continue;
+    const bool may_be_copied = outputs.may_hold_undefined && cause.doubt > Doubt::stale;
+    if (!may_be_copied || ask(outputs, cause.key, false, true) == Agreement::differ) fault("%s", description.text);
+    note("the host fetches undefined bytes, which it must not use: %s", description.text);
+    is_explained = true;
+  }
+  if (!is_explained) fault("%s", (first ? first : &suspicions[0])->description.text);
 }
 
 }  // namespace
@@ -122,38 +145,26 @@ void start_suspecting() {
   if (replay.is_running) detach_local_memory();
 }
 
-void judge_suspicions(uint64_t (*digest)(uint64_t, uint64_t), uint64_t a, uint64_t b) {
-  if (replay.is_running) end_replay({digest(replay.question[1], replay.question[2]), 0});
-  const bool is_repeated = has_judged && judged[0] == a && judged[1] == b;
+void judge_suspicions(Outputs outputs) {
+  if (replay.is_running) {
+    const uint64_t bytes = replay.question[2];
+    end_replay({digest_of_outputs({replay.question[1], bytes & ~kSkipsFillers, false}, bytes & kSkipsFillers), 0});
+  }
+  const bool is_repeated = has_judged && judged.start == outputs.start && judged.bytes == outputs.bytes;
   has_judged = true;
-  judged[0] = a;
-  judged[1] = b;
+  judged = outputs;
   if (suspicions.empty() || is_repeated) return;
 
-  const uint64_t expected = digest(a, b);
-  const auto ask = [&](uint64_t question, bool both_orders) {
-    return replays_agree(expected, both_orders, question, a, b);
-  };
-  Agreement answer = ask(kAll, has(Doubt::thread_race));
+  Agreement answer = ask(outputs, kAll, has(Doubt::thread_race));
   const bool is_polled = answer == Agreement::undecided;
   if (is_polled) {
     note("the cores wait for each other by polling global memory, so races between them were not judged");
-    answer = ask(kAllButCoreRaces, has(Doubt::thread_race));
+    answer = ask(outputs, kAllButCoreRaces, has(Doubt::thread_race));
   }
   if (answer != Agreement::differ) return;
-  if (ask(kNothing, false) == Agreement::differ)
+  if (ask(outputs, kNothing, false) == Agreement::differ)
     return note("the results differ from run to run, so reads of undefined bytes were not judged");
-
-  const Suspicion* first = nullptr;
-  for (size_t i = 0; i < suspicions.size() && i < kMostCausesToTry; ++i) {
-    const Suspicion& one = suspicions[i];
-    if (is_polled && one.cause.doubt == Doubt::core_race) continue;
-    if (!first) first = &one;
-    if (ask(one.cause.key, one.cause.doubt == Doubt::thread_race) == Agreement::differ)
-      fault("%s", one.description.text);
-  }
-  // Only several of them together change a result.
-  fault("%s", (first ? first : &suspicions[0])->description.text);
+  blame(outputs, is_polled);
 }
 
 Text earlier_suspicion() {

@@ -48,8 +48,16 @@ void keep_new_bytes(const void* start, size_t bytes);
 void reveal_hidden();
 
 void start_suspecting();  // before a launch
-// A fault if the bytes that `digest` covers depend on a suspicious read.
-void judge_suspicions(uint64_t (*digest)(uint64_t, uint64_t), uint64_t a, uint64_t b);
+// Some bytes of global memory, in a form that a replay understands too.
+struct Outputs {
+  uint64_t start, bytes;
+  // A program with its own main may fetch more than it uses. So there, undefined bytes that are only copied are a note.
+  bool may_hold_undefined;
+};
+uint64_t digest_of_outputs(Outputs outputs, bool skips_fillers);
+
+// A fault if these depend on a suspicious read.
+void judge_suspicions(Outputs outputs);
 // The first suspicion, which may explain a crash.
 Text earlier_suspicion();
 

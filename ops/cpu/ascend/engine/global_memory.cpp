@@ -34,17 +34,29 @@ bool is_output(const Allocation& allocation) {
   return role_of(allocation) == Role::output || role_of(allocation) == Role::in_place;
 }
 
-uint64_t digest_of_range(uint64_t start, uint64_t bytes) {
+uint64_t digest_without_fillers(const char* data, size_t bytes) {
   uint64_t digest = 0;
-  for (const Allocation* one = allocations; one; one = one->next) {
-    const char* data = (const char*)one->tensor_start;
-    if (numbers.at(one) == start >> kOffsetBits) return digest_of(data + start % (1ull << kOffsetBits), bytes);
-    if (is_declared(*one) && is_output(*one)) digest = digest_of(data, one->tensor_end - one->tensor_start, digest);
+  for (size_t i = 0; i < bytes; ++i) {
+    const char kept = is_filler(data[i]) ? 0 : data[i];
+    digest = digest_of(&kept, 1, digest);
   }
   return digest;
 }
 
 }  // namespace
+
+uint64_t digest_of_outputs(Outputs outputs, bool skips_fillers) {
+  uint64_t digest = 0;
+  for (const Allocation* one = allocations; one; one = one->next) {
+    const char* data = (const char*)one->tensor_start;
+    if (numbers.at(one) == outputs.start >> kOffsetBits) {
+      data += outputs.start % (1ull << kOffsetBits);
+      return skips_fillers ? digest_without_fillers(data, outputs.bytes) : digest_of(data, outputs.bytes);
+    }
+    if (is_declared(*one) && is_output(*one)) digest = digest_of(data, one->tensor_end - one->tensor_start, digest);
+  }
+  return digest;
+}
 
 bool is_declared(const Allocation& allocation) { return roles.count(&allocation); }
 Role role_of(const Allocation& allocation) { return roles.at(&allocation); }
@@ -83,11 +95,11 @@ void host_reads(const char* call, const void* device, size_t bytes) {
     // Under the harness, `launch` may read back its own scratch memory, of which it uses a part.
     if (!roles.empty()) return;
     refuse_lost_writes(allocation, device, bytes);
-    judge_suspicions(digest_of_range,
-                     numbers.at(&allocation) << kOffsetBits | (uintptr_t(device) - allocation.tensor_start), bytes);
+    judge_suspicions(
+        {numbers.at(&allocation) << kOffsetBits | (uintptr_t(device) - allocation.tensor_start), bytes, true});
   } else if (is_output(allocation)) {
     refuse_lost_writes(allocation, device, bytes);
-    judge_suspicions(digest_of_range, 0, 0);
+    judge_suspicions({0, 0, false});
   }
 }
 

@@ -86,8 +86,10 @@ const char* name_of(Space space) {
 
 Text describe(const Buffer& buffer) {
   if (!buffer.name) return format("%s", name_of(buffer.space));
-  return format("%s%s (%s bytes of %s, made%s)", buffer.is_of_a_queue ? "a buffer of " : "", buffer.name,
-                grouped(buffer.bytes).text, name_of(buffer.space), place(buffer.made).text);
+  const bool is_variable = !strchr(buffer.name, ' ');
+  return format("%s%s (%s bytes of %s%s%s)", buffer.is_of_a_queue ? "a buffer of " : "", buffer.name,
+                grouped(buffer.bytes).text, name_of(buffer.space), is_variable ? "" : ", made",
+                is_variable ? "" : place(buffer.made).text);
 }
 
 char* local_pointer(const Core& core, Space space, uint64_t offset) {

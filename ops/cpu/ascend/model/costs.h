@@ -11,17 +11,17 @@
 namespace npubench_cpu::ascend::costs {
 
 // The vector unit.
-constexpr int kWindow = 64;             // instructions that may wait out of order [guide]
+constexpr int kWindow = 116;  // instructions of all kinds that may wait out of order; [guide] has 64 that compute [fit]
 constexpr int kDispatchedPerCycle = 5;  // [fit]
 constexpr int kFunctionStart = 20;      // [ge]
-constexpr int kLoopEntry = 8;           // between two entries to an inner loop [fit]
-constexpr int kMemoryBarrier = 10;      // after all earlier instructions have ended [fit]
+constexpr int kLoopEntry = 7;           // between two entries to an inner loop [fit]
 constexpr int kBankGroups = 8;          // each with two banks of 32 bytes [guide]
 
 enum class Unit : uint8_t {
   arithmetic,  // two of them
+  special,     // it takes an arithmetic unit for one cycle, and the slow unit behind that for all of them [fit]
   first_only,  // the instruction issues alone [reference]
-  load,        // two of them
+  load,        // two in a cycle, if they are from different banks [guide]
   store,       // it shares no cycle with a load [fit]
   none,        // it only has a latency
   unknown      // there is no basis
@@ -42,7 +42,7 @@ constexpr Costs same(Cost cost) { return {cost, cost, cost}; }
 
 constexpr Costs costs_of(Instruction instruction) {
   using I = Instruction;
-  constexpr Unit alu = Unit::arithmetic;
+  constexpr Unit alu = Unit::arithmetic, slow = Unit::special;
   constexpr Cost unknown = {Unit::unknown, 0, 0};
   switch (instruction) {
     case I::abs:
@@ -67,14 +67,14 @@ constexpr Costs costs_of(Instruction instruction) {
     case I::shift_left:
     case I::shift_right: return same({alu, 1, 3});
     case I::exp:
-    case I::exp_sub: return {{alu, 4, 13}, {alu, 8, 18}, unknown};
-    case I::ln: return {{alu, 4, 15}, {alu, 8, 20}, unknown};
+    case I::exp_sub: return {{slow, 4, 13}, {slow, 8, 18}, unknown};
+    case I::ln: return {{slow, 4, 15}, {slow, 8, 20}, unknown};
     case I::log2:
-    case I::log10: return {{alu, 5, 20}, {alu, 9, 25}, unknown};  // ln, then mul
+    case I::log10: return {{slow, 5, 20}, {slow, 9, 25}, unknown};  // ln, then mul
     case I::sqrt:
     case I::div:
-    case I::reciprocal: return {{alu, 4, 14}, {alu, 8, 19}, unknown};
-    case I::rsqrt: return {{alu, 8, 28}, {alu, 16, 38}, unknown};  // sqrt, then div
+    case I::reciprocal: return {{slow, 4, 14}, {slow, 8, 19}, unknown};
+    case I::rsqrt: return {{slow, 8, 28}, {slow, 16, 38}, unknown};  // sqrt, then div
     case I::convert: return {{alu, 1, 5}, {alu, 1, 5}, {alu, 2, 4}};
     case I::truncate: return same({alu, 2, 5});
     case I::duplicate: return same({alu, 1, 8});
@@ -82,17 +82,17 @@ constexpr Costs costs_of(Instruction instruction) {
     case I::reduce_sum: return {{Unit::first_only, 1, 19}, {Unit::first_only, 1, 21}, {Unit::first_only, 1, 13}};
     // The latencies of these are those of the nearest instructions that [ge] lists.
     case I::reduce_max:
-    case I::reduce_min:
+    case I::reduce_min: return same({Unit::first_only, 1, 19});
     case I::reduce_blocks: return same({Unit::first_only, 1, 13});
     case I::reduce_pairs:
     case I::interleave:
     case I::permute:
     case I::pack: return same({Unit::first_only, 1, 8});
     case I::squeeze: return same({Unit::first_only, 5, 15});
-    case I::load: return same({Unit::load, 1, 4});
-    case I::store: return same({Unit::store, 1, 4});
-    case I::gather: return same({Unit::store, 2, 8});
-    case I::scatter: return same({Unit::store, 2, 8});
+    case I::load: return same({Unit::load, 1, 14});
+    case I::store: return same({Unit::store, 1, 6});
+    case I::gather: return same({Unit::store, 2, 15});
+    case I::scatter: return same({Unit::store, 2, 7});
     default: return same(unknown);
   }
 }

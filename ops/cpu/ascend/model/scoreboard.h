@@ -15,7 +15,7 @@ class Scoreboard {
   // Each function counts on from the last one, so a register's time from an earlier function is in the past.
   void start_function();
   // Returns the cycle in which its result is ready.
-  Cycle issue(costs::Cost cost, Cycle operands_ready);
+  Cycle issue(costs::Cost cost, Cycle operands_ready, int bank = 0);
   void enter_loop();
   void wait_for_all();
 
@@ -32,21 +32,22 @@ class Scoreboard {
     void take(Cycle cycle, int count);
     void clear_word(Cycle word) { words_[word % kWords] = 0; }
 
-    static constexpr int kWords = 128;
+    static constexpr int kWords = 256;
 
    private:
     uint64_t words_[kWords] = {};
   };
 
   void dispatch_at(Cycle cycle);
-  Cycle reserve(costs::Cost cost, Cycle earliest);
+  Cycle reserve(costs::Cost cost, Cycle earliest, int bank);
+  uint64_t possible_starts(costs::Cost cost, Cycle earliest, int which) const;
 
-  Calendar arithmetic_[2], memory_[2];
+  Calendar arithmetic_[2], special_[2], memory_[2];
   Cycle retired_[costs::kWindow] = {};
   uint64_t count_ = 0;
   Cycle dispatched_ = 0;  // in slots, of which each cycle has several
   Cycle cleared_word_ = 0, start_ = 0, end_ = 0, last_loop_entry_ = 0;
-  double arithmetic_busy_ = 0, memory_busy_ = 0;
+  double arithmetic_busy_ = 0, special_busy_ = 0, memory_busy_ = 0;
 };
 
 }  // namespace npubench_cpu::ascend

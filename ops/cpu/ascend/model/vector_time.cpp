@@ -75,7 +75,7 @@ struct Loop {
     while (repeats--) {
       Cycle ready = 0;
       for (int i = 0; i < sources; ++i)
-        ready = own.issue(slowed(costs::cost_of(Instruction::load, Type::float32), read_conflicts), 0);
+        ready = own.issue(slowed(costs::cost_of(Instruction::load, Type::float32), read_conflicts), 0, repeats % 2);
       own.issue(slowed(costs::cost_of(Instruction::store, Type::float32), write_conflicts),
                 own.issue(instruction, ready));
     }
@@ -101,7 +101,9 @@ void time_instruction(const Operation& operation) {
   if (work.instruction == Instruction::memory_barrier) return scoreboard.wait_for_all();
   if (work.instruction == Instruction::none) return;
   Cost cost = costs::cost_of(work.instruction, work.type);
+  int bank = 0;
   if (operation.begin() != operation.end()) {
+    bank = offset_of(operation.begin()->start) / kRegisterBytes % 2;
     run.signature = (run.signature + uintptr_t(operation.begin()->start)) * 0x9e3779b97f4a7c15;
     if (operation.end() - operation.begin() > 1) cost = slowed(cost, bank_conflicts(operation, operation.begin()->use));
   }
@@ -109,11 +111,11 @@ void time_instruction(const Operation& operation) {
   for (int i = 0; i < operation.operand_count; ++i)
     operands_ready = std::max(operands_ready, Cycle(operation.operands[i]->ready_cycle));
   line.waited += std::max(Cycle(0), operands_ready - scoreboard.next_dispatch());
-  const bool is_arithmetic = cost.unit == Unit::arithmetic || cost.unit == Unit::first_only;
+  const bool is_arithmetic = operation.begin() == operation.end() && cost.unit != Unit::none;
   if (is_arithmetic && (!run.longest_wait || line.waited > run.longest_wait->waited)) run.longest_wait = &line;
 
   Cycle ready = operands_ready;
-  for (uint32_t i = 0; i < work.repeats; ++i) ready = scoreboard.issue(cost, operands_ready);
+  for (uint32_t i = 0; i < work.repeats; ++i) ready = scoreboard.issue(cost, operands_ready, (bank + i) % 2);
   if (work.is_merging) ready = scoreboard.issue(costs::cost_of(Instruction::move, work.type), ready);
   for (int i = 0; i < operation.result_count; ++i) operation.results[i]->ready_cycle = ready;
 }
@@ -126,7 +128,7 @@ VectorTime finish_timing_function() {
 
 // Such a loop soon settles, so two lengths of it give all others.
 VectorTime time_tensor_call(const Operation& operation) {
-  constexpr int kShort = 64, kLong = 192;
+  constexpr int kShort = 128, kLong = 384;
   struct Pace {
     double first, each;
   };
@@ -140,8 +142,7 @@ VectorTime time_tensor_call(const Operation& operation) {
   if (is_new)
     known->second = {double(loop.cycles(1)), double(loop.cycles(kLong) - loop.cycles(kShort)) / (kLong - kShort)};
   const double cycles = known->second.first + known->second.each * (work.repeats - 1);
-  const double arithmetic =
-      loop.instruction.unit == Unit::arithmetic ? loop.instruction.busy / 2.0 : loop.instruction.busy;
+  const double arithmetic = loop.instruction.busy / (loop.instruction.unit == Unit::first_only ? 1.0 : 2.0);
   return {cycles, 0, cycles - arithmetic * work.repeats, operation.site, 0};
 }
 

@@ -1,7 +1,6 @@
 """Compiles Ascend C source for the CPU, against ops/cpu/ascend: one program, which also checks each load and store."""
 
 import os
-import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import List, Optional, Sequence
 
 from npubench.backends import build_cache
 from npubench.backends.ascend.cann import CHIPS
-from npubench.backends.ascend.cpu import missing, rewrite
+from npubench.backends.ascend.cpu import missing, overloads, rewrite, warps
 from npubench.backends.build_cache import Built, CachedBuild, Compiled
 from npubench.backends.cpu import branches
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, Rewrite, Steps, sources_in
@@ -25,9 +24,6 @@ HEADERS = os.path.join(ENGINES, "ascend", "include")
 _CHIPS = ("dav_3510", "dav_2201")
 _API = os.path.join(HEADERS, "ascend_c.h")
 _ENGINE_FOLDERS = ("ascend/engine", "ascend/checker", "ascend/model", "ascend")
-_WARP_CALL = re.compile(
-    rb"asc_(shfl|ballot|any|all|activemask|reduce_(add|max|min)|threadfence)|Warp\w+Sync|WarpActiveMask|ThreadFence"
-)
 _MAIN_MARK = b"NPUBENCH_CARD"  # only our main holds it, and the linker leaves that out where there is another
 # The engine does the arithmetic, so optimising a kernel would only slow its build. Kernels cast pointers to 32 bits.
 _KERNEL_FLAGS = ("-O0", *LINES, "-fno-omit-frame-pointer", "-fpermissive", "-fsanitize=thread", *CHECKED_COPIES)
@@ -39,11 +35,6 @@ def _architecture_of(soc: str) -> str:
         known = ", ".join(name for name, chip in CHIPS.items() if chip in _CHIPS)
         raise SideError(f"the CPU engine stands for {known}, not for {soc}: change --soc, or install CANN")
     return CHIPS[soc].partition("_")[2]
-
-
-def _loop_tracing(unit: str) -> List[str]:
-    """Lanes that work together must keep in step through loops, which the engine sees only with this flag."""
-    return ["-fsanitize-coverage=trace-pc"] if _WARP_CALL.search(Path(unit).read_bytes()) else []
 
 
 def has_own_main(built: Built) -> bool:
@@ -113,10 +104,12 @@ class Builder:
         flags = [*self._flags, "-I", HEADERS, "-I", paths.OPS]
         api = steps.precompiled(_API, flags)
         prelude = replace(api, flags=(*api.flags, *self._after_the_api))
+        unit_flags = list(self._flags)
 
         def rewritten(text: str) -> str:
+            unit_flags.extend(warps.flags_for(text))
             return to_cxx(branches.with_probes(text, self._compiler) if self._probes else text)
 
         read = steps.translate(source, unit, [*options.flags, *flags], rewritten, prelude)
-        steps.run(source, *self._flags, *_loop_tracing(unit), "-c", unit, "-o", output)
-        return [*read, __file__, rewrite.__file__, branches.__file__]
+        steps.run(source, *unit_flags, "-c", unit, "-o", output)
+        return [*read, __file__, rewrite.__file__, overloads.__file__, warps.__file__, branches.__file__]

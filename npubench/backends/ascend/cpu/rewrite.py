@@ -4,6 +4,7 @@ import re
 from functools import partial
 from typing import Dict, Optional
 
+from npubench.backends.ascend.cpu import overloads
 from npubench.backends.cpu import rewriting
 from npubench.backends.cpu.rewriting import Edit, Rule, end_of, line_breaks, one_line, outer_tokens, statement_start
 
@@ -36,6 +37,9 @@ def to_cxx(text: str) -> str:
         r"\basc_(?:update_addr|create_iter)_reg_b(?:8|16|32)\s*\(": _address_register,
         r"(?:\.|->)\s*(?:template\s+)?InitBuffer\s*\(": _name_the_buffer,
     }
+    text = overloads.told_apart(text)
+    if "__launch_bounds__" in text:
+        text = rewriting.rewrite(text, {r"\b__launch_bounds__\b": _launch_bounds})
     text = rewriting.rewrite(text, first_pass)
     return rewriting.rewrite(text, {_MEMORY: _memory, r"\b__(?:vector|cube)__\b": _drop, r"\b__mix__\b": _drop_call})
 
@@ -68,6 +72,15 @@ def _kernel(text: str, word: int, after: int) -> Edit:
         or _CORES["__vector__"]
     )
     return word, opening.end(), f"{text[after : opening.end()]} if ({_ENGINE}::describe_kernel({cores})) return;"
+
+
+def _launch_bounds(text: str, word: int, after: int) -> Edit:
+    end = end_of(text, after, ")")
+    opening = next(token for token in outer_tokens(text, end) if token[0] in "{;")
+    if opening[0] == ";":
+        return _drop_call(text, word, after)
+    head = line_breaks(text[word:end]) + text[end : opening.end()]
+    return word, opening.end(), f"{head} {_ENGINE}::limit_threads{one_line(text[after:end])};"
 
 
 def _vector_function(text: str, word: int, after: int) -> Edit:

@@ -98,15 +98,11 @@ Text place_of(const Record& record) {
 
 Text describe(const Race& race) {
   const char* byte = race.word + __builtin_ctz(race.earlier.bytes & race.later.bytes);
-  const Allocation* allocation = is_local(byte) ? nullptr : allocation_near(uintptr_t(byte));
-  const size_t offset =
-      allocation ? uintptr_t(byte) - allocation->tensor_start : offset_of(byte) - buffer_of(byte).offset;
-  const bool is_same_warp = race.earlier.rank / kWarpSize == race.later.rank / kWarpSize;
+  const bool is_same_warp = race.earlier.rank / kWarpSize == race.later.rank / kWarpSize && !is_local(byte);
   return format(
-      "a race between threads: it %s byte %s of %s%s, which thread %s %s%s. Put asc_syncthreads()%s between "
+      "a race between threads: it %s %s%s, which thread %s %s%s. Put asc_syncthreads()%s between "
       "them, or use an atomic",
-      race.later_writes ? "writes" : "reads", grouped(offset).text,
-      allocation ? allocation->name : describe(buffer_of(byte)).text, place_of(race.later).text,
+      race.later_writes ? "writes" : "reads", describe_byte(byte).text, place_of(race.later).text,
       thread_name(race.earlier.rank).text, race.earlier_writes ? "wrote" : "read", place_of(race.earlier).text,
       is_same_warp ? ", or inside a warp asc_threadfence_block()," : "");
 }
@@ -232,6 +228,27 @@ bool may_follow_a_fence(uint32_t earlier_serial) {
       "SIMT blocks tell each other of their stores with asc_threadfence and a flag or an atomic, so races between "
       "those blocks were not judged");
   return true;
+}
+
+bool is_never_written(const void* address) {
+  const Allocation* allocation = is_local(address) ? nullptr : allocation_near(uintptr_t(address));
+  if (!observer_count || !allocation || allocation->is_input_only || !allocation->history) return false;
+  close_batches({(char*)address, 1, Use::read});
+  const size_t offset = uintptr_t(address) - allocation->tensor_start;
+  bool is_written = false;
+  for (Track track : {Track::writes, Track::updates})
+    static_cast<const History*>(allocation->history)->each(track, offset, offset + 1, [&](size_t, size_t, Stamp) {
+      is_written = true;
+    });
+  return !is_written;
+}
+
+Text describe_byte(const void* address) {
+  if (is_local(address))
+    return format("byte %s of %s", grouped(offset_of(address) - buffer_of(address).offset).text,
+                  describe(buffer_of(address)).text);
+  const Allocation& allocation = *allocation_near(uintptr_t(address));
+  return format("byte %s of %s", grouped(uintptr_t(address) - allocation.tensor_start).text, allocation.name);
 }
 
 uint64_t read_absent_lane(const Thread& thread, unsigned rank, unsigned lane) {

@@ -16,6 +16,9 @@ void record_fence(bool is_across_blocks);
 // Whether threads of that core and of this one may have agreed on an order, which the checker cannot follow.
 bool may_follow_a_fence(uint32_t earlier_serial);
 
+bool is_never_written(const void* address);  // of global memory
+Text describe_byte(const void* address);
+
 // What a shuffle gets from a lane that does not take part.
 uint64_t read_absent_lane(const Thread& thread, unsigned rank, unsigned lane);
 

@@ -14,7 +14,20 @@ struct Position {
   int depth;
   uint32_t frames[kMostFrames];
 
-  bool operator==(const Position& other) const;
+  // `frame` is that of the engine's function that the kernel called.
+  void mark(const void* frame) {
+    int count = 0;
+    for (auto link = (const uintptr_t*)frame; link[0] && count < kMostFrames; link = (const uintptr_t*)link[0])
+      frames[count++] = link[1];
+    depth = count;
+  }
+
+  bool operator==(const Position& other) const {
+    int same = 0;
+    while (same < depth && frames[same] == other.frames[same]) ++same;
+    return same == depth && same == other.depth;
+  }
+
   bool precedes(const Position& other) const;
   Text place() const;
 };
@@ -40,12 +53,14 @@ struct Thread {
   unsigned address_count, repeated_reads;
 
   Meeting meeting;
-  bool orders_memory;
+
   Type type;
   uint8_t source_lane;
   uint64_t value, answer;
+  uint64_t iterations_ahead;  // how often it has passed `loop_end` without waiting
   Position position;
   Trail trail;
+  Position loop_end;
 };
 
 // Each field but the first has a bit for each lane. A lane in none of them has returned.
@@ -64,14 +79,15 @@ extern Thread* present_thread;  // null outside SIMT
 extern unsigned present_rank;
 Thread& running_thread(const char* call);
 Text thread_name(unsigned rank);
-// `frame` is that of the engine's function that the kernel called.
-void mark_position(Thread& thread, const void* frame);
+
 void wait_for_warp();
-// Lets the other threads run, if this one has read the same few addresses for long.
-void follow_reads(const void* address);
+// Other threads may run in this call. An atomic counts as a load, and calls `note_progress` if it changed a value.
+void prepare_access(const void* address, bool is_store);
+void note_progress();
 
 // simt_warps.cpp. It answers the waiting lanes that are first in the program, and returns them.
 uint32_t release_first_lanes(const Warp& warp, unsigned first_rank);
+void keep_in_step();
 
 // simt_atomics.cpp. The bits of one step of an atomic or of a warp's reduction.
 uint64_t combine(AtomicOperation operation, Type type, uint64_t old, uint64_t value);

@@ -74,7 +74,7 @@ uint64_t update_atomically(const AtomicCall& call, void* address, uint64_t value
   require_type(call.name, call.type, types_of(call));
   refuse_bad_address(call, address);
   if (present_thread) {
-    follow_reads(address);
+    prepare_access(address, false);
     check_thread(address, call.bytes, Use::update, call.code, call.operation >= AtomicOperation::exchange);
   } else {
     Operation(call.name, Pipe::S, Form::uncached).touches(Use::update, address, call.bytes).issue();
@@ -86,7 +86,7 @@ uint64_t update_atomically(const AtomicCall& call, void* address, uint64_t value
   if (call.bytes != bytes_of(call.type))
     result = uint16_t(result) | combine(call.operation, call.type, old >> 16, value >> 16) << 16;
   memcpy(address, &result, call.bytes);
-  if (present_thread && result != old) follow_reads(nullptr);
+  if (present_thread && result != old) note_progress();
   return old;
 }
 

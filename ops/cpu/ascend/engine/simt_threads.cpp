@@ -18,16 +18,18 @@ unsigned present_rank;
 
 namespace {
 
+constexpr unsigned kDefaultThreadLimit = 1024;
 constexpr unsigned kMostStacks = 24 << 10;  // each takes two of the 65,530 mappings that Linux gives a process
-constexpr unsigned kAccessesOfATurn = 64, kReadsOfAWait = 32, kIdleRoundsOfAHang = 2000;
+constexpr unsigned kAccessesOfATurn = 64, kReadsOfAWait = 32, kIdleRoundsOnGarbage = 100, kIdleRoundsOfAHang = 2000;
 
 struct Block {
   dim3 size, index, grid_size;
   void (*run)(const void*);
   const void* call;
-  unsigned thread_count, warp_count;
+  unsigned thread_count, warp_count, thread_limit;
   Context scheduler;
   bool has_polled, polls_global_memory;
+  const void* polled_garbage;
   Warp warps[kMostThreads / kWarpSize];
   Thread threads[kMostThreads];
 };
@@ -52,10 +54,10 @@ void pause() { switch_context(&present_thread->context, &block->scheduler); }
 }
 
 void start(Thread& thread) {
-  if (!free_stack_count && stack_count == kMostStacks) lacks("more than 24,576 SIMT threads that wait at once");
+  if (!free_stack_count && stack_count == kMostStacks) lacks("a wait of more than 24,576 SIMT threads at once");
   thread.stack = free_stack_count ? free_stacks[--free_stack_count] : stack_count++;
   thread.context = stacks.fresh_context(thread.stack, run_thread);
-  thread.repeated_reads = thread.trail.depth = 0;
+  thread.iterations_ahead = thread.repeated_reads = thread.trail.depth = 0;
 }
 
 __attribute__((noinline)) void resume(Warp& warp, unsigned lane) {
@@ -124,13 +126,17 @@ void enter(Block& entered) {
 
 // Every thread that can run has only polled in the last round.
 void wait_for_a_store(const Warp& polling, unsigned idle_rounds) {
+  const Thread& thread = polling.lanes[__builtin_ctz(polling.ready)];
+  if (block->polled_garbage && idle_rounds < kIdleRoundsOnGarbage) return;
+  if (block->polled_garbage)
+    fault("a thread's loop%s waits on %s, which nothing has written. Memory does not start as zero: set it first",
+          thread.position.place().text, describe_byte(block->polled_garbage).text);
   if (block->polls_global_memory) {
     Block& own = *block;
 
     let_other_cores_run();
     enter(own);
   } else if (idle_rounds == kIdleRoundsOfAHang) {
-    const Thread& thread = polling.lanes[__builtin_ctz(polling.ready)];
     error(
         "thread %s waits%s for a store to UB that no thread makes. The lanes of a warp cannot wait for each other, "
         "and in this engine the code after asc_vf_call starts only when all threads have returned",
@@ -143,6 +149,7 @@ void run_warps() {
     const uint64_t earlier_progress = progress;
     const Warp* polling = nullptr;
     block->polls_global_memory = false;
+    block->polled_garbage = nullptr;
     for (unsigned turn = 0; turn < block->warp_count; ++turn) {
       Warp& warp = block->warps[replay.is_reversed ? block->warp_count - 1 - turn : turn];
       run_warp(warp);
@@ -189,7 +196,12 @@ void run_block(dim3 size, dim3 index, dim3 blocks_in_grid, void (*run)(const voi
   reserve_simt_cache();
   const FunctionScope scope(Function::simt);
   enter(*own);
+  own->thread_limit = kDefaultThreadLimit;
   run_warps();
+  if (own->thread_count > own->thread_limit)
+    fault(
+        "%s has %u threads in a block%s, and its SIMT function is built for at most %u. Give it __launch_bounds__(%u)",
+        grid.kernel, own->thread_count, place(site_here()).text, own->thread_limit, own->thread_count);
 }
 
 }  // namespace
@@ -205,6 +217,10 @@ void run_simt_block(const Launch& launch) {
   run_block(launch.threads, index, sizes, launch.run, launch.call);
 }
 
+void limit_threads(unsigned most) {
+  if (present_thread) block->thread_limit = most;
+}
+
 Thread& running_thread(const char* call) {
   if (!present_thread) error("%s%s works only in a SIMT function", call, place(site_here()).text);
   return *present_thread;
@@ -215,16 +231,10 @@ unsigned lane_of_thread() {
   return present_rank % kWarpSize;
 }
 
-void mark_position(Thread& thread, const void* frame) {
-  Position& position = thread.position;
-  position.depth = 0;
-  for (auto link = (const uintptr_t*)frame; link[0] && position.depth < Position::kMostFrames;
-       link = (const uintptr_t*)link[0])
-    position.frames[position.depth++] = link[1];
-}
-
 void wait_for_all_threads() {
-  mark_position(running_thread("asc_syncthreads"), __builtin_frame_address(0));
+  Thread& thread = running_thread("asc_syncthreads");
+  thread.iterations_ahead = 0;
+  thread.position.mark(__builtin_frame_address(0));
   present_warp().at_barrier |= present_bit();
   pause();
 }
@@ -234,18 +244,23 @@ void wait_for_warp() {
   pause();
 }
 
-void follow_reads(const void* address) {
+void note_progress() {
+  present_thread->repeated_reads = 0;
+  ++progress;
+}
+
+// Lets the other threads run, if this one has read the same few addresses for long.
+static void follow_reads(const void* address) {
   Thread& thread = *present_thread;
   const void* const* recent = thread.recent_addresses;
-  if (!address || (address != recent[0] && address != recent[1] && address != recent[2] && address != recent[3])) {
+  if (address != recent[0] && address != recent[1] && address != recent[2] && address != recent[3]) {
     thread.recent_addresses[thread.address_count++ % 4] = address;
-    thread.repeated_reads = 0;
-    ++progress;
-    return;
+    return note_progress();
   }
-  block->polls_global_memory |= !is_local(address);
   if (++thread.repeated_reads % kReadsOfAWait) return;
-  mark_position(thread, __builtin_frame_address(0));
+  if (is_never_written(address)) block->polled_garbage = address;
+  else block->polls_global_memory |= !is_local(address);
+  thread.position.mark(__builtin_frame_address(0));
   present_warp().ready |= present_bit();
   block->has_polled = true;
   pause();
@@ -262,12 +277,19 @@ static void share_time(bool is_write) {
   pause();
 }
 
+// Kernels rely on the lanes of a warp being in step: there is no barrier for a warp. So they meet at each access to UB.
+void prepare_access(const void* address, bool is_store) {
+  if (is_store) note_progress();
+  else follow_reads(address);
+  if (is_local(address)) keep_in_step();
+}
+
 void on_thread_access(void* memory, size_t bytes, bool is_write, const void* code) {
   const uintptr_t address = uintptr_t(memory);
   if (stacks.contains(address) || is_on_a_core_stack(address) || !bytes) return;
   if (address - uintptr_t(present_launch->call) < present_launch->call_bytes) return;
-  share_time(is_write);
-  follow_reads(is_write ? nullptr : memory);
+  if (!is_local(memory)) share_time(is_write);
+  prepare_access(memory, is_write);
   check_thread(memory, bytes, is_write ? Use::write : Use::read, code);
 }
 

@@ -1,7 +1,6 @@
 // Shuffles, votes and reductions take no mask: they work on the lanes that the hardware has on the same path.
 // Those are found by letting the lanes go first that are earliest in the code, so that paths join where branches end.
 // Without optimisation, the code's order is the source's. Lanes also wait for each other at the end of a loop's body.
-#include <string.h>
 
 #include "../checker/thread_races.h"
 #include "simt.h"
@@ -53,19 +52,35 @@ void answer_all_alike(Thread* lanes, uint32_t group, Meeting meeting, Type type)
   for_each_lane(group, [&](unsigned lane) { lanes[lane].answer = answer; });
 }
 
-__attribute__((noinline)) void end_iteration(Thread& thread, const void* frame, uint32_t last_block) {
-  mark_position(thread, frame);
-  thread.position.frames[0] = last_block;
-  thread.meeting = Meeting::only_wait;
-  thread.orders_memory = false;
+// A lane runs ahead through a loop for as long as it needs no other lane. Then it waits for them at the loop's end.
+void catch_up(Thread& thread) {
+  if (!thread.iterations_ahead) return;
+  thread.position = thread.loop_end;
+
   wait_for_warp();
 }
 
-}  // namespace
-
-bool Position::operator==(const Position& other) const {
-  return depth == other.depth && !memcmp(frames, other.frames, depth * sizeof *frames);
+__attribute__((noinline)) void end_iteration(Thread& thread, const void* frame, uint32_t last_block) {
+  Position here;
+  here.mark(frame);
+  here.frames[0] = last_block;
+  if (thread.iterations_ahead && !(here == thread.loop_end)) catch_up(thread);
+  if (!thread.iterations_ahead++) thread.loop_end = here;
 }
+
+// Of lanes at the end of one loop, those go on that are least far ahead.
+uint32_t finish_iterations(Thread* lanes, uint32_t group) {
+  uint64_t least = UINT64_MAX;
+  for_each_lane(group, [&](unsigned lane) {
+    if (lanes[lane].iterations_ahead < least) least = lanes[lane].iterations_ahead;
+  });
+  for_each_lane(group, [&](unsigned lane) {
+    if ((lanes[lane].iterations_ahead -= least) != 0) group &= ~(1u << lane);
+  });
+  return group;
+}
+
+}  // namespace
 
 bool Position::precedes(const Position& other) const {
   for (int i = depth, j = other.depth; i-- && j--;)
@@ -91,9 +106,10 @@ uint32_t release_first_lanes(const Warp& warp, unsigned first_rank) {
       group = 1u << lane;
     }
   });
+  if (first->iterations_ahead) return finish_iterations(warp.lanes, group);
   if (is_shuffle(first->meeting)) answer_shuffle(warp.lanes, group, first_rank);
   else if (first->meeting != Meeting::only_wait) answer_all_alike(warp.lanes, group, first->meeting, first->type);
-  if (first->orders_memory) order_lanes(first_rank, group);
+  order_lanes(first_rank, group);
   return group;
 }
 
@@ -101,19 +117,28 @@ uint64_t meet_lanes(Meeting meeting, uint64_t value, Type type, uint32_t operand
   Thread& thread = running_thread("a call on a warp");
   if (width < 1 || width > int(kWarpSize) || width & (width - 1))
     fault("the shuffle%s has a width of %d: use a power of two up to 32", place(site_here()).text, width);
+  catch_up(thread);
   thread.meeting = meeting;
-  thread.orders_memory = true;
   thread.type = type;
   thread.value = value;
   if (is_shuffle(meeting)) thread.source_lane = source_of(meeting, present_rank % kWarpSize, operand, width);
-  mark_position(thread, __builtin_frame_address(0));
+  thread.position.mark(__builtin_frame_address(0));
   wait_for_warp();
   return thread.answer;
 }
 
+void keep_in_step() {
+  Thread& thread = *present_thread;
+  catch_up(thread);
+  thread.meeting = Meeting::only_wait;
+  thread.position.mark(__builtin_frame_address(0));
+  wait_for_warp();
+}
+
 // The lanes of a warp run in step on the hardware, so one lane's fence follows the stores of them all.
 void fence_threads(bool is_across_blocks) {
-  meet_lanes(Meeting::only_wait, 0);
+  running_thread("asc_threadfence");
+  keep_in_step();
   record_fence(is_across_blocks);
 }
 
@@ -122,15 +147,17 @@ extern "C" void __sanitizer_cov_trace_pc() {
   if (!present_thread) return;
   Trail& trail = present_thread->trail;
   const auto own_frame = (const uintptr_t*)__builtin_frame_address(0), frame = (const uintptr_t*)own_frame[0];
-  const Trail::Step step = {frame, uint32_t(frame[1]), uint32_t(own_frame[1])};
+  const uint32_t caller = frame[1], block = own_frame[1];
   while (trail.depth && trail.steps[trail.depth - 1].frame < frame) --trail.depth;
   if (!trail.depth || trail.steps[trail.depth - 1].frame != frame) {
-    if (trail.depth < Trail::kMostFrames) trail.steps[trail.depth++] = step;
+    if (trail.depth < Trail::kMostFrames) trail.steps[trail.depth++] = {frame, caller, block};
     return;
   }
-  const Trail::Step last = trail.steps[trail.depth - 1];
-  trail.steps[trail.depth - 1] = step;
-  if (last.caller == step.caller && step.block <= last.block) end_iteration(*present_thread, own_frame, last.block);
+  Trail::Step& step = trail.steps[trail.depth - 1];
+  const uint32_t last_block = step.caller == caller ? step.block : 0;
+  step.caller = caller;
+  step.block = block;
+  if (block <= last_block) end_iteration(*present_thread, own_frame, last_block);
 }
 
 }  // namespace npubench_cpu::ascend

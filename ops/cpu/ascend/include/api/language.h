@@ -15,7 +15,7 @@
 #define __CCE_AICORE__ 310
 #endif
 
-#define __aicore__
+#define __aicore__ __npubench_aicore__
 #define __host_aicore__
 #define __host__
 #define __gm__
@@ -26,8 +26,7 @@
 #define __simt_callee__
 #define __no_simd_vf_fusion__
 #define __schedmode__(mode)
-#define __launch_bounds__(...)
-#define __maxnreg__(...)
+#define __maxnreg__(...) __launch_bounds__(2048)
 #define __forceinline__ inline
 #define __VEC_SCOPE__ if (const ::npubench_cpu::ascend::FunctionScope npubench_scope; true)
 

@@ -284,3 +284,5 @@ bool PopStackBuffer(LocalTensor<T>& tensor) {
 }
 
 }  // namespace AscendC
+
+using AscendC::GetTPipePtr;

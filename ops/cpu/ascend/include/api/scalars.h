@@ -158,3 +158,7 @@ inline int64_t GetICachePreloadStatus() { return 0; }
 inline void DataCachePreload(const GlobalTensor<uint64_t>&, int64_t) {}
 
 }  // namespace AscendC
+
+// bisheng's own names for two of them.
+constexpr int64_t clz(uint64_t value) { return AscendC::CountLeadingZero(value); }
+constexpr int64_t bcnt1(uint64_t value) { return AscendC::GetBitCount<1>(value); }

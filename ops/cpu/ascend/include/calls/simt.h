@@ -15,6 +15,9 @@ constexpr unsigned kWarpSize = 32, kMostThreads = 2048;
 // Runs `run(call)` once for each thread, on the present core.
 void run_threads(dim3 threads, void (*run)(const void* call), const void* call);
 
+// The first statement of a function with __launch_bounds__.
+void limit_threads(unsigned most);
+
 unsigned lane_of_thread();
 void wait_for_all_threads();
 void fence_threads(bool is_across_blocks);

@@ -100,9 +100,12 @@ class RowMover {
     const int64_t data = copy_.is_compact ? copy_.rows * copy_.row_bytes : copy_.row_bytes;
     right_ = round_up(left_ + data + (has_sides ? padding.right_bytes : 0), kBlockBytes) - left_ - data;
     value_ = padding.has_value ? padding.value : state->pad_value;
+    const bool has_value = padding.has_value || state->has_pad_value;
+    // The reference gives a row with no sides its first element. Huawei's sample for the 950 gets the value there.
+    const bool repeats_first = padding.repeats_first || (!has_sides && !copy_.is_compact && (!has_value || is_910b()));
     if (!left_ && !right_) filler_ = Filler::none;
-    else if (padding.repeats_first || (!has_sides && !copy_.is_compact)) filler_ = Filler::first_element;
-    else filler_ = padding.has_value || state->has_pad_value ? Filler::value : Filler::undefined;
+    else if (repeats_first) filler_ = Filler::first_element;
+    else filler_ = has_value ? Filler::value : Filler::undefined;
   }
 
   int64_t first_padded_row() const { return copy_.is_compact ? copy_.rows - 1 : 0; }

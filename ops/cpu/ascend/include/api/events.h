@@ -148,6 +148,7 @@ inline void WaitPreBlock(const GlobalTensor<int32_t>& words, const LocalTensor<i
 }
 
 inline void NotifyNextBlock(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>&) {
+  PipeBarrier<PIPE_ALL>();  // also on the last core
   if (GetBlockIdx() + 1 < GetBlockNum() * GetTaskRatio())
     engine::post_to("NotifyNextBlock", words.element(8 * GetBlockIdx()));
 }

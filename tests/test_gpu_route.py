@@ -135,6 +135,22 @@ def test_a_users_launch_is_checked_guarded_and_timed(bench, gpu):
     assert f"{bench.folder}/copy.cu:2: error" in run("right")["right"]["reason"]
 
 
+def test_a_slow_kernel_gets_fewer_launches(bench, gpu):
+    slow = cuda(bench, STANDIN_KERNEL_US=1.2e6)
+    assert (slow["launches"], slow["time_us"]) == (1, pytest.approx(1.2e6, rel=1e-3))
+
+
+def test_a_build_takes_wgmma_shows_warnings_and_finds_the_first_error(bench, gpu):
+    source, words = bench.folder / "own.cu", ("build", "own.cu", "--cuda", "gpu")
+    kernel = '__global__ void k() { int error; asm volatile("wgmma.fence.sync.aligned;"); }'
+    source.write_text(kernel + "\nint main() { k<<<1, 128>>>(); }\n")
+    assert f"{source}:1: warning" in bench(*words, STANDIN_MAJOR=9).stderr
+    no_gpu = {"LD_LIBRARY_PATH": "", "NPUBENCH_NVCC": NVCC}
+    assert "no libnosuch.so" in bench(*words, code=1, NVCC_APPEND_FLAGS="-lnosuch", **no_gpu).stderr
+    source.write_text("int first = missing;\n" + "".join(f"int {'a' * 900}{i} = gone;\n" for i in range(90)))
+    assert f'{source}:1: error: identifier "missing"' in bench(*words, code=1, **no_gpu).stderr
+
+
 def test_a_users_plain_programs(bench, gpu):
     programs = {
         "printf 'result[0] = -1.5e-3\\nresult[1] = -nan\\nresult[2] = inf\\nCUDA_TIME_US=2.431'": "RAN",

@@ -2,15 +2,13 @@
 
 import os
 import re
-from dataclasses import replace
-from typing import Dict, List, Tuple
+from typing import Dict, List, Optional, Tuple
 
 from npubench.backends.job import Job
+from npubench.backends.timing import Times
 from npubench.model.call import Tensor
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, SideSkipped
-from npubench.model.records import SideResult
-from npubench.model.status import Flag
 from npubench.model.verdict import Trespass
 from npubench.profiling.printed import NUMBER
 
@@ -19,7 +17,6 @@ _FIGURE = re.compile(rf"\b([A-Z][A-Z0-9_]{{0,40}}) *= *((?i:{NUMBER}))")
 _STOP = re.compile(r"^(?:\[[-\d :]+\] )?(ERROR|SKIPPED): (.{1,1000})", re.M)  # build.sh puts the time before a line
 _KINDS = ((bool, "bool"), (int, "int"), (float, "float"), (str, "str"), (type(None), "none"))
 _PADDING = "padding"  # a place in the report
-_NOISY_SPREAD = 0.05
 
 
 def write_manifest(job: Job, folder: str) -> Dict[str, str]:
@@ -94,15 +91,20 @@ def read_figures(text: str) -> Dict[str, float]:
     return {name: float(value) for name, value in _FIGURE.findall(text)}
 
 
-def with_timing(result: SideResult, figures: Dict[str, float], side: str) -> SideResult:
-    """Adds what ops/harness/sampling.h printed. `side` is CUDA or NPU."""
-    latency_us, launches, spread = map(figures.get, (f"{side}_TIME_US", f"{side}_LAUNCHES", "KERNEL_SPREAD"))
-    return replace(
-        result,
-        latency_us=latency_us,
-        launches=int(launches) if launches and 0 < launches < 1e9 else None,
-        # Without samples of the kernel alone, the latency is the best figure there is.
-        time_us=figures.get("KERNEL_TIME_US") or latency_us,
-        spread=spread,
-        flags=(*result.flags, Flag.NOISY) if spread and spread > _NOISY_SPREAD else result.flags,
+def times_of(figures: Dict[str, float], side: str) -> Times:
+    """From what ops/harness/sampling.h and ops/cuda/gpu_timing.h printed. `side` is CUDA or NPU."""
+
+    def count(name: str) -> Optional[int]:
+        value = figures.get(name, 0)
+        return int(value) if 0 < value < 2**63 else None
+
+    return Times(
+        latency_us=figures.get(f"{side}_TIME_US"),
+        launches=count(f"{side}_LAUNCHES"),
+        kernel_us=figures.get("KERNEL_TIME_US"),
+        spread=figures.get("KERNEL_SPREAD"),
+        empty_us=figures.get("EMPTY_TIME_US", 0) * figures.get("GRAPH_NODES", 1) or None,
+        copy_us=figures.get("COPY_TIME_US"),
+        traffic_bytes=count("TRAFFIC_BYTES"),
+        l2_bytes=count("L2_BYTES"),
     )

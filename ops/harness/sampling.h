@@ -13,6 +13,7 @@ constexpr int kFewestSamples = 3;
 constexpr int kFewestStableSamples = 10;
 constexpr int kMostSamples = 500;
 constexpr double kStableError = 0.005;
+constexpr double kWarmUpBudgetUs = 100e3, kLatencyBudgetUs = 1e6;  // a slow kernel gets fewer launches
 constexpr double kSampleUs = 500;
 constexpr double kKernelBudgetUs = 28000;  // keeps the timing of a small size within 50 ms
 
@@ -84,9 +85,11 @@ inline void print_kernel_timing(Timing timing) {
 // Prints and returns Latency.
 template <class Work, class Clock>
 double time_latency(const char* side, Work work, Clock time_us) {
-  for (int i = 0; i < kWarmUps; ++i) work();
-  const double latency_us = time_us(work, kTimedLaunches) / kTimedLaunches;
-  print_latency(side, latency_us, kTimedLaunches);
+  const double first_us = time_us(work, 1);
+  for (int i = 1; i < launches_to_fill(kWarmUpBudgetUs, first_us, kWarmUps); ++i) work();
+  const int launches = launches_to_fill(kLatencyBudgetUs, first_us, kTimedLaunches);
+  const double latency_us = time_us(work, launches) / launches;
+  print_latency(side, latency_us, launches);
   return latency_us;
 }
 

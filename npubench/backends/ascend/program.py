@@ -12,6 +12,7 @@ from npubench.backends import manifest
 from npubench.backends.ascend import padding, simulator_time
 from npubench.backends.ascend.target import Target
 from npubench.backends.job import Job, Measurement
+from npubench.backends.timing import with_times
 from npubench.model.errors import SideError, SideTimeout
 from npubench.model.records import SideResult
 from npubench.model.status import Status
@@ -162,11 +163,10 @@ def run_program(job: Job, target: Target, command: Command, context: diagnoses.C
 
 
 def _timed(result: SideResult, job: Job, figures: Dict[str, float]) -> SideResult:
-    result = manifest.with_timing(result, figures, "NPU")
+    result = with_times(result, replace(manifest.times_of(figures, "NPU"), traffic_bytes=job.call.traffic_bytes))
     notes: List[str] = []
     if figures.get("NPU_REPEATABLE") == 0:
         notes.append("CANN cannot repeat this call's executor, so each timed launch also planned the call on the host")
     if result.prints:
         notes.append("the kernel prints, and its times include that")
-    gb_per_s = round(job.call.traffic_bytes / result.time_us / 1e3, 3) if result.time_us else None
-    return replace(result, gb_per_s=gb_per_s, notes=(*result.notes, *notes))
+    return replace(result, notes=(*result.notes, *notes))

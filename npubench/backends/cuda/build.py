@@ -9,7 +9,7 @@ from typing import Iterable, List, Union
 
 from npubench.backends import build_cache
 from npubench.backends.build_cache import Built, CachedBuild, Compiled, linked_folders, read_depfile
-from npubench.backends.cuda import cpu_build, nvcc_variables
+from npubench.backends.cuda import cpu_build, nvcc_messages, nvcc_variables
 from npubench.backends.cuda.cpu_toolkit import CpuCompiler
 from npubench.backends.cuda.toolkit import Nvcc
 from npubench.model.compile_options import CompileOptions
@@ -25,7 +25,6 @@ _MAIN = os.path.join(paths.OPS, "cuda", "main.cu")
 _MAIN_MARK = b"NPUBENCH_UNTIMED"  # only our main holds it, and the linker leaves that out where there is another
 _MACRO = re.compile(rb"^(?:UNARY|BINARY|REDUCE_ROWS|REDUCE_COLUMNS)\(", re.M)
 _NO_OPTIONS = CompileOptions()
-_NVCC_ERRORS = (r"\berror\b.*:|\bfatal\b|undefined reference|multiple definition", "error")
 
 
 def _is_built_in(source: str) -> bool:
@@ -110,9 +109,15 @@ class Builder:
         command = [*self._compiler.command, "-DNPUBENCH_SEPARATE_MAIN", "-include", "defines.h"]
         command += [f"-I{link}" for link in (*linked_folders(options.includes, folder), "ops")]
         command += ["-MD", "-MF", "made.d", f"src/{os.path.basename(source)}", argument, "-o", "made"]
-        outcome = processes.run(command, BUILD_TIMEOUT_S, watch, cwd=folder, env={**os.environ, "LC_ALL": "C"})
+        output = bytearray()
+        listener = processes.copying(watch, output)
+        outcome = processes.run(command, BUILD_TIMEOUT_S, listener, cwd=folder, env={**os.environ, "LC_ALL": "C"})
+        printed = output.decode(errors="replace")
         if outcome.code != 0:
-            raise SideError(_nvcc_error(source, outcome))
+            reason = nvcc_messages.explain_failure(source, printed)
+            raise SideError(reason or f"{source} does not compile: nvcc {outcome.ending} ({outcome.last_line})")
+        for warning in nvcc_messages.warnings(source, printed):
+            watch.enter("build", warning)
         read = [path for path in read_depfile(f"{folder}/made.d", folder) if path != f"{folder}/defines.h"]
         return Compiled({PROGRAM: f"{folder}/made"}, read)
 
@@ -126,13 +131,3 @@ class Builder:
             os.remove(link)
         with contextlib.suppress(FileExistsError):  # another run has just made it
             os.symlink(target, link)
-
-
-def _nvcc_error(source: str, outcome: processes.Outcome) -> str:
-    if "No space left" in outcome.text:
-        return "the disk filled up during the build: free some space, or point TMPDIR elsewhere"
-    lines = (line for pattern in _NVCC_ERRORS for line in outcome.text.splitlines() if re.search(pattern, line))
-    first = next(lines, f"nvcc {outcome.ending}").strip()[:300]
-    folders = {"src": os.path.dirname(source), "ops": paths.OPS}
-    first = re.sub(r"^(src|ops)(/.+?)(?:\((\d+)\)|:(\d+))", lambda m: f"{folders[m[1]]}{m[2]}:{m[3] or m[4]}", first)
-    return f"{source} does not compile: {first}"

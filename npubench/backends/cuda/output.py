@@ -5,15 +5,13 @@ from dataclasses import replace
 from typing import Dict, List
 
 from npubench.backends import manifest
+from npubench.backends.timing import with_times
 from npubench.model.records import SideResult
-from npubench.model.status import Flag, Measure
 from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling.printed import NUMBER
 
 _RESULT = re.compile(rf"result\[\d+\] *= *({NUMBER})", re.I)
 _NOTE = re.compile(r"^NOTE: (.{1,300})", re.M)
-_LAUNCH_BOUND = 1.5  # times an empty kernel's time, for each kernel of a launch
-_IN_CACHE = 4  # times the L2's size: repeated launches on more than it holds still find a part there
 _KEPT_BYTES = 1 << 16
 _MOST_NOTES = 3
 _NOT_CAPTURED = "timed by events, not in a graph: `launch` uses the default stream or host memory, waits or allocates"
@@ -54,20 +52,4 @@ class OutputParser:
         result = replace(result, outputs=tuple(self.outputs), notes=notes)
         if figure("GRAPH_NODES") == 0:
             return replace(result, notes=(*notes, _OTHER_STREAM))
-        result = manifest.with_timing(result, self.figures, "CUDA")
-        kernel_us, copy_us, traffic = figure("KERNEL_TIME_US"), figure("COPY_TIME_US"), figure("TRAFFIC_BYTES")
-        empty_us = figure("EMPTY_TIME_US", 0) * figure("GRAPH_NODES", 1)
-        flags = {
-            Flag.LAUNCH_BOUND: bool(kernel_us and kernel_us <= _LAUNCH_BOUND * empty_us),
-            Flag.IN_CACHE: bool(result.time_us and traffic and traffic <= _IN_CACHE * figure("L2_BYTES", 0)),
-        }
-        on_gpu = result.measure is Measure.DEVICE_TIME
-        return replace(
-            result,
-            gb_per_s=round(traffic / result.time_us / 1e3, 3) if traffic and result.time_us and on_gpu else None,
-            # Two launch-bound times say nothing about memory.
-            copy_share=round(copy_us / kernel_us, 4)
-            if copy_us and kernel_us and not flags[Flag.LAUNCH_BOUND]
-            else None,
-            flags=(*(flag for flag, applies in flags.items() if applies), *result.flags),
-        )
+        return with_times(result, manifest.times_of(self.figures, "CUDA"))

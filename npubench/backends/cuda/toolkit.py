@@ -18,6 +18,7 @@ from npubench.system import processes
 INSTALL_NVCC = 'pip install ".[cuda]" in the checkout, or install the CUDA toolkit and pass --nvcc FILE'
 # Kernels from PyTorch extensions call std::max and take __device__ lambdas, which need the last two.
 _NVCC_FLAGS = ("-O2", "-std=c++17", "--expt-relaxed-constexpr", "--expt-extended-lambda")
+_CAPABILITY_WITHOUT_A_GPU = 90  # as the CPU engine claims
 _NO_DEVICE = (100, 101)  # CUDA_ERROR_NO_DEVICE, CUDA_ERROR_INVALID_DEVICE
 _STUB_LIBRARY = 34
 
@@ -103,9 +104,18 @@ def _nvcc_at(path: str, gpu: Optional[Gpu]) -> Nvcc:
         raise SideError(
             f"nvcc {release[0][1:]} does not know this GPU's architecture, {gpu.architecture}: pass {age} --nvcc"
         )
-    flags = [*_NVCC_FLAGS, *([f"-arch={gpu.architecture}"] if gpu else [])]
+    flags = [*_NVCC_FLAGS, *_architecture_flags(gpu, int(release[1]))]
     homes = tuple(os.path.dirname(os.path.dirname(file)) for file in (path, os.path.realpath(path)))
     libraries = os.path.join(homes[0], "lib")
     if os.path.exists(os.path.join(libraries, "libcudart_static.a")):  # the pip layout, which has no lib64
         flags.append(f"-L{libraries}")
     return Nvcc((path, *flags), f"nvcc {release[0][1:]}", homes)
+
+
+def _architecture_flags(gpu: Optional[Gpu], nvcc_major: int) -> List[str]:
+    """From 9.0, instructions such as wgmma need the target with an `a`, which came with CUDA 12."""
+    capability = int(gpu.architecture[3:]) if gpu else _CAPABILITY_WITHOUT_A_GPU
+    if capability >= 90 and nvcc_major >= 12:
+        # -arch=sm_90a would also make PTX for plain compute_90, which has no such instructions.
+        return [f"-gencode=arch=compute_{capability}a,code=sm_{capability}a"]
+    return [f"-arch={gpu.architecture}"] if gpu else []

@@ -22,6 +22,7 @@ _FORMS = {
         r"\[Failed\]",
         r"failed!",
         r"Validation failed",
+        r"status=MISMATCH\b",
         r"status=MISMATCH",
         r"CompareResult .{0,80}?failed",
     ),
@@ -33,6 +34,7 @@ _FORMS = {
         r"CompareResult .{0,80}?success",
         r"completed successfully!",
         r"Status: SUCCESS",
+        r"status=OK\b",
         r"status=OK\b",
     ),
 }

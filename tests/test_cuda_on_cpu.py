@@ -29,7 +29,7 @@ def at(file, text):
     return f"at {file}:{number}"
 
 
-RIGHT = kernels_in("right.cuh", "values.cuh")
+RIGHT = kernels_in("right.cuh", "production.cuh", "values.cuh")
 CAUSES = {
     "no_barrier": ["race (missing barrier): thread 63 read byte 0 of __shared__ parts", "thread 0 wrote"],
     "no_barrier_before_reuse": [f"thread 40 wrote byte 20 of __shared__ parts {at('wrong.cuh', 'parts[5] = 0')}"],
@@ -60,6 +60,33 @@ CAUSES = {
     "forgets_to_zero": ["nan"],
     "block_too_large": ["block of (64, 32, 1) threads is invalid"],
     "too_much_shared_memory": ["50000 bytes of dynamic shared memory", "cudaFuncSetAttribute"],
+    "race_on_half_a_word": ["missing barrier): thread 40 read byte 0 of __shared__ first", "which thread 0 wrote"],
+    "fence_for_a_barrier": ["missing barrier): thread 63 read byte 0 of __shared__ sum"],
+    "reads_beside_atomics": ["missing barrier): thread 63 read byte 0 of __shared__ sum"],
+    "two_stores_and_a_read": ["missing barrier): thread 1 wrote byte 0 of __shared__ last"],
+    "store_after_the_fence": ["race between blocks", "of __device__ staged"],
+    "fence_of_the_block": ["race between blocks", "of __device__ staged"],
+    "plain_counter": ["race between blocks", "of __device__ tickets"],
+    "atomic_of_the_block": ["race between blocks", at("wrong.cuh", "atomicAdd_block")],
+    "race_far_into_a_workspace": ["race between blocks", "byte 20971520 of workspace"],
+    "streams_with_no_event": ["race between streams", "which cudaMemset wrote in another stream"],
+    "host_does_not_wait": ["race with the host", at("wrong.cuh", 'printf("%f"'), "cudaStreamSynchronize"],
+    "static_host_memory": ["read the host's variable kOnes", "not device memory"],
+    "address_of_a_symbol": ["wrote __device__ staged", "cudaGetSymbolAddress"],
+    "memset_of_a_symbol": ["cudaMemset wrote __device__ staged by the host's address"],
+    "host_writes_a_constant": [f"host code wrote __constant__ scale {at('wrong.cuh', 'scale[1] = 2')}"],
+    "host_copies_device_memory": [f"host code wrote out {at('wrong.cuh', 'memcpy(out')}"],
+    "reference_to_the_host": ["not device memory", "reference"],
+    "over_its_launch_bounds": ["a block of 64 threads is invalid: its __launch_bounds__ allow 32"],
+    "limit_of_another_kernel": ["90000 bytes of dynamic shared memory, and the limit of this kernel is 49152"],
+    "static_and_dynamic_together": ["256 bytes of static and 49152 of dynamic shared memory"],
+    "unset_maximum": ["the second gave", "local variables"],
+    "past_a_local_array": ["index past a local", at("wrong.cuh", "% 5]")],
+    "cub_result_in_another_thread": [
+        "only thread 0 gets the result of cub::BlockReduce",
+        at("wrong.cuh", ">(storage)"),
+    ],
+    "cub_storage_used_again": ["missing barrier", "__shared__ storage"],
 }
 
 
@@ -88,9 +115,19 @@ def test_a_wrong_kernel_is_named_with_its_cause(results, kernel):
         assert words in results[kernel]["reason"]
 
 
+def test_a_threads_fault_is_a_fail_and_a_refused_launch_an_error(results):
+    statuses = [results[kernel]["status"] for kernel in ("misaligned", "barrier_in_a_branch", "over_its_launch_bounds")]
+    assert statuses == ["FAIL", "FAIL", "ERROR"]
+
+
+def test_a_shuffle_in_place_of_a_barrier_gets_a_note(results):
+    noted = {kernel for kernel in RIGHT if any("add __syncwarp()" in note for note in results[kernel]["notes"] or ())}
+    assert noted == {"shuffle_for_a_barrier"}
+
+
 @needs_nvcc
 def test_the_kernels_are_cuda_that_nvcc_accepts(tmp_path):
-    command = [NVCC, "-arch=sm_80", "-ptx", "-I", ROOT / "ops", KERNELS / "sums.cu", "-o", tmp_path / "sums.ptx"]
+    command = [NVCC, "-arch=sm_90", "-ptx", "-I", ROOT / "ops", KERNELS / "sums.cu", "-o", tmp_path / "sums.ptx"]
     subprocess.run(command, check=True)
 
 
@@ -107,7 +144,7 @@ def error_for(bench, source):
     [
         ("using namespace nvcuda;", "tensor cores"),
         ("float f(float x) { return erfcxf(x); }", "this function of CUDA"),
-        ("#include <cub/cub.cuh>", "CUB"),
+        ("#include <cub/device/device_scan.cuh>", "this part of CUB"),
         ("void f() { cudaLaunchHostFunc(0, 0, 0); }", "cudaLaunchHostFunc"),
     ],
 )

@@ -199,3 +199,130 @@ LAUNCHER(host_reads_managed_memory_and_prints_half_a_line) {
   cudaMemcpy(out, sums, kRows * sizeof(float), cudaMemcpyDeviceToDevice);
   cudaFree(sums);
 }
+
+KERNEL(writes_to_a_slot_that_nobody_reads) {
+  __shared__ float parts[kColumns / 2 + 1];
+  parts[T < 32 ? T : 32] = OWN;
+  __syncthreads();
+  if (T) return;
+  float sum = 0;
+  for (int i = 0; i < 32; ++i) sum += parts[i] + x[ROW * kColumns + 32 + i];
+  out[ROW] = sum;
+}
+
+__global__ void stage_or_drop(const float* x, float* sums) { sums[T ? kRows : ROW] = serial_sum(&OWN - T) + T; }
+
+LAUNCHER(drops_into_a_workspace) {
+  float* sums = (float*)call.workspace((kRows + 1) * sizeof(float));
+  stage_or_drop<<<kRows, kColumns>>>(x, sums);
+  cudaMemcpy(out, sums, kRows * sizeof(float), cudaMemcpyDeviceToDevice);
+}
+
+KERNEL(neighbours_share_a_word) {
+  __shared__ unsigned char parts[kColumns];
+  parts[T] = OWN;
+  const float own = parts[T];
+  __syncthreads();
+  float sum = own;
+  for (int i = 1; i < kColumns; ++i) sum += parts[i];
+  if (T == 0) out[ROW] = sum;
+}
+
+// Each block waits for the one before it, which hands on all sums so far.
+__global__ void pass_along(const float* x, float* out, float* sums, volatile int* done) {
+  while (*done < ROW) {}
+  sums[ROW] = serial_sum(&OWN);
+  __threadfence();
+  *done = ROW + 1;
+  for (int row = 0; ROW == kRows - 1 && row < kRows; ++row) out[row] = sums[row];
+}
+
+LAUNCHER(volatile_flag) {
+  int* done = (int*)call.workspace(sizeof(int));
+  cudaMemset(done, 0, sizeof(int));
+  pass_along<<<kRows, 1>>>(x, out, (float*)call.workspace(kRows * sizeof(float)), done);
+}
+
+__device__ int lock;
+
+__global__ void add_under_a_lock(const float* x, float* out) {
+  while (atomicCAS(&lock, 0, 1)) {}
+  __threadfence();
+  out[blockIdx.y] += x[blockIdx.y * kColumns + blockIdx.x];
+  __threadfence();
+  atomicExch(&lock, 0);
+}
+
+LAUNCHER(locks) {
+  cudaMemset(out, 0, kRows * sizeof(float));
+  add_under_a_lock<<<dim3(kColumns, kRows), 1>>>(x, out);
+}
+
+// The running sums grow, so the largest is the row's.
+__global__ void keep_largest(const float* x, float* out) {
+  float sum = 0;
+  for (int i = 0; i <= T; ++i) sum += x[ROW * kColumns + i];
+  if (sum > out[ROW]) atomicMax((int*)out + ROW, __float_as_int(sum));
+}
+
+LAUNCHER(skips_most_atomics) {
+  cudaMemset(out, 0, kRows * sizeof(float));
+  keep_largest<<<kRows, kColumns>>>(x, out);
+}
+
+__device__ float kept[kRows];
+__managed__ float factor;
+struct Scaling {
+  float* out;
+  float2 by;
+};
+
+__global__ void scale_into(const float* sums, Scaling scaling, const float& again, bool is_used) {
+  scaling.out[T] = (sums[T] * scaling.by.x + scaling.by.y) * (is_used ? again : 0);
+}
+
+LAUNCHER(symbols_braces_and_references) {
+  float* sums;
+  cudaGetSymbolAddress((void**)&sums, kept);
+  factor = 2;
+  tree<<<kRows, kColumns>>>(x, sums);
+  scale_into<<<1, kRows>>>(sums, {call["out"].data<float>(), {0.5f, 0}}, factor, kRows < 5);
+}
+
+LAUNCHER(streams_with_an_event) {
+  cudaStream_t first, second;
+  cudaEvent_t zeroed;
+  cudaStreamCreateWithFlags(&first, cudaStreamNonBlocking);
+  cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking);
+  cudaEventCreate(&zeroed);
+  cudaMemsetAsync(out, 0, kRows * sizeof(float), first);
+  cudaEventRecord(zeroed, first);
+  cudaStreamWaitEvent(second, zeroed);
+  add_atomically<<<kRows, kColumns / 2, 0, first>>>(x, out);
+  add_atomically<<<kRows, kColumns / 2, 0, second>>>(x + kColumns / 2, out);
+}
+
+KERNEL(sets_locals_late) {
+  struct Pair {
+    float first, second;
+  };
+  Pair pair;
+  float sum = 0, spare, parts[2];
+  const float* row;
+  row = &OWN;
+  if (T) return;
+  pair.first = parts[1] = serial_sum(row);
+  out[ROW] = sum + (x ? pair.first : spare);
+}
+
+LAUNCHER(host_code_has_no_architecture) {
+#if !defined(__CUDA_ARCH__) && defined(__CUDACC__) && CUDA_VERSION >= 11000
+  tree<<<kRows, kColumns>>>(x, out);
+#endif
+}
+
+KERNEL(shuffle_for_a_barrier) {
+  __shared__ float sum;
+  if (T == 0) sum = serial_sum(&OWN);
+  if (__any_sync(kAll, 1) && T == 1) out[ROW] = sum;
+}

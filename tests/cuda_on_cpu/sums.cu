@@ -1,7 +1,10 @@
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
+#include <cub/cub.cuh>
+#include <cuda.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 #include "npubench.h"
 
@@ -32,6 +35,7 @@ static Launcher* launchers;
 #define OWN x[ROW * kColumns + T]
 
 #include "right.cuh"
+#include "production.cuh"
 #include "values.cuh"
 #include "wrong.cuh"
 

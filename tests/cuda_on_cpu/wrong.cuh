@@ -127,3 +127,125 @@ LAUNCHER(too_much_shared_memory) { tree<<<kRows, kColumns, 50000>>>(x, out); }
 LAUNCHER(host_reads_the_device) { out[1] += 1; }
 KERNEL(cast_to_a_narrow_integer) { out[ROW] = (signed char)fminf(OWN * OWN + 200, 128); }
 KERNEL(traps) { __trap(); }
+
+KERNEL(race_on_half_a_word) {
+  __shared__ half first[2];
+  if (T < 2) first[T] = OWN;
+  __syncwarp();
+  if (T == 40) out[ROW] = serial_sum(&OWN - T) - x[ROW * kColumns] + float(first[0]);
+}
+
+KERNEL(fence_for_a_barrier) {
+  __shared__ float sum;
+  if (T == 0) sum = serial_sum(&OWN);
+  __threadfence_block();
+  if (T == 63) out[ROW] = sum;
+}
+
+KERNEL(reads_beside_atomics) {
+  __shared__ float sum;
+  if (T == 0) sum = 0;
+  __syncthreads();
+  atomicAdd(&sum, OWN);
+  if (T == 63) out[ROW] = sum;
+}
+
+KERNEL(two_stores_and_a_read) {
+  __shared__ float last;
+  last = T == 63 ? serial_sum(&OWN - T) : T;
+  __syncthreads();
+  if (T == 0) out[ROW] = last;
+}
+
+enum Mistake { kStoreAfterTheFence, kFenceOfTheBlock, kPlainCounter };
+__device__ unsigned tickets;
+
+__global__ void last_block_copies(const float* x, float* out, Mistake mistake) {
+  if (mistake == kStoreAfterTheFence) __threadfence();
+  staged[ROW] = serial_sum(&OWN);
+  if (mistake == kFenceOfTheBlock) __threadfence_block();
+  if (mistake == kPlainCounter) __threadfence();
+  const unsigned ticket = mistake == kPlainCounter ? tickets++ : atomicInc(&tickets, kRows - 1);
+  for (int row = 0; ticket % kRows == kRows - 1 && row < kRows; ++row) out[row] = staged[row];
+}
+
+LAUNCHER(store_after_the_fence) { last_block_copies<<<kRows, 1>>>(x, out, kStoreAfterTheFence); }
+LAUNCHER(fence_of_the_block) { last_block_copies<<<kRows, 1>>>(x, out, kFenceOfTheBlock); }
+LAUNCHER(plain_counter) { last_block_copies<<<kRows, 1>>>(x, out, kPlainCounter); }
+
+__global__ void add_within_a_block(const float* x, float* out) { atomicAdd_block(out + T, x[T * kColumns + ROW]); }
+
+LAUNCHER(atomic_of_the_block) {
+  cudaMemset(out, 0, kRows * sizeof(float));
+  add_within_a_block<<<kColumns, kRows>>>(x, out);
+}
+
+__global__ void add_far_away(const float* x, float* sums) { sums[(5 << 20) + T] += x[T * kColumns + ROW]; }
+
+LAUNCHER(race_far_into_a_workspace) {
+  float* sums = (float*)call.workspace(21 << 20);
+  cudaMemset(sums + (5 << 20), 0, kRows * sizeof(float));
+  add_far_away<<<kColumns, kRows>>>(x, sums);
+  cudaMemcpy(out, sums + (5 << 20), kRows * sizeof(float), cudaMemcpyDeviceToDevice);
+}
+
+LAUNCHER(streams_with_no_event) {
+  cudaStream_t other;
+  cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);
+  cudaMemsetAsync(out, 0, kRows * sizeof(float));
+  add_atomically<<<kRows, kColumns, 0, other>>>(x, out);
+}
+
+LAUNCHER(host_does_not_wait) {
+  float* sums;
+  cudaMallocHost(&sums, kRows * sizeof(float));
+  tree<<<kRows, kColumns>>>(x, out);
+  cudaMemcpyAsync(sums, out, kRows * sizeof(float), cudaMemcpyDeviceToHost);
+  printf("%f", sums[0]);
+}
+
+static const float kOnes[kRows] = {1, 1, 1, 1};
+
+LAUNCHER(static_host_memory) { scale_into<<<1, kRows>>>(kOnes, {out}, factor, true); }
+LAUNCHER(address_of_a_symbol) { tree<<<kRows, kColumns>>>(x, staged); }
+LAUNCHER(memset_of_a_symbol) { cudaMemset(staged, 0, sizeof staged); }
+LAUNCHER(host_writes_a_constant) { steps::scale[1] = 2; }
+LAUNCHER(host_copies_device_memory) { memcpy(out, kOnes, call["out"].bytes()); }
+
+LAUNCHER(reference_to_the_host) {
+  const float one = call["out"].size() / kRows;
+  scale_into<<<1, kRows>>>(x, {out}, one, true);
+}
+
+LAUNCHER(over_its_launch_bounds) { add_in_large_memory<32><<<kRows, kColumns>>>(x, out); }
+
+LAUNCHER(limit_of_another_kernel) {
+  cudaFuncSetAttribute(add_in_large_memory<128>, cudaFuncAttributeMaxDynamicSharedMemorySize, 100000);
+  add_in_large_memory<256><<<kRows, kColumns, 90000>>>(x, out);
+}
+
+LAUNCHER(static_and_dynamic_together) { tree<<<kRows, kColumns, 48 << 10>>>(x, out); }
+
+KERNEL(unset_maximum) {
+  float largest;
+  if (T == 0) out[ROW] = fmaxf(largest, serial_sum(&OWN));
+}
+
+KERNEL(past_a_local_array) {
+  float parts[4] = {};
+  for (int i = 0; i < kColumns; ++i) parts[(i + T) % 5] += x[ROW * kColumns + i];
+  if (T == 0) out[ROW] = parts[0] + parts[1] + parts[2] + parts[3];
+}
+
+KERNEL(cub_result_in_another_thread) {
+  __shared__ cub::BlockReduce<float, kColumns>::TempStorage storage;
+  const float sum = cub::BlockReduce<float, kColumns>(storage).Sum(OWN);
+  if (T == 1) out[ROW] = sum;
+}
+
+KERNEL(cub_storage_used_again) {
+  using Block = cub::BlockReduce<float, kColumns>;
+  __shared__ Block::TempStorage storage;
+  const float sum = Block(storage).Sum(OWN), count = Block(storage).Sum(1.0f);
+  if (T == 0) out[ROW] = sum * count / kColumns;
+}

@@ -14,16 +14,15 @@ from npubench.backends.cpu import branches, rewriting
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINES, LINES, Steps
 from npubench.backends.cpu.compiler import Compiler
 from npubench.backends.cuda import cpu_host_pass, cpu_missing, cpu_rewrite, nvcc_variables
+from npubench.backends.cuda.cpu_preprocess import preprocess
 from npubench.backends.cuda.cpu_toolkit import CpuCompiler
 from npubench.model.compile_options import CompileOptions
-from npubench.system import paths
 from npubench.system.watch import Watch
 
 _ENGINE = os.path.join(ENGINES, "cuda")
-_HEADERS = os.path.join(_ENGINE, "include")
-_PREPROCESS = ("-DNPUBENCH_SEPARATE_MAIN", "-I", _HEADERS, "-I", paths.OPS, "-include", f"{_HEADERS}/cuda_runtime.h")
 _CHECKED = ("-O1", *LINES, "-fsanitize=thread,alignment,object-size,shift-exponent", *CHECKED_COPIES)
-_REWRITER = glob.glob(os.path.join(glob.escape(os.path.dirname(__file__)), "cpu_*.py"))
+_OWN_MODULES = glob.glob(os.path.join(glob.escape(os.path.dirname(__file__)), "cpu_*.py"))
+_REWRITERS = (*_OWN_MODULES, rewriting.__file__, branches.__file__)
 
 
 @dataclass(frozen=True)
@@ -44,29 +43,9 @@ def _telling_volatile(compiler: Compiler) -> List[str]:
     return ["-mllvm", "-tsan-distinguish-volatile"] if compiler.is_clang else ["--param=tsan-distinguish-volatile=1"]
 
 
-def _preprocess(steps: Steps, source: str, unit: str, own_flags: Sequence[str] = ()) -> Tuple[str, List[str]]:
-    """The text, and the files that its translation depends on."""
-    # <math.h> brings in much of std::, which takes as long as all the rest. Only a source that uses std:: gets it.
-    for lighter in (["-D_GLIBCXX_BITS_SPECFUN_H"], []):
-        flags = ["-E", "-x", "c++", *own_flags, *_PREPROCESS, *lighter]
-        read = steps.run_listing(source, unit, *flags)
-        text = _text_of(unit)
-        if not re.search(r"\bstd\b", cpu_rewrite.after_prelude(text)):
-            break
-    own_files = (path for path in read if not path.startswith((os.path.join(paths.OPS, ""), "/usr/")))
-    if any(b"__CUDA_ARCH__" in Path(path).read_bytes() for path in own_files):
-        read += steps.run_listing(source, unit, *flags, "-DNPUBENCH_HOST_PASS")
-        text = cpu_host_pass.with_host_bodies(text, _text_of(unit))
-    return text, [*read, *_REWRITER, rewriting.__file__, branches.__file__]
-
-
 def _compile(steps: Steps, source: str, text: str, output: str, flags: Sequence[str]) -> None:
     Path(f"{output}.ii").write_bytes(cpu_rewrite.to_cxx(text).encode("latin-1"))
     steps.run(source, *flags, "-c", f"{output}.ii", "-o", output)
-
-
-def _text_of(unit: str) -> str:
-    return Path(unit).read_bytes().decode("latin-1")
 
 
 def _has_own_launch(text: str) -> bool:
@@ -78,9 +57,9 @@ def _library(steps: Steps, source: str) -> build_cache.Built:
     """A part in CUDA that many programs link."""
 
     def compile_it(folder: str) -> Compiled:
-        text, read = _preprocess(steps, source, f"{folder}/unit.ii")
+        text, read = preprocess(steps, source, f"{folder}/unit.ii")
         _compile(steps, source, text, f"{folder}/unit.o", ["-O2"])
-        return steps.archive(folder, ["unit.o"], read)
+        return steps.archive(folder, ["unit.o"], [*read, *_REWRITERS])
 
     return steps.cached(source, "CUDA", compile_it)
 
@@ -101,11 +80,11 @@ def build(compiler: CpuCompiler, source: str, options: CompileOptions, folder: s
         parts = [pool.submit(_library, steps, main), pool.submit(steps.library, [f"{_ENGINE}/engine.cpp"], ["-O2"])]
         core = pool.submit(steps.core)
         flags = [*options.flags, *nvcc_variables.preprocessor_flags(), *compiler.toolkit_flags(folder)]
-        (text, read), beside = _preprocess(steps, source, unit, [*branches.FLAGS, *flags]), None
+        (text, read), beside = preprocess(steps, source, unit, [*branches.FLAGS, *flags]), None
         if _has_own_launch(text):
             hooks = pool.submit(steps.library, [f"{_ENGINE}/checker.cpp"], ["-O2"])
             probed = branches.with_probes(text, compiler)
             beside = pool.submit(make, checker, probed, [*_CHECKED, *_telling_volatile(compiler)], hooks)
         read += make(program, text, ["-O2"]) + (beside.result() if beside else [])
     files = {os.path.realpath(path) if path.startswith(f"{folder}/toolkit/") else path for path in read}
-    return Built(program, checker if beside else None, tuple(sorted(files)))
+    return Built(program, checker if beside else None, tuple(sorted({*files, *_REWRITERS})))

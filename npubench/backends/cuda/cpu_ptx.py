@@ -25,6 +25,10 @@ _SPECIAL_REGISTERS = {
         for axis in "xyz"
     },
 }
+# The kernel may have variables of these names, so each gets its namespace.
+_ENGINE_NAME = re.compile(
+    r"(?<![\w:.])(?:(?!(?:if|bool|u?int\d+_t|unsigned|__\w+)\b)\w+(?=\(|<\w|::)|\w+Format|Float\d+|shared_window)\b"
+)
 _OPERAND = re.compile(r'"([=+]?)&?\w+"\s*\((.*)\)\s*', re.S)
 _INSTRUCTION = re.compile(r"(?:@(?P<negated>!?)(?P<guard>\S+)\s+)?(?P<name>[a-z][\w.:]*)\s*(?P<operands>.*)", re.S)
 
@@ -68,8 +72,8 @@ def _translate(inside: str) -> str:
         first = "unset()" if found[1] == "=" else f"bits({value})"
         before.append(f"uint64_t {register} = ::npubench_cpu::ptx::{first};")
     statements = [_statement(each, registers) for each in _split_statements(code)]
-    steps = " ".join([*statements, *after])
-    return f"do {{ {' '.join(before)} {{ using namespace ::npubench_cpu::ptx; {steps} }} }} while (false)"
+    steps = _ENGINE_NAME.sub(r"::npubench_cpu::ptx::\g<0>", " ".join([*statements, *after]))
+    return f"do {{ {' '.join(before)} {steps} }} while (false)"
 
 
 def _split_statements(code: str) -> List[str]:

@@ -48,11 +48,7 @@ class coalesced_group : public thread_group {
 
   template <class T>
   T shfl(T value, unsigned rank, NPUBENCH_LINE) const {
-    unsigned words[(sizeof value + 3) / 4] = {};
-    __builtin_memcpy(words, &value, sizeof value);
-    for (unsigned& word : words) word = __shfl_sync(lanes_, word, lane_of(rank % size()), 32, line);
-    __builtin_memcpy(&value, words, sizeof value);
-    return value;
+    return npubench_cpu::shuffle_words(line, lanes_, value, lane_of(rank % size()));
   }
 
   template <class T>

@@ -7,11 +7,7 @@
 
 namespace npubench_cpu::ptx {
 
-// Rewritten code sees only this namespace, so that no name of the engine's meets one of the user's.
-using npubench_cpu::AccessKind, npubench_cpu::Rounding, npubench_cpu::atomically, npubench_cpu::fence;
-using npubench_cpu::clamped_to, npubench_cpu::to_odd_double, npubench_cpu::shared_window;
-using npubench_cpu::HalfFormat, npubench_cpu::BFloatFormat, npubench_cpu::E4M3Format, npubench_cpu::E5M2Format;
-using npubench_cpu::lane, npubench_cpu::thread_rank;
+using namespace npubench_cpu;  // so that rewritten code finds every name here
 
 template <class T>
 inline uint64_t bits(T value) {

@@ -43,6 +43,16 @@ static inline T shuffle(unsigned line, unsigned mask, T value, unsigned source_l
   return value;
 }
 
+// For a type of any size.
+template <class T>
+static inline T shuffle_words(unsigned line, unsigned mask, T value, unsigned source_lane) {
+  uint64_t words[(sizeof value + 7) / 8] = {};
+  __builtin_memcpy(words, (const void*)&value, sizeof value);
+  for (uint64_t& word : words) word = shuffle(line, mask, word, source_lane);
+  __builtin_memcpy((void*)&value, words, sizeof value);
+  return value;
+}
+
 }  // namespace npubench_cpu
 
 static inline void __syncthreads(NPUBENCH_LINE) { npubench_cpu::wait_at({npubench_cpu::Wait::barrier, line, ~0u}); }

@@ -35,6 +35,32 @@ void suspect_outside(const Actor& actor, char* start, size_t bytes, Describe whe
   hide_with(byte_for(is_tried), start, bytes);
 }
 
+// Returns the end of the memory that the access may use.
+int64_t check_capacity(const Actor& actor, Space space, int64_t offset, int64_t end) {
+  constexpr int64_t kReservedBytes = 8192;  // of a 950's UB, for the compiler and for Ascend C's own calls
+  const int64_t limit = limit_at(space, offset);
+  if (offset >= 0 && end <= limit) return limit;
+  const bool is_reserved =
+      offset >= 0 && end <= limit + kReservedBytes && space == Space::ub && chip().architecture == 3510;
+  // A register's load takes 256 bytes whatever its mask.
+  if (is_reserved && actor.use == Use::read && present_function() == Function::simd &&
+      (offset < limit || has_harness()))
+    return limit;
+  static bool is_noted;
+  if (is_reserved && is_noted) return limit + kReservedBytes;
+  const Text excess = format(
+      "%s %s bytes %s to %s of %s, of which a kernel%s has %s on the %s. Use smaller tiles or fewer buffers, and "
+      "check the offset",
+      describe(actor).text, verb_of(actor), grouped(offset).text, grouped(end - 1).text, name_of(space),
+      capacity_of(space) < chip().capacity[int(space)] ? " with SIMT" : "", grouped(capacity_of(space)).text,
+      chip().name);
+  // One of Huawei's samples uses the reserve.
+  if (!is_reserved || has_harness()) fault("%s", excess.text);
+  note("it relies on UB's reserve: %s", excess.text);
+  is_noted = true;
+  return limit + kReservedBytes;
+}
+
 Touch locate_local(uint32_t number, const Access& access) {
   const Actor& actor = actor_of(number);
   const Buffer& buffer = buffer_of(access.start);
@@ -43,16 +69,7 @@ Touch locate_local(uint32_t number, const Access& access) {
   if (buffer.freed)
     fault("%s %s %s after FreeTensor%s, so another tile may be in it. Free it after its last use", describe(actor).text,
           verb_of(actor), describe(buffer).text, place(buffer.freed).text);
-  // A register's load takes 256 bytes whatever its mask, and the hardware keeps some memory beyond the limit.
-  const int64_t limit = limit_at(buffer.space, offset);
-  const bool is_load = actor.use == Use::read && present_function() == Function::simd;
-  if (offset < 0 || end > limit + (is_load && buffer.space == Space::ub ? 8192 : 0))
-    fault(
-        "%s %s bytes %s to %s of %s, of which a kernel%s has %s on the %s. Use smaller tiles or fewer buffers, and "
-        "check the offset",
-        describe(actor).text, verb_of(actor), grouped(offset).text, grouped(end - 1).text, name_of(buffer.space),
-        capacity_of(buffer.space) < chip().capacity[int(buffer.space)] ? " with SIMT" : "",
-        grouped(capacity_of(buffer.space)).text, chip().name);
+  const int64_t limit = check_capacity(actor, buffer.space, offset, end);
   const int64_t buffer_end = int64_t(buffer.offset) + buffer.bytes, own_end = buffer_end < limit ? buffer_end : limit;
   const Access inside = cut(access, base + buffer.offset, base + own_end, [&](char* start, size_t bytes) {
     const auto where = [&] {

@@ -37,25 +37,51 @@ void suspect_spoiled(const Touch& touch, size_t begin, size_t end, Stamp stamp) 
   if (is_tried || !writer.lost_write) fill(touch, begin, end, is_tried);
 }
 
+// Calls written(begin, end, stamp) for each plain write in the range, and unwritten(begin, end) for each gap. An atomic
+// leaves no gap: it has already taken in the filler, and left its result.
+template <class Written, class Unwritten>
+void each_stretch(const History& history, size_t first, size_t last, Written written, Unwritten unwritten) {
+  size_t done = first;
+  const auto pass_gap = [&](size_t gap_end) {
+    history.each(Track::updates, done, gap_end, [&](size_t begin, size_t end, Stamp) {
+      if (done < begin) unwritten(done, begin);
+      done = end;
+    });
+    if (done < gap_end) unwritten(done, gap_end);
+  };
+  history.each(Track::writes, first, last, [&](size_t begin, size_t end, Stamp stamp) {
+    if (done < begin) pass_gap(begin);
+    done = end;
+    written(begin, end, stamp);
+  });
+  if (done < last) pass_gap(last);
+}
+
 }  // namespace
 
 void check_defined(const Touch& touch) {
-  size_t defined_to = touch.begin;
-  const auto check_gap = [&](size_t gap_end) {
-    // An atomic has already taken in the filler, and left its result.
-    touch.history->each(Track::updates, defined_to, gap_end, [&](size_t begin, size_t end, Stamp) {
-      if (defined_to < begin) suspect_unwritten(touch, defined_to, begin);
-      defined_to = end;
-    });
-    if (defined_to < gap_end) suspect_unwritten(touch, defined_to, gap_end);
-  };
-  touch.history->each(Track::writes, touch.begin, touch.end, [&](size_t begin, size_t end, Stamp stamp) {
-    if (defined_to < begin) check_gap(begin);
-    defined_to = end;
-    const Actor& writer = actor_of(stamp.actor);
-    if (writer.use == Use::spoil || writer.lost_write) suspect_spoiled(touch, begin, end, stamp);
-  });
-  if (defined_to < touch.end) check_gap(touch.end);
+  each_stretch(
+      *touch.history, touch.begin, touch.end,
+      [&](size_t begin, size_t end, Stamp stamp) {
+        const Actor& writer = actor_of(stamp.actor);
+        if (writer.use == Use::spoil || writer.lost_write) suspect_spoiled(touch, begin, end, stamp);
+      },
+      [&](size_t begin, size_t end) { suspect_unwritten(touch, begin, end); });
+}
+
+void clear_unwritten(const Allocation& allocation, const void* start, size_t bytes) {
+  static const History untouched;
+  const History& history = allocation.history ? *static_cast<const History*>(allocation.history) : untouched;
+  const size_t first = uintptr_t(start) - allocation.tensor_start;
+  each_stretch(
+      history, first, first + bytes, [](size_t, size_t, Stamp) {},
+      [&](size_t begin, size_t end) {
+        memset((char*)allocation.tensor_start + begin, 0, end - begin);
+        note(
+            "the host fetches bytes %s to %s of %s, which nothing has written. It gets zeros here, and on a card "
+            "anything",
+            grouped(begin).text, grouped(end - 1).text, allocation.name);
+      });
 }
 
 unsigned char unset_register_byte() { return byte_for(tries(Doubt::unset_register)); }

@@ -41,6 +41,7 @@ void start_meetings();
 // global_memory.cpp
 Role role_of(const Allocation& allocation);
 bool is_declared(const Allocation& allocation);
+bool has_harness();  // false for a program with its own main
 
 // polling.cpp. Only one operation is open at a time, so a core pauses before its next one.
 void follow_polling(const Operation& operation);

@@ -59,6 +59,7 @@ uint64_t digest_of_outputs(Outputs outputs, bool skips_fillers) {
 }
 
 bool is_declared(const Allocation& allocation) { return roles.count(&allocation); }
+bool has_harness() { return !roles.empty(); }
 Role role_of(const Allocation& allocation) { return roles.at(&allocation); }
 
 void* allocate_global(size_t bytes) {
@@ -93,10 +94,11 @@ void host_reads(const char* call, const void* device, size_t bytes) {
   if (!observer_count) return;
   if (!is_declared(allocation)) {
     // Under the harness, `launch` may read back its own scratch memory, of which it uses a part.
-    if (!roles.empty()) return;
+    if (has_harness()) return;
     refuse_lost_writes(allocation, device, bytes);
     judge_suspicions(
         {numbers.at(&allocation) << kOffsetBits | (uintptr_t(device) - allocation.tensor_start), bytes, true});
+    clear_unwritten(allocation, device, bytes);
   } else if (is_output(allocation)) {
     refuse_lost_writes(allocation, device, bytes);
     judge_suspicions({0, 0, false});

@@ -43,15 +43,18 @@ Line& follow_loops(Site site) {
 }
 
 // How many times as long the first register's blocks take, because they share banks. A bank group takes one write in a
-// cycle, or a read from each of its two banks.
+// cycle, or a read from each of its two banks. Reads of one block count once.
 int bank_conflicts(const Operation& operation, Use use) {
-  int in_bank[2 * costs::kBankGroups] = {}, blocks = 0, most = 1;
+  int in_bank[2 * costs::kBankGroups] = {}, blocks = 0, last_block = -1, most = 1;
   const int banks = use == Use::read ? 2 * costs::kBankGroups : costs::kBankGroups;
   for (const Access& access : operation) {
     if (access.use != use) continue;
     if (access.bytes % kBlockBytes || (!blocks && access.bytes >= kRegisterBytes)) break;
-    for (size_t at = 0; at < access.bytes && blocks < 8; at += kBlockBytes, ++blocks)
-      most = std::max(most, ++in_bank[(offset_of(access.start) + at) / kBlockBytes % banks]);
+    for (size_t at = 0; at < access.bytes && blocks < 8; at += kBlockBytes, ++blocks) {
+      const int block = (offset_of(access.start) + at) / kBlockBytes;
+      if (block != last_block) most = std::max(most, ++in_bank[unsigned(block) % banks]);
+      last_block = block;
+    }
     if (blocks == 8) break;
   }
   return most;

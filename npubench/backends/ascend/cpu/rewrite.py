@@ -23,6 +23,7 @@ _CORES = {"__vector__": "0, 1", "__cube__": "1, 0"}  # the cube and vector cores
 _LOOK_BACK = 200  # characters: enough for the qualifiers before a memory word
 _BEFORE_A_CAST = re.compile(r"(?:^|[^\w\s]|\b(?:return|else|do))\s*\([\w\s:]*\Z")
 _BEFORE_A_NAMED_CAST = re.compile(r"\breinterpret_cast\s*<(?=[\w\s:]*\Z)")
+_BEFORE_A_NAMESPACE = re.compile(r'(?:\bnamespace\b[\w\s:]*|\bextern\s*"C"\s*)\Z')
 _OPERAND = re.compile(r"\s*(?:#.*\s*)*(?!(?:const|noexcept|override|__attribute__)\b|->)[\w(&*+\-~:]")
 _LOOP = re.compile(r"\bfor\s*\([\w\s:]*?(?P<counter>\w+)\s*=(?P<first>[^;,]+)")
 _ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas|decltype)\s*(?=\()")
@@ -167,6 +168,16 @@ def _declares_variables(text: str, word: int, after: int) -> bool:
     return end[0] == ";" and not any(token[0] == "(" for token in outer_tokens(rest, 0))
 
 
+def _is_in_a_function(text: str, position: int) -> bool:
+    depth = 0
+    for brace in re.finditer("[{}]", text[:position][::-1]):
+        depth += 1 if brace[0] == "}" else -1
+        if depth < 0:
+            opening = position - brace.end()
+            return not _BEFORE_A_NAMESPACE.search(text[max(opening - _LOOK_BACK, 0) : opening])
+    return False
+
+
 def _variables(text: str, word: int, after: int, space: str) -> Optional[Edit]:
     """`__ubuf__ float a[8];` becomes a type and a reference. It is not static, since each core has its own memory."""
     if not _declares_variables(text, word, after):
@@ -175,7 +186,9 @@ def _variables(text: str, word: int, after: int, space: str) -> Optional[Edit]:
     statements = [variables.typedef]
     for name in variables.names:
         own = rewriting.type_name(name)
-        if variables.is_extern:
+        if variables.is_extern and _is_in_a_function(text, word):  # as a real array, it also suits a template's T*
+            statements.append(f"{own}& {name} = *({own}*){_ENGINE}::dynamic_memory();")
+        elif variables.is_extern:
             statements.append(f"const {_ENGINE}::DynamicArray<::std::remove_extent_t<{own}>> {name}{{}};")
         else:  # the lambda's type tells one declaration from another
             memory = f'{_ENGINE}::static_array({space}, "{name}", sizeof({own}), [] {{}})'

@@ -51,6 +51,9 @@ inline void npubench_kernel_type(unsigned /*cubes*/, unsigned /*vectors*/) {}
 #define ASCEND_IS_AIC (::npubench_cpu::ascend::present_core->is_cube)
 #define ASCEND_IS_AIV (!::npubench_cpu::ascend::present_core->is_cube)
 
+#define ASC_IS_AIC ASCEND_IS_AIC
+#define ASC_IS_AIV ASCEND_IS_AIV
+
 namespace AscendC {
 // The compiled engine, as the headers of the API call it.
 namespace engine = ::npubench_cpu::ascend;

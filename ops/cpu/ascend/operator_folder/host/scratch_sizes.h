@@ -47,28 +47,95 @@ NPUBENCH_ELEMENTWISE(Asin)
 NPUBENCH_ELEMENTWISE(Asinh)
 NPUBENCH_ELEMENTWISE(Atan)
 NPUBENCH_ELEMENTWISE(Atanh)
+NPUBENCH_ELEMENTWISE(Ceil)
+NPUBENCH_ELEMENTWISE(Clamp)
 NPUBENCH_ELEMENTWISE(Cos)
 NPUBENCH_ELEMENTWISE(Cosh)
+NPUBENCH_ELEMENTWISE(Digamma)
 NPUBENCH_ELEMENTWISE(Erf)
 NPUBENCH_ELEMENTWISE(Erfc)
+NPUBENCH_ELEMENTWISE(Exp)
+NPUBENCH_ELEMENTWISE(Floor)
+NPUBENCH_ELEMENTWISE(Fmod)
+NPUBENCH_ELEMENTWISE(Frac)
+NPUBENCH_ELEMENTWISE(GeGLU)
+NPUBENCH_ELEMENTWISE(Hypot)
+NPUBENCH_ELEMENTWISE(Lgamma)
 NPUBENCH_ELEMENTWISE(Log)
+NPUBENCH_ELEMENTWISE(Log10)
+NPUBENCH_ELEMENTWISE(Log2)
+NPUBENCH_ELEMENTWISE(ReGlu)
+NPUBENCH_ELEMENTWISE(Sigmoid)
 NPUBENCH_ELEMENTWISE(Sign)
 NPUBENCH_ELEMENTWISE(Sin)
 NPUBENCH_ELEMENTWISE(Sinh)
 NPUBENCH_ELEMENTWISE(Tan)
 NPUBENCH_ELEMENTWISE(Tanh)
+NPUBENCH_ELEMENTWISE(Trunc)
+NPUBENCH_ELEMENTWISE(Xor)
 #undef NPUBENCH_ELEMENTWISE
+
+#define NPUBENCH_WITH_PLATFORM(name)                                                                               \
+  inline void Get##name##MaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape& shape, uint32_t, \
+                                       bool, uint32_t& most, uint32_t& least) {                                    \
+    npubench_folder::scratch_sizes(__func__, shape, most, least);                                                  \
+  }
+NPUBENCH_WITH_PLATFORM(Fma)
+NPUBENCH_WITH_PLATFORM(IsInf)
+NPUBENCH_WITH_PLATFORM(IsNan)
+NPUBENCH_WITH_PLATFORM(Rint)
+NPUBENCH_WITH_PLATFORM(Round)
+NPUBENCH_WITH_PLATFORM(SinCos)
+NPUBENCH_WITH_PLATFORM(Where)
+#undef NPUBENCH_WITH_PLATFORM
 
 #define NPUBENCH_REDUCTION(name)                                                                        \
   inline void Get##name##MaxMinTmpSize(const ge::Shape& shape, ge::DataType, ReducePattern, bool, bool, \
                                        uint32_t& most, uint32_t& least) {                               \
     npubench_folder::scratch_sizes(__func__, shape, most, least);                                       \
   }
+NPUBENCH_REDUCTION(ReduceAll)
+NPUBENCH_REDUCTION(ReduceAny)
 NPUBENCH_REDUCTION(ReduceMax)
 NPUBENCH_REDUCTION(ReduceMean)
 NPUBENCH_REDUCTION(ReduceMin)
+NPUBENCH_REDUCTION(ReduceProd)
 NPUBENCH_REDUCTION(ReduceSum)
 #undef NPUBENCH_REDUCTION
+
+inline void GetGeluMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t& most, uint32_t& least) {
+  npubench_folder::scratch_sizes(__func__, shape, most, least);
+}
+
+inline void GetSiluTmpSize(const ge::Shape& shape, uint32_t, bool, uint32_t& most, uint32_t& least) {
+  npubench_folder::scratch_sizes(__func__, shape, most, least);
+}
+
+inline void GetSwishTmpSize(const ge::Shape& shape, uint32_t, bool, uint32_t& most, uint32_t& least) {
+  npubench_folder::scratch_sizes(__func__, shape, most, least);
+}
+
+inline void GetSwiGLUMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t& most, uint32_t& least, bool) {
+  npubench_folder::scratch_sizes(__func__, shape, most, least);
+}
+
+inline void GetCumSumMaxMinTmpSize(const ge::Shape& shape, uint32_t, bool, bool, uint32_t& most, uint32_t& least) {
+  npubench_folder::scratch_sizes(__func__, shape, most, least);
+}
+
+inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool, uint32_t, bool,
+                                  uint32_t& most, uint32_t& least) {
+  npubench_folder::scratch_sizes(__func__, base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent, most,
+                                 least);
+}
+
+inline void GetSumMaxMinTmpSize(uint32_t count, uint32_t, bool, uint32_t& most, uint32_t& least) {
+  npubench_folder::scratch_sizes(__func__, ge::Shape(std::vector<int64_t>{count}), most, least);
+}
+
+inline void GetMeanMaxMinTmpSize(uint32_t count, uint32_t, uint32_t, bool, uint32_t& most, uint32_t& least) {
+  npubench_folder::scratch_sizes(__func__, ge::Shape(std::vector<int64_t>{count}), most, least);
+}
 
 inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape& source,
                                       const ge::Shape&, uint32_t, bool, uint32_t& most, uint32_t& least) {

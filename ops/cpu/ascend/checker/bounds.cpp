@@ -35,6 +35,21 @@ void suspect_outside(const Actor& actor, char* start, size_t bytes, Describe whe
   hide_with(byte_for(is_tried), start, bytes);
 }
 
+// A note that may come up at every access. Each place that calls this has its own lambda, and so its own flag.
+template <class Describe>
+void note_once(Describe describe) {
+  static bool is_noted;
+  if (!is_noted) report("NOTE", describe().text);
+  is_noted = true;
+}
+
+// For a rule that one of Huawei's samples breaks, to no harm. They are programs with their own main.
+template <class Describe>
+void fault_or_note(Describe describe) {
+  if (has_harness()) fault("%s", describe().text);
+  note_once(describe);
+}
+
 // Returns the end of the memory that the access may use.
 int64_t check_capacity(const Actor& actor, Space space, int64_t offset, int64_t end) {
   constexpr int64_t kReservedBytes = 8192;  // of a 950's UB, for the compiler and for Ascend C's own calls
@@ -46,18 +61,16 @@ int64_t check_capacity(const Actor& actor, Space space, int64_t offset, int64_t 
   if (is_reserved && actor.use == Use::read && present_function() == Function::simd &&
       (offset < limit || has_harness()))
     return limit;
-  static bool is_noted;
-  if (is_reserved && is_noted) return limit + kReservedBytes;
-  const Text excess = format(
-      "%s %s bytes %s to %s of %s, of which a kernel%s has %s on the %s. Use smaller tiles or fewer buffers, and "
-      "check the offset",
-      describe(actor).text, verb_of(actor), grouped(offset).text, grouped(end - 1).text, name_of(space),
-      capacity_of(space) < chip().capacity[int(space)] ? " with SIMT" : "", grouped(capacity_of(space)).text,
-      chip().name);
-  // One of Huawei's samples uses the reserve.
-  if (!is_reserved || has_harness()) fault("%s", excess.text);
-  note("it relies on UB's reserve: %s", excess.text);
-  is_noted = true;
+  const auto describe_excess = [&] {
+    return format(
+        "%s %s bytes %s to %s of %s, of which a kernel%s has %s on the %s. Use smaller tiles or fewer buffers, and "
+        "check the offset",
+        describe(actor).text, verb_of(actor), grouped(offset).text, grouped(end - 1).text, name_of(space),
+        capacity_of(space) < chip().capacity[int(space)] ? " with SIMT" : "", grouped(capacity_of(space)).text,
+        chip().name);
+  };
+  if (!is_reserved) fault("%s", describe_excess().text);
+  fault_or_note(describe_excess);
   return limit + kReservedBytes;
 }
 
@@ -67,8 +80,10 @@ Touch locate_local(uint32_t number, const Access& access) {
   const int64_t offset = offset_of(access.start), end = offset + access.bytes;
   char* base = access.start - offset;
   if (buffer.freed)
-    fault("%s %s %s after FreeTensor%s, so another tile may be in it. Free it after its last use", describe(actor).text,
-          verb_of(actor), describe(buffer).text, place(buffer.freed).text);
+    fault_or_note([&] {
+      return format("%s %s %s after FreeTensor%s, so another tile may be in it. Free it after its last use",
+                    describe(actor).text, verb_of(actor), describe(buffer).text, place(buffer.freed).text);
+    });
   const int64_t limit = check_capacity(actor, buffer.space, offset, end);
   const int64_t buffer_end = int64_t(buffer.offset) + buffer.bytes, own_end = buffer_end < limit ? buffer_end : limit;
   const Access inside = cut(access, base + buffer.offset, base + own_end, [&](char* start, size_t bytes) {
@@ -78,13 +93,12 @@ Touch locate_local(uint32_t number, const Access& access) {
     // Huawei's own samples store a whole register into the end of their last buffer.
     const bool is_register_tail = present_function() == Function::simd && start > access.start;
     if (actor.use == Use::write && is_register_tail && !meets_a_buffer(start, bytes)) {
-      static bool is_noted;
-      if (!is_noted)
-        note(
+      note_once([&] {
+        return format(
             "%s writes %s. No other buffer lies there now, so no value is lost. Give it a shorter mask, or make the "
             "buffer larger",
             describe(actor).text, where().text);
-      is_noted = true;
+      });
       return;
     }
     if (actor.use != Use::read)
@@ -128,9 +142,8 @@ Touch locate_global(uint32_t number, const Access& access) {
     if (start < end || start + bytes > base + writable_bytes(*allocation))
       fault("%s %s %s. Check its offset and its count. For a tail that is not a multiple of 32 bytes, use DataCopyPad",
             describe(actor).text, verb_of(actor), where().text);
-    static bool is_noted;
-    if (!is_noted) note("%s writes %s, into the padding that ACL adds", describe(actor).text, where().text);
-    is_noted = true;
+    note_once(
+        [&] { return format("%s writes %s, into the padding that ACL adds", describe(actor).text, where().text); });
   });
   History* history = allocation->is_input_only ? nullptr : &history_of(*allocation);
   return {number,  Space::global, base, size_t(inside.start - base), size_t(inside.start - base) + inside.bytes,

@@ -309,8 +309,8 @@ def test_a_variant_that_appears_can_be_stepped_to_and_is_ranked(screen, mine):
     terminal.wait_for("Status : PASS", "Kernel : own.cu")
 
 
-def test_a_size_past_the_limit_shows_the_estimate_and_why(screen, cann):
-    screen("abs", "--size", "16M", "--cuda", "off").wait_for("ESTIMATE", "simulating takes 35 min")
+def test_a_size_past_the_limit_goes_to_the_cpu_and_says_why(screen, cann):
+    screen("abs", "--size", "3M", "--cuda", "off").wait_for("Ascend C source on CPU", "simulating takes 7 min")
     assert cann.calls() == []
 
 
@@ -321,7 +321,7 @@ def test_both_sides_may_run_behind_a_prefix(screen, cann, bench):
     terminal.wait_for("Total tick: 3095")
 
 
-def test_a_case_table_gives_the_strip(screen):
+def test_a_case_table_gives_the_operator_list(screen):
     screen("--cases", ROOT / "examples/cases.csv", "--npu", "off").wait_for("[exp_default] exp_half", "PASS")
 
 

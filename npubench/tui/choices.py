@@ -1,4 +1,4 @@
-"""What the keys d, +, -, i, v and : have changed. It holds for every item of the strip."""
+"""What the keys d, +, -, i, v and : have changed. It holds for every item of the operator list."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""The whole screen: banner, heading, operator strip, the current view, and the foot line."""
+"""The whole screen: banner, heading, operator list, the current view, and the foot line."""
 
 from typing import List
 
@@ -46,7 +46,7 @@ def draw(snapshot: Snapshot, width: int, height: int) -> Drawing:
         has_failed = any(pane.result and pane.result.status is Status.FAIL for pane in snapshot.panes.values())
         needs_rows = has_failed and snapshot.state.view in (View.PANES, View.VALUES)  # for the reason and the error map
         banner = _banner(width) if height >= _ROWS_FOR_THE_BANNER and not needs_rows else []
-        top = [*banner, *_heading(snapshot, width), _strip(snapshot, width)]
+        top = [*banner, *_heading(snapshot, width), _operator_list(snapshot, width)]
         foot = [*_tabs(snapshot, width), _foot(snapshot, width)]
         body = _VIEWS[snapshot.state.view](snapshot, width, height - len(top) - len(foot))
     lines = [*top, *body.lines, *([plain("")] * height)][: height - len(foot)] + foot
@@ -90,7 +90,7 @@ def _heading(snapshot: Snapshot, width: int) -> List[Line]:
     return [*lines, plain(" " * indent + " ".join(rest), Style.BOLD)] if rest else lines
 
 
-def _strip(snapshot: Snapshot, width: int) -> Line:
+def _operator_list(snapshot: Snapshot, width: int) -> Line:
     def label(index: int) -> str:
         return text_width.clip(text_width.printable(snapshot.labels[index]), 30)
 

@@ -12,10 +12,10 @@ from npubench.operators.loader import Registry
 from npubench.tui import frame
 from npubench.tui.background_task import Answers
 from npubench.tui.keys import QUIT_KEYS
+from npubench.tui.operator_list import OperatorList
 from npubench.tui.session import Session
 from npubench.tui.snapshot import Snapshot
 from npubench.tui.state import ScreenState
-from npubench.tui.strip import Strip
 from npubench.tui.terminal import Terminal
 
 _REPAINT_S = 0.2
@@ -25,15 +25,15 @@ _BUSY_WAIT_S, _IDLE_WAIT_S = 0.05, 0.125  # between two looks for results and sa
 def run(screen: Terminal, first: Snapshot, request: Request, registry: Registry) -> Optional[str]:
     """Returns the results file, if anything ran."""
     keys: Deque[str] = deque()
-    reading: Answers[Strip] = Answers()
-    while not (strip := reading.get(Strip, lambda: Strip(request, registry), _BUSY_WAIT_S)):
+    reading: Answers[OperatorList] = Answers()
+    while not (operator_list := reading.get(OperatorList, lambda: OperatorList(request, registry), _BUSY_WAIT_S)):
         screen.draw(
             frame.draw(replace(first, state=ScreenState(message="reading the operators...")), *screen.size()).lines
         )
         keys += screen.keys(_BUSY_WAIT_S)
         if keys and keys[0] in QUIT_KEYS:
             return None
-    with opened(request, registry) as sweep, contextlib.closing(Session(sweep, strip)) as session:
+    with opened(request, registry) as sweep, contextlib.closing(Session(sweep, operator_list)) as session:
         painted_at, has_clock = 0.0, True
         while not session.state.is_over:
             has_news = session.advance() or bool(keys)

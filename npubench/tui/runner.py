@@ -18,8 +18,8 @@ from npubench.store.logs import KeptLog
 from npubench.system.watch import Watch
 from npubench.tui.background_task import BackgroundTask
 from npubench.tui.board import Board
+from npubench.tui.operator_list import OperatorList, Settled
 from npubench.tui.state import ScreenState
-from npubench.tui.strip import Settled, Strip
 from npubench.tui.watched_files import WatchedFiles
 
 _QUIET_S = 0.05  # after a save, because an editor may write a file in several steps
@@ -27,8 +27,8 @@ _ABOUT_TO_START_S = 1.0
 
 
 class Runner:
-    def __init__(self, sweep: Sweep, strip: Strip, state: ScreenState) -> None:
-        self._sweep, self._scheduler, self._strip = sweep, sweep.scheduler, strip
+    def __init__(self, sweep: Sweep, operator_list: OperatorList, state: ScreenState) -> None:
+        self._sweep, self._scheduler, self._operator_list = sweep, sweep.scheduler, operator_list
         self._files = WatchedFiles(sweep.bench.settings.ops_dir)
         self.board = Board(self._files, sweep.bench.request.baseline)
         self._state = state
@@ -38,7 +38,7 @@ class Runner:
         self._is_cancelled = False  # the case on screen, until the next save
         self._wants_both = True
         self._may_join = True  # a run that is already under way will do
-        for operator in strip.operators.values():
+        for operator in operator_list.operators.values():
             self._watch_entry(operator)
 
     @property
@@ -102,7 +102,7 @@ class Runner:
             return False
         if case:
             self._watch_after_error(case)  # a missing header may have appeared
-        self._strip.take_in_edits()
+        self._operator_list.take_in_edits()
         self._not_before = max(self._not_before, time.monotonic() + _QUIET_S)
         return True
 

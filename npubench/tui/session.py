@@ -16,10 +16,10 @@ from npubench.system.paths import new_run_name
 from npubench.tui.background_task import BackgroundTask
 from npubench.tui.choices import Choices, Shown
 from npubench.tui.keys import BINDINGS
+from npubench.tui.operator_list import Item, OperatorList, Settled
 from npubench.tui.runner import Runner
 from npubench.tui.snapshot import Row, Snapshot
 from npubench.tui.state import Question, ScreenState, View
-from npubench.tui.strip import Item, Settled, Strip
 
 _REST_S = 0.35  # on an operator, before it runs
 _HELD_S = 0.7  # keys closer than this are one held key; longer than a keyboard's delay before it repeats
@@ -28,16 +28,17 @@ Change = Callable[[Choices, Shown, Operator], Choices]
 
 
 class Session:
-    def __init__(self, sweep: Sweep, strip: Strip) -> None:
+    def __init__(self, sweep: Sweep, operator_list: OperatorList) -> None:
         self.state = ScreenState(choices=Choices(sweep.bench.request.size))
-        self._strip, self._runner = strip, Runner(sweep, strip, self.state)
+        self._operator_list, self._runner = operator_list, Runner(sweep, operator_list, self.state)
         self.board = self._runner.board
         self._last_rerun_key = 0.0
         self._tasks: List[BackgroundTask] = []
         self._answered = 0
-        self._given_labels = tuple(item.label for item in strip.items)
+        self._given_labels = tuple(item.label for item in operator_list.items)
         self._operator_labels = tuple(
-            item.label if item.row and item.row.origin is CaseOrigin.CASE_FILE else item.op for item in strip.items
+            item.label if item.row and item.row.origin is CaseOrigin.CASE_FILE else item.op
+            for item in operator_list.items
         )
         self._last_settled: Dict[Tuple[Item, Choices], Settled] = {}
 
@@ -47,7 +48,9 @@ class Session:
 
     @property
     def is_busy(self) -> bool:
-        return self._runner.is_busy or bool(self._tasks) or self._strip.answers.is_busy or self.board.saved.is_busy
+        return (
+            self._runner.is_busy or bool(self._tasks) or self._operator_list.answers.is_busy or self.board.saved.is_busy
+        )
 
     @property
     def _labels(self) -> Tuple[str, ...]:
@@ -56,14 +59,14 @@ class Session:
 
     @property
     def _item(self) -> Item:
-        return self._strip.items[self.state.selected]
+        return self._operator_list.items[self.state.selected]
 
     def _shown(self) -> Optional[Settled]:
-        return self._strip.settled(self._item, self.state.choices, is_shown=True)
+        return self._operator_list.settled(self._item, self.state.choices, is_shown=True)
 
     def _known(self, item: Item) -> Optional[Settled]:
         """While an entry is read again, what it said before stays on screen."""
-        if settled := self._strip.settled(item, self.state.choices):
+        if settled := self._operator_list.settled(item, self.state.choices):
             self._last_settled[item, self.state.choices] = settled
         return self._last_settled.get((item, self.state.choices))
 
@@ -78,12 +81,12 @@ class Session:
         for task in [task for task in self._tasks if task.message is not None]:
             self.state.message, has_news = task.message or "", True
             self._tasks.remove(task)
-        answered, self._answered = self._answered, self._strip.answers.answered + self.board.saved.answered
+        answered, self._answered = self._answered, self._operator_list.answers.answered + self.board.saved.answered
         return has_news or answered != self._answered
 
     def snapshot(self) -> Snapshot:
         board, is_read = self.board, bool(self._shown())
-        shown = self._known(self._item) or Settled(self._strip.operators[self._item.op])
+        shown = self._known(self._item) or Settled(self._operator_list.operators[self._item.op])
         case, is_due = shown.case, self._runner.will_run_both and self.state.view is not View.OVERVIEW
         panes = board.panes(case, is_due)
         if case:
@@ -115,7 +118,7 @@ class Session:
     def _rows(self, case: Optional[Case], first: int) -> Tuple[Row, ...]:
         if self.state.view is View.OVERVIEW:
             near = slice(first, self.state.selected + _ROWS_AROUND)
-            pairs = zip(self._labels[near], self._strip.items[near])
+            pairs = zip(self._labels[near], self._operator_list.items[near])
             return tuple(Row(label, self.board.panes(self._case(item))) for label, item in pairs)
         return self.board.size_rows(case) if case and self.state.view is View.SCALING else ()
 
@@ -124,7 +127,7 @@ class Session:
         if len(self._labels) > 2 * _ROWS_AROUND:  # too many to look at for each repaint
             return min(len(records), len(self._labels))
         names = {case.op for case in records}
-        return sum(self._case(item) in records for item in self._strip.items if item.op in names)
+        return sum(self._case(item) in records for item in self._operator_list.items if item.op in names)
 
     def press(self, key: str) -> None:
         self.state.message = ""
@@ -167,22 +170,22 @@ class Session:
         return sorted(found, key=lambda index: (labels[index].find(text), len(labels[index])))
 
     def _run(self, pairs: Iterable[Tuple[Item, Choices]]) -> None:
-        cases = (self._strip.settle(item, choices) for item, choices in pairs)
+        cases = (self._operator_list.settle(item, choices) for item, choices in pairs)
         self._tasks.append(BackgroundTask("run", lambda watch: self._runner.submit(cases, watch)))
 
     def move(self, step: int) -> None:
-        self._choose((self.state.selected + step) % len(self._strip.items), self.state.choices)
+        self._choose((self.state.selected + step) % len(self._operator_list.items), self.state.choices)
 
     def next_dtype(self) -> None:
         self._change(Choices.with_next_dtype)
 
     def next_inputs(self) -> None:
-        given = self._strip.settled(self._item, Choices(), is_shown=True)
+        given = self._operator_list.settled(self._item, Choices(), is_shown=True)
         own = given.asked.inputs if given and given.asked else GENERATED_INPUTS[0]
         self._change(lambda choices, case, operator: choices.with_next_inputs(case, operator, own))
 
     def next_variant(self) -> None:
-        if len(self._strip.operators[self._item.op].variants) > 1:
+        if len(self._operator_list.operators[self._item.op].variants) > 1:
             self._change(Choices.with_next_variant, runs_again=False)
         else:
             self.state.message = f"there is no other variant: add {self._item.op}.NAME.asc or .cu to --ops-dir"
@@ -207,7 +210,9 @@ class Session:
 
     def scroll(self, step: int) -> None:
         if self.state.view is View.OVERVIEW:
-            self._choose(max(min(self.state.selected + step, len(self._strip.items) - 1), 0), self.state.choices)
+            self._choose(
+                max(min(self.state.selected + step, len(self._operator_list.items) - 1), 0), self.state.choices
+            )
         else:
             self.state.scroll_by(step)
 
@@ -219,16 +224,16 @@ class Session:
             has_begun = bool(state and any(state.side(side).stage for side in SIDES))
             self.state.message = "it runs again when this run ends" if has_begun else ""
             self._runner.choose(0.0, wants_both=True, may_join=bool(state) and not has_begun)
-            self._strip.take_in_edits()
+            self._operator_list.take_in_edits()
 
     def cancel(self) -> None:
         self._runner.cancel(None if self.state.view is View.OVERVIEW else self._case())
 
     def run_all(self) -> None:
-        self._run([(item, self.state.choices) for item in self._strip.items])
+        self._run([(item, self.state.choices) for item in self._operator_list.items])
 
     def run_variants(self) -> None:
-        variants = self._strip.operators[self._item.op].variants
+        variants = self._operator_list.operators[self._item.op].variants
         self._run([(self._item, replace(self.state.choices, variant=variant)) for variant in variants])
 
     def run_sizes(self) -> None:
@@ -239,7 +244,7 @@ class Session:
         self._change(run)
 
     def rebuild(self) -> None:
-        self._runner.rebuild(self._strip.operators[self._item.op], self._case())
+        self._runner.rebuild(self._operator_list.operators[self._item.op], self._case())
 
     def export(self) -> None:
         records = list(self.board.records.values())

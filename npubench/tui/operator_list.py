@@ -1,4 +1,4 @@
-"""The operators or table rows on the strip, and the case that each one stands for."""
+"""The operators or table rows on the operator list, and the case that each one stands for."""
 
 from dataclasses import dataclass, replace
 from typing import List, Optional
@@ -39,7 +39,7 @@ class Settled:
     problem: Optional[str] = None  # why there is no case
 
 
-class Strip:
+class OperatorList:
     """Making it runs the users' entries, so that is for a background thread."""
 
     def __init__(self, request: Request, registry: Registry) -> None:

@@ -1,4 +1,4 @@
-"""Sides behind a prefix: a plain local one, and a real sshd on loopback."""
+"""Sides through a remote command: a plain local one, and a real sshd on loopback."""
 
 import getpass
 import os

@@ -60,7 +60,7 @@ def notice(text: str) -> None:
     """A closed standard error must not cost a run."""
     with contextlib.suppress(OSError):
         lines = "\n".join(map(text_width.printable, text.split("\n")))
-        print(_CLEAR_LINE * shows_progress() + lines, file=sys.stderr, flush=True)
+        print(_CLEAR_LINE + lines if shows_progress() else lines, file=sys.stderr, flush=True)
 
 
 def status_line(text: str) -> None:

@@ -54,7 +54,7 @@ def _inspected_names(function: Callable[..., Any]) -> Tuple[str, ...]:
         parameters = inspect.signature(function).parameters.values()
     except ValueError:  # a function written in C
         return ()
-    return tuple("**" * (parameter.kind is parameter.VAR_KEYWORD) + parameter.name for parameter in parameters)
+    return tuple(f"**{one.name}" if one.kind is one.VAR_KEYWORD else one.name for one in parameters)
 
 
 def arguments_of(operator: Operator, case: Case) -> Dict[str, Argument]:

@@ -91,7 +91,8 @@ class _Call:
                 break
         lines = self.said.decode(errors="replace").strip().splitlines()[-4:]
         if self.is_greeted:
-            said = f" ({lines[-1].strip()[:200]})" if lines else " (docker exec needs -i)" * ("docker" in prefix)
+            guess = " (docker exec needs -i)" if "docker" in prefix else ""
+            said = f" ({lines[-1].strip()[:200]})" if lines else guess
             return f"the connection through `{prefix}` dropped{said}: fix that, then use --resume"
         known = ((line, fix) for words, fix in _FIXES for line in lines if words in line)
         line, fix = next(known, (lines[-1] if lines else "it said nothing", "try the prefix by hand"))

@@ -3,12 +3,10 @@
 import importlib.util
 import json
 import os
-import re
 import shutil
 import statistics
 import subprocess
 import sys
-from pathlib import Path
 from typing import Dict
 
 from benchmarks.world import ROOT, World, show, show_ratio
@@ -27,8 +25,6 @@ module = load_inline("plain", source, functions="plain_add", build_directory="."
 x, y = torch.randn(2, 78, 250)
 torch.testing.assert_close(module.plain_add(x, y), x + y)
 """
-WITH_PHASES = "9cd728e"  # its back end ran kernels as plain loops, with no threads
-ELEMENTS = 1 << 20
 REPEATS = 5
 
 
@@ -43,14 +39,6 @@ def _latencies_us(world: World, *words: object) -> Dict[str, float]:
             variant, latency_us = record["case"]["variant"], record["cuda"]["latency_us"]
             best[variant] = min(best.get(variant, latency_us), latency_us)
     return best
-
-
-def _with_phases_us(folder: Path, operator: str) -> float:
-    flags = ["-O2", "-std=c++14", "-ffp-contract=off", "-x", "c++"]
-    subprocess.run(["g++", *flags, f"ops/{operator}.cu", "-o", operator], cwd=folder, check=True)
-    command = [f"./{operator}", "--columns", str(ELEMENTS)]
-    printed = "".join(subprocess.check_output(command, cwd=folder, text=True) for _ in range(REPEATS))
-    return min(map(float, re.findall(r"CUDA_TIME_US=(\S+)", printed)))
 
 
 def _show_kernels(what: str, ours_us: float, other_us: float, elements: int) -> None:
@@ -76,24 +64,10 @@ def _edits(world: World) -> None:
             show(what, f"{wait_s:.3f} s; load_inline needs torch and ninja")
 
 
-def _without_barriers(world: World) -> None:
-    folder = world.folder / "with_phases"
-    folder.mkdir()
-    archive = subprocess.run(["git", "archive", WITH_PHASES, "ops"], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        return show("kernels with no barrier", f"not measured: this copy lacks commit {WITH_PHASES}")
-    subprocess.run(["tar", "x"], cwd=folder, input=archive.stdout, check=True)
-    for ours, theirs in (("plain_add", "add"), ("add", "add"), ("abs", "abs"), ("exp", "exp")):
-        ours_us = _latencies_us(world, ours, "--size", ELEMENTS)[""]
-        _show_kernels(f"{ours} / {theirs} of {WITH_PHASES} (1.5)", ours_us, _with_phases_us(folder, theirs), ELEMENTS)
-    return None
-
-
 def cpu_back_end(world: World) -> None:
     """Each row has its target in brackets."""
     shutil.copytree(ROOT / "benchmarks/cpu_kernels", world.folder / "cpu_kernels")
     _edits(world)
-    _without_barriers(world)
     softmax_us = _latencies_us(world, "block_softmax")
     for variant, kind in (("", "barriers"), ("shuffles", "shuffles")):
         what = f"block softmax with {kind} / a serial loop (8)"

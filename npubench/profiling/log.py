@@ -82,7 +82,7 @@ class Log:
             shape = "x".join(map(str, dump.shape))
             lines.append(f"dump {dump.desc}, {dump.dtype} in {dump.position}, shape {shape}: {first}")
         left_out = len(self.prints) + len(self.dumps) - len(lines)
-        return (*lines, f"and {left_out:,} more in the log") if left_out else tuple(lines)
+        return (*lines, f"and at least {left_out:,} more in the log") if left_out else tuple(lines)
 
     def diagnose(self, program: Program, context: Context) -> Optional[str]:
         if program.signs:

@@ -3,24 +3,22 @@
 import contextlib
 import os
 import re
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Iterable, List, Union
 
-from npubench.backends import build_cache
+from npubench.backends import build_cache, shared_builds
 from npubench.backends.build_cache import Built, CachedBuild, Compiled, linked_folders, read_depfile
 from npubench.backends.cuda import cpu_build, nvcc_messages, nvcc_variables
 from npubench.backends.cuda.cpu_toolkit import CpuCompiler
 from npubench.backends.cuda.toolkit import Nvcc
 from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError
-from npubench.system import locks, paths, processes
+from npubench.system import paths, processes
 from npubench.system.watch import Watch
 
 # The names of a build's files. It has one of the first two.
 PROGRAM, OWN_MAIN, CHECKER = "program", "program_with_own_main", "checker"
 BUILD_TIMEOUT_S = 1800
-_FEWEST_IN_A_UNIT = 8
 _MAIN = os.path.join(paths.OPS, "cuda", "main.cu")
 _MAIN_MARK = b"NPUBENCH_UNTIMED"  # only our main holds it, and the linker leaves that out where there is another
 _MACRO = re.compile(rb"^(?:UNARY|BINARY|REDUCE_ROWS|REDUCE_COLUMNS)\(", re.M)
@@ -31,8 +29,12 @@ def _is_built_in(source: str) -> bool:
     return os.path.dirname(source) == paths.OPS
 
 
-def _uses_macro(source: str) -> bool:
-    return bool(_MACRO.search(Path(source).read_bytes()))
+def _can_share(source: str) -> bool:
+    return shared_builds.is_plain_built_in(source) and bool(_MACRO.search(Path(source).read_bytes()))
+
+
+def _joined_source(sources: List[str]) -> str:
+    return "".join(f'#include "{os.path.basename(source)}"\n' for source in sources)
 
 
 class Builder:
@@ -54,38 +56,17 @@ class Builder:
 
         cached = self.cached(source, options)
         built = cached.current()
-        if not built and options == _NO_OPTIONS and _is_built_in(source) and _uses_macro(source):
-            os.makedirs(self._store, exist_ok=True)
-            with locks.held(os.path.join(self._store, "lock"), watch, "another build"):
-                if not cached.current():
-                    self._build_together([path for path in {source, *others} if self._can_share(path)], watch)
+        if not built and options == _NO_OPTIONS and _can_share(source):
+            shared_builds.build_stale(
+                [self.cached(path) for path in {source, *others} if _can_share(path)],
+                _joined_source,
+                lambda unit, folder: self._compile(unit, _NO_OPTIONS, folder, watch),
+                watch,
+            )
         built = built or cached.get(compile_it, watch)
         if _is_built_in(source):
             self._link(source, built)
         return built
-
-    def _can_share(self, source: str) -> bool:
-        """Users' files are compiled alone: their names may clash, and one's error is not another's."""
-        return _is_built_in(source) and source.count(".", len(paths.OPS)) == 1 and _uses_macro(source)
-
-    def _build_together(self, sources: List[str], watch: Watch) -> None:
-        def build(unit: List[str]) -> None:
-            def compile_it(folder: str) -> Compiled:
-                os.mkdir(f"{folder}/unit")
-                includes = "".join(f'#include "{os.path.basename(source)}"\n' for source in unit)
-                Path(folder, "unit/unit.cu").write_text(includes)
-                made = self._compile(f"{folder}/unit/unit.cu", _NO_OPTIONS, folder, watch)
-                return Compiled(made.files, [path for path in made.dependencies if not path.startswith(folder)])
-
-            build_cache.build_together(list(map(self.cached, unit)), compile_it)
-
-        stale = sorted(source for source in sources if not self.cached(source).current())
-        if len(stale) > 1:
-            watch.enter("build", f"{len(stale)} operators with {self._compiler.version}")
-            count = max(min(len(os.sched_getaffinity(0)), len(stale) // _FEWEST_IN_A_UNIT), 1)
-            # After an error each is compiled alone, which tells whose it is.
-            with contextlib.suppress(SideError), ThreadPoolExecutor(count) as pool:
-                list(pool.map(build, [stale[i::count] for i in range(count)]))
 
     def _compile(self, source: str, options: CompileOptions, folder: str, watch: Watch) -> Compiled:
         if isinstance(self._compiler, Nvcc):

@@ -29,6 +29,12 @@ def test_with_cann_a_case_too_large_for_the_simulator_runs_on_the_cpu(bench, bui
     assert (npu["backend"], npu["status"]) == ("cpu", "PASS") and "simulating takes" in npu["title"]
 
 
+def test_built_in_kernels_share_a_build_and_say_whose_they_are(bench):
+    for record in bench.records("abs", "sub", "softmax", "--npu", "cpu", "--cuda", "off"):
+        assert record["npu"]["status"] == "PASS" and record["npu"]["kernel"].endswith(f"{record['case']['op']}.asc")
+        assert record["npu"]["notes"][0].endswith("not Huawei's") and not record["npu"]["unreached"]
+
+
 def test_each_way_to_end_has_its_status_and_its_line(bench, built):
     modes = ("unordered", "crash", "skip", "many_blocks", "prints")
     records = bench.records("plus", *(word for mode in modes for word in ("--set", f"mode={mode}")), code=1)

@@ -7,8 +7,10 @@ from typing import Dict, Optional
 from npubench.backends import table
 from npubench.backends.ascend.cpu.build import PROGRAM, Builder, has_own_main
 from npubench.backends.ascend.cpu.measuring import measure
+from npubench.backends.build_cache import Built
 from npubench.backends.cpu.compiler import find_cxx, processor_name
 from npubench.backends.job import Job, Measurement, Plan
+from npubench.backends.shared_builds import is_plain_built_in
 from npubench.model.digest import digest
 from npubench.model.errors import SideError, SideSkipped
 from npubench.model.operator import OperatorSpec
@@ -45,11 +47,20 @@ class CpuBackend:
     def _fingerprint_of(self, sources_digest: str) -> str:
         return digest(self._compiler, self._settings.clock_ghz, sources_digest)
 
+    def _build(self, source: str, job: Job, watch: Watch) -> Built:
+        options = compile_options(job.operator, self._settings.ops_dir)
+        if built := self._builder.cached(source, options).current():
+            return built
+        if is_plain_built_in(source) and not options.flags:
+            others = (kernel_file(name, "", ".asc", self._settings.ops_dir) for name in job.also_build)
+            self._builder.build_ahead({source, *filter(None, others)}, watch)
+        return self._builder.get(source, options, watch)
+
     def run(self, job: Job, watch: Watch) -> Measurement:
         source = self._source(job.operator, job.variant)
         if not job.call.outputs:
             raise SideError(f"{source} has no entry beside it: write {job.operator.name}.py, as `new` shows")
-        built = self._builder.get(source, compile_options(job.operator, self._settings.ops_dir), watch)
+        built = self._build(source, job, watch)
         if has_own_main(built):
             raise SideError(f"{source} has a main of its own: give it `launch` in its place, or run it with `kernels`")
         result = SideResult(

@@ -4,11 +4,11 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import List, Optional, Sequence
+from typing import Iterable, List, Optional, Sequence
 
-from npubench.backends import build_cache
+from npubench.backends import build_cache, shared_builds
 from npubench.backends.ascend.cann import CHIPS
-from npubench.backends.ascend.cpu import missing, overloads, rewrite, warps
+from npubench.backends.ascend.cpu import joined_source, missing, overloads, rewrite, warps
 from npubench.backends.build_cache import Built, CachedBuild, Compiled
 from npubench.backends.cpu import branches
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, Rewrite, Steps, sources_in
@@ -72,6 +72,21 @@ class Builder:
             return self.compile_program([source], options, folder, watch)
 
         return self.cached(source, options).get(compile_it, watch)
+
+    def build_ahead(self, sources: Iterable[str], watch: Watch) -> None:
+        """Builds those that are built in and stale, in a few runs of the compiler."""
+        options = CompileOptions()
+
+        def compile_unit(unit: str, folder: str) -> Compiled:
+            made = self.compile_program([unit], options, folder, watch)
+            return Compiled(made.files, [*made.dependencies, joined_source.__file__])
+
+        shared_builds.build_stale(
+            [self.cached(source, options) for source in sources if shared_builds.is_plain_built_in(source)],
+            joined_source.join,
+            compile_unit,
+            watch,
+        )
 
     def compile_program(
         self,

@@ -1,7 +1,7 @@
 """Runs a built program with `launch` on a job's tensors."""
 
 from dataclasses import replace
-from typing import Mapping, Optional
+from typing import Mapping, Optional, Tuple
 
 from npubench.backends import manifest
 from npubench.backends.ascend import padding
@@ -14,6 +14,7 @@ from npubench.model.kernel_figures import KernelFigures
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.profiling.log import LogParser
+from npubench.system import processes
 from npubench.system.scratch import scratch_folder
 from npubench.system.watch import Watch
 
@@ -27,19 +28,14 @@ def measure(
     variables: Optional[Mapping[str, str]] = None,
 ) -> Measurement:
     """Completes `result`, which names the kernel. It is kept after an error too, so that is no exception."""
-    timeout_s, parser = settings.timeout or 120 + job.call.elements / 1e6, LogParser()
-
-    def hear(data: bytes) -> None:
-        parser.feed(data)
-        watch.output(data)
-
+    timeout_s, printed = settings.timeout or 120 + job.call.elements / 1e6, bytearray()
     watch.enter("run")
     with scratch_folder() as folder:
         variables = {**manifest.write_manifest(job, folder), **branches.variables(folder), **(variables or {})}
         variables = {**engine_figures.variables(folder), **variables}
-        run = running.run([program], settings.soc, timeout_s, Watch(on_output=hear, cancel=watch.cancel), variables)
+        run = running.run([program], settings.soc, timeout_s, processes.copying(watch, printed), variables)
         notes = (*result.notes, *run.notes, *padding.notes(folder))
-        result = replace(result, program_s=run.outcome.wall_s, notes=notes, prints=parser.finish().device_lines())
+        result = replace(result, program_s=run.outcome.wall_s, notes=notes, prints=_first_prints(printed))
         result = replace(result, unreached=branches.unreached(folder))
         if run.fault and not manifest.has_report(folder):
             return Measurement(result, fault=run.fault)
@@ -53,6 +49,12 @@ def measure(
     result = _with_figures(result, found.figures, job.call) if found else result
     trace = found.chrome_trace() if found and settings.trace else None
     return Measurement(result, has_output=True, trespasses=trespasses, fault=run.fault, trace=trace)
+
+
+def _first_prints(start_of_output: bytearray) -> Tuple[str, ...]:
+    parser = LogParser()
+    parser.feed(bytes(start_of_output))
+    return parser.finish().device_lines()
 
 
 def _with_figures(result: SideResult, figures: KernelFigures, call: Call) -> SideResult:

@@ -98,6 +98,8 @@ class Bench:
         for name in ("npubench", "ops"):
             shutil.copytree(ROOT / name, self.root / name, ignore=shutil.ignore_patterns(".build", "*_cuda"))
         shutil.copy(ROOT / "bench.py", self.root)
+        if "NPUBENCH_CANN_ENV" not in self.env:
+            self.env["NPUBENCH_NPU"] = "estimate"  # or each copy would build the Ascend engine
 
     def processes(self):
         """The names of the living processes that this world started."""

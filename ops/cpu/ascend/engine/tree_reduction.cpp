@@ -48,7 +48,11 @@ size_t reduce_as(Instruction instruction, Type type, size_t count, void* to, con
                            : instruction == Instruction::reduce_max ? Instruction::max
                                                                     : Instruction::min;
   const Bits* from = static_cast<const Bits*>(lanes);
-  const Bits result = reduce_tree(step, type, count, from, is_active, Bits(neutral_bits(instruction, type)));
+  // Any active lane is as neutral to an extreme as an infinity, which saturation would change.
+  size_t first = 0;
+  while (is_active && first < count && !is_active[first]) ++first;
+  const Bits neutral = step != Instruction::add && first < count ? from[first] : neutral_bits(instruction, type);
+  const Bits result = reduce_tree(step, type, count, from, is_active, neutral);
   size_t found = 0;
   if (step != Instruction::add) {
     // Only a NaN is above an infinity, once the sign is gone.

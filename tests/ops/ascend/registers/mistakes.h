@@ -111,6 +111,7 @@ MISTAKE(overflow_outside_the_mask, half) {
   Duplicate(a, 60000);
   Duplicate<half, kMerging>(a, 1, thirds);
   Add(r, a, a, thirds);
+  Reduce<Reg::ReduceType::MAX>(r, a, ten);
 }
 
 MISTAKE(overflow_by_choice, half) {

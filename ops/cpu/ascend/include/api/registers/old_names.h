@@ -65,3 +65,10 @@ NPUBENCH_OLD_NAME(MaskUnPack, (UnPack<kHalf>), HighLowPart kHalf = HighLowPart::
 #undef NPUBENCH_REDUCTION
 
 }  // namespace AscendC::Reg
+
+namespace AscendC {
+// The reference does not list these traits, but a sample casts with them.
+inline constexpr Reg::CastTrait layoutZMrgZ{Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, Reg::MaskMergeMode::ZEROING};
+inline constexpr Reg::CastTrait LayoutZMrgZRndRSatNS{Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT,
+                                                     Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
+}  // namespace AscendC

@@ -6,10 +6,12 @@ namespace npubench_cpu::ascend {
 namespace {
 
 constexpr uint64_t kReadsOfATurn = 1000, kReadsOfAHang = 100000;
+// A loop may poll one word for each of the other cores.
+constexpr uint64_t kMostReadsBetween = kMostCores;
 
 struct Poll {
   const char* address = nullptr;
-  uint64_t reads = 0, hidden_reads = 0;
+  uint64_t reads = 0, hidden_reads = 0, reads_between = 0;
 };
 
 PerCore<Poll> polls;
@@ -21,7 +23,10 @@ void follow_polling(const Operation& operation) {
   for (const Access& access : operation) {
     if (is_local(access.start)) continue;
     Poll& poll = *polls;
-    if (access.start != poll.address || access.use == Use::write) poll = {access.start};
+    const bool is_elsewhere = access.start != poll.address, is_write = access.use == Use::write;
+    if (is_elsewhere && !is_write && poll.address && ++poll.reads_between < kMostReadsBetween) continue;
+    if (is_elsewhere || is_write) poll = {access.start};
+    poll.reads_between = 0;
     has_to_pause = ++poll.reads % kReadsOfATurn == 0;
   }
 }

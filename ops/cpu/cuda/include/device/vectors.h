@@ -25,6 +25,19 @@ NPUBENCH_VECTORS(float, float)
 NPUBENCH_VECTORS(double, double)
 #undef NPUBENCH_VECTORS
 
+// CUDA 13 names the alignment of the widest vectors.
+#define NPUBENCH_ALIGNED(name, T, bytes)                      \
+  struct alignas(bytes) name##4_##bytes##a { T x, y, z, w; }; \
+  inline name##4_##bytes##a make_##name##4_##bytes##a(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define NPUBENCH_WIDEST(name, T) NPUBENCH_ALIGNED(name, T, 16) NPUBENCH_ALIGNED(name, T, 32)
+NPUBENCH_WIDEST(long, long)
+NPUBENCH_WIDEST(ulong, unsigned long)
+NPUBENCH_WIDEST(longlong, long long)
+NPUBENCH_WIDEST(ulonglong, unsigned long long)
+NPUBENCH_WIDEST(double, double)
+#undef NPUBENCH_WIDEST
+#undef NPUBENCH_ALIGNED
+
 struct dim3 {
   unsigned x, y, z;
   constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}

@@ -78,11 +78,12 @@ Page& page_of(const void* address) {
   }
 }
 
-bool is_ordered(const Record& earlier) {
+bool is_ordered(const Record& earlier, const void* word) {
   if (earlier.time < epoch || earlier.rank == present_rank) return true;
   const Times &its = times[earlier.rank], &own = times[present_rank];
-  if (earlier.rank / kWarpSize == present_rank / kWarpSize && earlier.time < its.met && earlier.time < own.met)
-    return true;
+  // Each access to UB is a meeting of lanes, so those are in the order of the code.
+  const bool have_met = earlier.time < own.met && (earlier.time < its.met || is_local(word));
+  if (have_met && earlier.rank / kWarpSize == present_rank / kWarpSize) return true;
   return earlier.time < its.fenced && its.fenced <= own.observed;
 }
 
@@ -116,7 +117,7 @@ bool suspect_read(const Race& race) {
 
 void check_read(Word& word, char* address, const Record& access) {
   const Record& write = word.write;
-  if (write.bytes & access.bytes && !is_ordered(write)) {
+  if (write.bytes & access.bytes && !is_ordered(write, address)) {
     if (may_be_read(write.kind, address)) {
       times[present_rank].observed = now;
     } else if (suspect_read({address, write, access, true, false})) {
@@ -125,16 +126,16 @@ void check_read(Word& word, char* address, const Record& access) {
     }
   }
   // Of several readers the first is kept: it has run, so the write that races with it is another thread's.
-  if (is_ordered(word.read)) word.read = access;
+  if (is_ordered(word.read, address)) word.read = access;
 }
 
 void check_write(Word& word, char* address, const Record& access, void* start, size_t bytes) {
   const bool is_atomic = access.kind >= Kind::atomic;
   const bool both_synchronise =
       access.kind != Kind::plain && word.write.kind != Kind::plain && (is_atomic || word.write.kind >= Kind::atomic);
-  const bool meets_write = word.write.bytes & access.bytes && !both_synchronise && !is_ordered(word.write);
+  const bool meets_write = word.write.bytes & access.bytes && !both_synchronise && !is_ordered(word.write, address);
   const bool meets_read =
-      word.read.bytes & access.bytes && !may_be_read(access.kind, address) && !is_ordered(word.read);
+      word.read.bytes & access.bytes && !may_be_read(access.kind, address) && !is_ordered(word.read, address);
   if ((meets_write || meets_read) && !doubtful_write.is_open && !replay.is_running) {
     const Race race = {address, meets_write ? word.write : word.read, access, meets_write, true};
     doubtful_write = {true, race, (char*)start, bytes < 32 ? bytes : 32, {}};

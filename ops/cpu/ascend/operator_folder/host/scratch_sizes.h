@@ -107,6 +107,12 @@ inline void GetGeluMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t& mos
   npubench_folder::scratch_sizes(__func__, shape, most, least);
 }
 
+inline uint32_t GetGeluMinTmpSize(const ge::Shape& shape, uint32_t) {
+  uint32_t most, least;
+  npubench_folder::scratch_sizes(__func__, shape, most, least);
+  return least;
+}
+
 inline void GetSiluTmpSize(const ge::Shape& shape, uint32_t, bool, uint32_t& most, uint32_t& least) {
   npubench_folder::scratch_sizes(__func__, shape, most, least);
 }

@@ -4,6 +4,9 @@
 #include "repeats.h"
 
 namespace npubench_cpu::ascend {
+
+PerCore<DmaShape> dma_shape;
+
 namespace {
 
 struct LoopModes {

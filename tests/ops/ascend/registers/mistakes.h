@@ -106,6 +106,23 @@ MISTAKE(overflow_in_half, half) {
   Add(r, a, a, ten);  // overflow_in_half
 }
 
+COPY_MISTAKE(size_of_no_whole_blocks) {
+  asc_copy_gm2ub(out, in, 40);  // size_of_no_whole_blocks
+}
+
+COPY_MISTAKE(misaligned_rows) {
+  asc_copy_gm2ub(out, in, 2, 20, 20, 40);  // misaligned_rows
+}
+
+COPY_MISTAKE(stride_too_large) {
+  asc_copy_gm2ub(out, in, 2, 32, 65536 + 32, 32);  // stride_too_large
+}
+
+COPY_MISTAKE(outside_a_vector_function) {
+  vector_int16_t values;
+  asc_loadalign(values, out);  // outside_a_vector_function
+}
+
 // These two are right.
 MISTAKE(overflow_outside_the_mask, half) {
   Duplicate(a, 60000);

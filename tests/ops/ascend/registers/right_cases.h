@@ -228,3 +228,37 @@ CASE(c_api_unaligned, int16_t) {
   asc_storeunalign_post(to, stored, 0);
   asc_loadalign_brc_elem2datablock(r, in, 8), keep(r, 2);
 }
+
+constexpr auto kCached = asc_load_l2_cache_mode::NORMAL_FIRST_VICTIM;
+
+COPY_CASE(c_api_padded_rows) {
+  asc_set_copy_pad_val(int16_t(7));
+  asc_copy_gm2ub_align(out, in + 1, 2, 20, 2, 4, true, kCached, 100, 64);
+  asc_copy_gm2ub_align(out + 64, in, 2, 20, 0, 6, false, kCached, 40, 32);
+  asc_copy_gm2ub(out + 96, in, 4, 8, 16, 8);
+  asc_sync_mte2(0);
+  asc_copy_ub2ub(out + 112, out, 2, 1, 1, 0);
+}
+
+COPY_CASE(c_api_loops_and_dimensions) {
+  asc_set_gm2ub_loop_size(2, 2);
+  asc_set_gm2ub_loop1_stride(128, 32), asc_set_gm2ub_loop2_stride(32, 64);
+  asc_copy_gm2ub_align(out, in, 32);
+  asc_set_gm2ub_loop_size(1, 1);
+  asc_ndim_pad_count_config counts;
+  counts.loop1_lp_count = 1;
+  asc_set_ndim_pad_count(counts), asc_set_ndim_pad_value(int16_t(9));
+  asc_set_ndim_loop0_stride(1, 3), asc_set_ndim_loop1_stride(5, 1);
+  asc_ndim_copy_gm2ub(out + 64, in, 4, 3, 1, 1, 1, 0, 1, true, kCached);
+}
+
+COPY_CASE(c_api_scalars) {
+  const int64_t results[] = {asc_clz(5),
+                             asc_ffs(12),
+                             asc_ffz(7),
+                             asc_popc(7),
+                             asc_sflbits(-3),
+                             int64_t(asc_clear_nthbit(7, -63)),
+                             asc_float2int32_rna(-2.5f)};
+  for (int64_t result : results) *out++ = result;
+}

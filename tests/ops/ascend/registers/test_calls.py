@@ -181,6 +181,24 @@ def c_api_unaligned(s):
     return placed(256, np.s_[7:207], s.input[1:201]), s.a[8:16].repeat(16)
 
 
+@case(np.int16)
+def c_api_padded_rows(s):
+    with_value = [np.pad(s.a[first : first + 10], (2, 4), constant_values=7) for first in (1, 51)]
+    with_first = [np.pad(s.a[first : first + 10], (0, 6), constant_values=s.a[first]) for first in (0, 20)]
+    return *(placed(32, np.s_[:16], row) for row in with_value), *with_first, s.a[:32].reshape(4, 8)[:, :4], *with_value
+
+
+@case(np.int16)
+def c_api_loops_and_dimensions(s):
+    transposed = np.pad(s.a[:12].reshape(4, 3).T, ((1, 0), (0, 1)), constant_values=9)
+    return s.a.reshape(-1, 16)[[0, 4, 1, 5]], transposed
+
+
+@case(np.int16)
+def c_api_scalars(s):
+    return [np.int16([61, 2, 3, 3, 61, 5, -3])]
+
+
 @pytest.fixture(scope="module")
 def outputs(cases_program, tmp_path_factory):
     folder = tmp_path_factory.mktemp("registers")

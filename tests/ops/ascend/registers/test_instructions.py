@@ -141,6 +141,12 @@ def test_only_half_saturates_in_arithmetic(engine):
         assert_same(engine.compute("add", dtype, a, a, control=SATURATING), a + a)
 
 
+@pytest.mark.parametrize("name", ["add", "sub", "mul", "div"])
+def test_complex_arithmetic(engine, name):
+    a, b = np.random.default_rng(0).normal(size=(2, 140)).astype(np.float32).view(np.complex64)
+    np.testing.assert_allclose(engine.compute(name, "complex64", a, b), EXACT[name](a, b), rtol=1e-6)
+
+
 def wrapped(value, dtype):
     limits = np.iinfo(dtype)
     return (value - int(limits.min)) % 2**limits.bits + int(limits.min)

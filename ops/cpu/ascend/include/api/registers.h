@@ -4,4 +4,5 @@
 #include "c_api/casts.h"
 #include "c_api/copies.h"
 #include "c_api/memory.h"
+#include "c_api/scalars.h"
 #include "registers/old_names.h"

@@ -16,4 +16,13 @@ void copy_with_pitches(RowCopy copy, int64_t most = INT64_MAX);
 void set_loop_sizes(bool is_inward, int64_t inner, int64_t outer);
 void set_loop_strides(bool is_inward, bool is_outer, int64_t from_stride, int64_t to_stride);
 
+// What the C API sets ahead of an NDDMA copy.
+struct DmaShape {
+  static constexpr int kRank = 5;
+
+  Dimension dimensions[kRank] = {};
+  uint64_t padding_value = 0;
+};
+extern PerCore<DmaShape> dma_shape;
+
 }  // namespace npubench_cpu::ascend

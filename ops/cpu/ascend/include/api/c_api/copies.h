@@ -100,6 +100,50 @@ NPUBENCH_LOOPS(gm2ub, true)
 NPUBENCH_LOOPS(ub2gm, false)
 #undef NPUBENCH_LOOPS
 
+#define NPUBENCH_DIMENSION(axis)                                           \
+  inline void asc_set_ndim_loop##axis##_stride(int64_t dst, int64_t src) { \
+    dma_shape->dimensions[axis].to_stride = dst;                           \
+    dma_shape->dimensions[axis].from_stride = src;                         \
+  }
+NPUBENCH_DIMENSION(0)
+NPUBENCH_DIMENSION(1)
+NPUBENCH_DIMENSION(2)
+NPUBENCH_DIMENSION(3)
+NPUBENCH_DIMENSION(4)
+#undef NPUBENCH_DIMENSION
+
+union asc_ndim_pad_count_config {
+  uint64_t config = 0;
+  struct {
+    uint8_t loop1_lp_count, loop1_rp_count, loop2_lp_count, loop2_rp_count;
+    uint8_t loop3_lp_count, loop3_rp_count, loop4_lp_count, loop4_rp_count;
+  };
+};
+
+inline void asc_set_ndim_pad_count(const asc_ndim_pad_count_config& counts) {
+  for (int axis = 1; axis < DmaShape::kRank; ++axis) {
+    dma_shape->dimensions[axis].left = uint8_t(counts.config >> (16 * axis - 16));
+    dma_shape->dimensions[axis].right = uint8_t(counts.config >> (16 * axis - 8));
+  }
+}
+
+template <class T>
+void asc_set_ndim_pad_value(T value) {
+  dma_shape->padding_value = bits_of_value(value);
+}
+
+template <class T, class Hint>
+void asc_ndim_copy_gm2ub(T* dst, const T* src, int64_t size0, int64_t size1, int64_t size2, int64_t size3,
+                         int64_t size4, uint8_t left, uint8_t right, bool pads_with_value, Hint) {
+  DmaShape shape = *dma_shape;
+  const int64_t sizes[] = {size0, size1, size2, size3, size4};
+  for (int axis = 0; axis < shape.kRank; ++axis) shape.dimensions[axis].size = sizes[axis];
+  shape.dimensions[0].left = left;
+  shape.dimensions[0].right = right;
+  copy_dimensions({type_of<T>, (char*)dst, (const char*)src}, shape.dimensions, shape.kRank,
+                  pads_with_value ? &shape.padding_value : nullptr);
+}
+
 #define NPUBENCH_ATOMIC(action, suffix, type)                                               \
   inline void asc_set_atomic_##action##_##suffix() {                                        \
     set_dma_atomic("asc_set_atomic_" #action "_" #suffix, Instruction::action, Type::type); \

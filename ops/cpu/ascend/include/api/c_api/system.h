@@ -28,6 +28,10 @@ inline void asc_sync_wait(pipe_t from, pipe_t to, int id) {
   ascend::wait_flag("asc_sync_wait", Pipe(from), Pipe(to), id);
 }
 
+// All later work follows this pipe's.
+inline void asc_sync_mte2(int id) { asc_sync_notify(PIPE_MTE2, PIPE_S, id), asc_sync_wait(PIPE_MTE2, PIPE_S, id); }
+inline void asc_sync_mte3(int id) { asc_sync_notify(PIPE_MTE3, PIPE_S, id), asc_sync_wait(PIPE_MTE3, PIPE_S, id); }
+
 enum class mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
 inline void asc_sync_data_barrier(mem_dsb_t) { AscendC::DataSyncBarrier<AscendC::MemDsbT::ALL>(); }
 

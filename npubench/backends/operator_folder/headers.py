@@ -45,6 +45,8 @@ OF_THE_KERNEL = (
     "adv_api/pad/broadcast.h",
     "basic_api/kernel_operator_list_tensor_intf.h",
     "kernel_operator_intf.h",
+    "op_kernel/math_util.h",
+    "op_kernel/platform_util.h",
 )
 OF_THE_HOST = (
     *_OF_BOTH,

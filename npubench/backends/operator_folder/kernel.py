@@ -44,6 +44,6 @@ def _tensor_macros(binding: Binding) -> Iterator[str]:
     """An output that is computed in place has the name of its input, and so the same macros."""
     for argument in binding.arguments:
         name = argument.parameter.name.upper()
-        yield f"DTYPE_{name}=npubench_folder::TypeOf<C_{argument.dtype}>"
+        yield f"DTYPE_{name}=npubench_{argument.dtype}"
         yield f"ORIG_DTYPE_{name}=C_{argument.dtype}"
         yield f"FORMAT_{name}=C_FORMAT_{argument.format}"

@@ -117,8 +117,9 @@ def _with_entry_renamed(text: str, wanted: Wanted, cores: Optional[str]) -> Tupl
     for head in reversed(heads):
         kind = f"__mix__({cores}) " if cores else ""
         text = f"{text[: head.start()]}{kind}{text[head.start() : head.start(1)]}{_ENTRY}{text[head.end(1) :]}"
-    # Some sources also launch it, for a test without CANN's framework.
-    return re.sub(rf"\b{names[0]}(?=\s*(?:<[^;<]*>\s*)?<<<)", _ENTRY, text), is_template
+    # Some sources also launch it themselves, in a function that CANN's framework never calls.
+    own_launch = rf"\b{names[0]}\s*(?:<[^;<]*>\s*)?<<<[^;]*"
+    return re.sub(own_launch, lambda found: line_breaks(found[0]), text), is_template
 
 
 def _check_parameters(text: str, opening: int, name: str, wanted: Sequence[str]) -> None:

@@ -219,7 +219,8 @@ void copy_unaligned(Ends ends, const AscendC::DataCopyParams& shape, const Paddi
     shape.srcGap.bounded().checked(call, "srcStride");
     shape.dstGap.bounded().checked(call, "dstStride");
   }
-  const AscendC::DataCopyExtParams wide{shape.blockCount, shape.blockLen.given, shape.srcGap.given, shape.dstGap.given};
+  const AscendC::DataCopyExtParams wide{shape.blockCount, shape.blockLen.given, shape.srcGap.given, shape.dstGap.given,
+                                        0};
   copy_unaligned(ends, wide, padding, is_compact);
 }
 

@@ -7,6 +7,7 @@
 
 #include "codes.h"
 #include "kernel/launch.h"
+#include "kernel/op_base.h"
 #include "kernel/tiling_data.h"
 #include "kernel/types.h"
 

@@ -49,6 +49,7 @@ using ::npubench_printf;
 
 #define printf(...) npubench_printf(__VA_ARGS__)
 #define PRINTF(...) npubench_printf(__VA_ARGS__)
+#define ENABLE_PRINTF()  // printing is always on
 #define clock(...) npubench_clock(__VA_ARGS__)
 
 #define ascendc_assert(condition, ...) \

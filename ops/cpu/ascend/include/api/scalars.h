@@ -11,6 +11,9 @@ constexpr int32_t CeilDivision(int32_t value, int32_t unit) { return unit ? (val
 constexpr uint32_t DivCeil(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit; }
 constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) { return DivCeil(value, unit) * unit; }
 
+// It only keeps the compiler from moving loads and stores across it.
+inline void Barrier() {}
+
 template <class T>
 uint64_t GetScalarBitcodeValue(T value) {
   return engine::bits_of_value(value);
@@ -162,3 +165,27 @@ inline void DataCachePreload(const GlobalTensor<uint64_t>&, int64_t) {}
 // bisheng's own names for two of them.
 constexpr int64_t clz(uint64_t value) { return AscendC::CountLeadingZero(value); }
 constexpr int64_t bcnt1(uint64_t value) { return AscendC::GetBitCount<1>(value); }
+
+namespace npubench_cpu::ascend {
+
+// Of floats, the one that is not NaN.
+template <class X, class Y>
+constexpr auto larger(X x, Y y) {
+  return x < y || x != x ? y : x;
+}
+template <class X, class Y>
+constexpr auto smaller(X x, Y y) {
+  return y < x || x != x ? y : x;
+}
+
+}  // namespace npubench_cpu::ascend
+
+// As packs, these give way to std::max and to any that a kernel defines.
+template <class... Two, class = std::enable_if_t<sizeof...(Two) == 2>>
+constexpr auto max(Two... values) {
+  return AscendC::engine::larger(values...);
+}
+template <class... Two, class = std::enable_if_t<sizeof...(Two) == 2>>
+constexpr auto min(Two... values) {
+  return AscendC::engine::smaller(values...);
+}

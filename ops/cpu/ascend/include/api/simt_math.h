@@ -51,30 +51,6 @@ NPUBENCH_WIDE uint64_t __brev(T x) { return uint64_t(__brev(unsigned(x))) << 32 
 // clang-format on
 #undef NPUBENCH_WIDE
 
-namespace npubench_cpu::ascend {
-
-// Of floats, the one that is not NaN.
-template <class X, class Y>
-constexpr auto larger(X x, Y y) {
-  return x < y || x != x ? y : x;
-}
-template <class X, class Y>
-constexpr auto smaller(X x, Y y) {
-  return y < x || x != x ? y : x;
-}
-
-}  // namespace npubench_cpu::ascend
-
-// As packs, these give way to std::max and to any that a kernel defines.
-template <class... Two, class = std::enable_if_t<sizeof...(Two) == 2>>
-constexpr auto max(Two... values) {
-  return AscendC::engine::larger(values...);
-}
-template <class... Two, class = std::enable_if_t<sizeof...(Two) == 2>>
-constexpr auto min(Two... values) {
-  return AscendC::engine::smaller(values...);
-}
-
 namespace AscendC::Simt {
 
 #define NPUBENCH_FUNCTION(Name, function) \

@@ -25,10 +25,19 @@ struct DataCopyParams {
 
 // The length is in bytes. A gap is in bytes in global memory, and in blocks of 32 bytes in UB.
 struct DataCopyExtParams {
-  npubench_cpu::ascend::Field16 blockCount = 1;
-  npubench_cpu::ascend::Field32 blockLen = 0;
-  npubench_cpu::ascend::Field<int64_t> srcStride = 0, dstStride = 0;
-  npubench_cpu::ascend::Field32 rsv = 0;
+  using Field16 = npubench_cpu::ascend::Field16;
+  using Field32 = npubench_cpu::ascend::Field32;
+  using Gap = npubench_cpu::ascend::Field<int64_t>;
+
+  Field16 blockCount;
+  Field32 blockLen;
+  Gap srcStride, dstStride;
+  Field32 rsv;
+
+  // All five are needed: that tells a list in braces from a DataCopyParams.
+  constexpr DataCopyExtParams() : DataCopyExtParams(1, 0, 0, 0, 0) {}
+  constexpr DataCopyExtParams(Field16 count, Field32 length, Gap source_gap, Gap target_gap, Field32 reserved)
+      : blockCount(count), blockLen(length), srcStride(source_gap), dstStride(target_gap), rsv(reserved) {}
 };
 
 struct LoopModeParams {

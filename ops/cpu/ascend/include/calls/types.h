@@ -78,6 +78,8 @@ struct Packed {
 
 using half = npubench_cpu::ascend::Narrow<npubench_cpu::HalfFormat>;
 using bfloat16_t = npubench_cpu::ascend::Narrow<npubench_cpu::BFloatFormat>;
+using float16_t = half;
+using float32_t = float;
 using fp8_e4m3fn_t = npubench_cpu::ascend::Narrow<npubench_cpu::E4M3Format>;
 using fp8_e5m2_t = npubench_cpu::ascend::Narrow<npubench_cpu::E5M2Format>;
 using fp8_e8m0_t = npubench_cpu::ascend::Packed<npubench_cpu::ascend::Type::fp8_e8m0>;
@@ -104,8 +106,10 @@ struct Complex {
 }  // namespace AscendC
 
 using AscendC::int4b_t;
+#if __NPU_ARCH__ != 2201  // kernels for the 910B declare these names themselves
 using complex32 = AscendC::Complex<half>;
 using complex64 = AscendC::Complex<float>;
+#endif
 
 namespace npubench_cpu::ascend {
 
@@ -129,8 +133,8 @@ template <> inline constexpr Type type_of<half> = Type::float16;
 template <> inline constexpr Type type_of<bfloat16_t> = Type::bfloat16;
 template <> inline constexpr Type type_of<float> = Type::float32;
 template <> inline constexpr Type type_of<double> = Type::float64;
-template <> inline constexpr Type type_of<complex32> = Type::complex32;
-template <> inline constexpr Type type_of<complex64> = Type::complex64;
+template <> inline constexpr Type type_of<AscendC::Complex<half>> = Type::complex32;
+template <> inline constexpr Type type_of<AscendC::Complex<float>> = Type::complex64;
 // clang-format on
 
 struct TypeFacts {

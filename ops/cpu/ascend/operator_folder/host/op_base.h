@@ -1,39 +1,14 @@
-// The one-line functions of opbase that tilings use. A divisor or an alignment of 0 gives what its reference says.
+// The one-line functions of opbase that tilings use.
 #pragma once
 
 #include <string>
-#include <type_traits>
 
 #include "../../../core/narrow_floats.h"
+#include "../rounding.h"
 #include "context.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace Ops::Base {
-
-template <class T>
-using IfInteger = std::enable_if_t<std::is_integral_v<T>, T>;
-
-template <class T>
-IfInteger<T> FloorDiv(T x, T divisor) {
-  return divisor == 0 ? x : x / divisor;
-}
-
-template <class T>
-IfInteger<T> CeilDiv(T x, T divisor) {
-  if (divisor == 0) return x;
-  const bool is_rounded_down = x % divisor != 0 && (x > 0) == (divisor > 0);
-  return x / divisor + (is_rounded_down ? 1 : 0);
-}
-
-template <class T>
-IfInteger<T> FloorAlign(T x, T alignment) {
-  return FloorDiv(x, alignment) * alignment;
-}
-
-template <class T>
-IfInteger<T> CeilAlign(T x, T alignment) {
-  return CeilDiv(x, alignment) * alignment;
-}
 
 inline platform_ascendc::PlatformAscendC platform_of(const gert::ExtendedKernelContext* context) {
   return platform_ascendc::PlatformAscendC(context->GetPlatformInfo());

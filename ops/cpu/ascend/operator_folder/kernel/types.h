@@ -37,10 +37,14 @@ struct CodedType;
 template <int code>
 using TypeOf = typename CodedType<code>::Type;
 
-#define NPUBENCH_CODED_TYPE(code, T) \
-  template <>                        \
-  struct CodedType<code> {           \
-    using Type = T;                  \
+}  // namespace npubench_folder
+
+// DTYPE_X stands for a single word, as with CANN: kernels also use it as a name.
+#define NPUBENCH_CODED_TYPE(code, T)        \
+  using npubench_##code = T;                \
+  template <>                               \
+  struct npubench_folder::CodedType<code> { \
+    using Type = T;                         \
   };
 NPUBENCH_CODED_TYPE(DT_FLOAT, float)
 NPUBENCH_CODED_TYPE(DT_FLOAT16, half)
@@ -59,4 +63,4 @@ NPUBENCH_CODED_TYPE(DT_FLOAT8_E5M2, fp8_e5m2_t)
 NPUBENCH_CODED_TYPE(DT_FLOAT8_E4M3FN, fp8_e4m3fn_t)
 #undef NPUBENCH_CODED_TYPE
 
-}  // namespace npubench_folder
+#define __bf16 bfloat16_t

@@ -65,7 +65,7 @@ inline constexpr RegTrait RegTraitNumOne{1}, RegTraitNumTwo{2};
 
 template <class T, const RegTrait& kTrait = RegTraitNumOne>
 struct RegTensor : engine::Registers<T, kTrait.REG_NUM> {
-  static_assert(kTrait.REG_NUM == 1 || sizeof(T) == 8 || std::is_same_v<T, complex32>,
+  static_assert(kTrait.REG_NUM == 1 || sizeof(T) == 8 || std::is_same_v<T, Complex<half>>,
                 "RegTraitNumTwo is only for types of 64 bits and complex32");
   static constexpr RegTrait trait = kTrait;
 

@@ -74,10 +74,13 @@ class PlatformAscendC {
   bool is_950() const { return chip_->architecture == 3510; }
   uint64_t capacity(Space space) const { return chip_->capacity[int(space)]; }
 
+  // On a 910B, CANN keeps 256 bytes of UB and of L1: the tiling data in ops-nn's tests has a UB of 196,352.
+  uint64_t kept_bytes() const { return is_950() ? 0 : 256; }
+
   uint64_t size_of(CoreMemType memory) const {
     switch (memory) {
-      case CoreMemType::UB: return capacity(Space::ub) - reserved_ub_bytes_;
-      case CoreMemType::L1: return capacity(Space::l1);
+      case CoreMemType::UB: return capacity(Space::ub) - kept_bytes() - reserved_ub_bytes_;
+      case CoreMemType::L1: return capacity(Space::l1) - kept_bytes();
       case CoreMemType::L0_A: return capacity(Space::l0a);
       case CoreMemType::L0_B: return capacity(Space::l0b);
       case CoreMemType::L0_C: return capacity(Space::l0c);

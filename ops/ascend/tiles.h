@@ -79,12 +79,14 @@ __aicore__ inline Tile tile_of(int64_t start, uint32_t rows, uint32_t columns, i
   return {start, rows, columns, (columns + kBlock - 1) / kBlock * kBlock, row_step};
 }
 
-// DataCopyPad moves any number of bytes, where DataCopy moves only whole blocks. Its gaps in global memory are bytes.
+// DataCopyPad moves any number of bytes, where DataCopy moves only whole blocks. Its gaps are bytes in global
+// memory, and blocks in UB.
 template <class T>
 __aicore__ inline AscendC::DataCopyExtParams copy_of(const Tile& tile, bool is_inward) {
   AscendC::DataCopyExtParams copy{static_cast<uint16_t>(tile.rows), static_cast<uint32_t>(tile.columns * sizeof(T)), 0,
                                   0, 0};
   (is_inward ? copy.srcStride : copy.dstStride) = (tile.row_step - tile.columns) * sizeof(T);
+  (is_inward ? copy.dstStride : copy.srcStride) = (tile.pitch - tile.columns) * sizeof(T) / 32;
   return copy;
 }
 

@@ -24,7 +24,7 @@ class Places {
 
   char* checked(int64_t index) const {
     const int64_t offset = uint32_t(base_ + offsets_[index]);
-    if (offset > room_ || offset % bytes_)
+    if (offset > room_ || offset & (bytes_ - 1))
       fault("%s%s gets the offset %ld for element %ld, which %s. Offsets count bytes, and each must be set", call_,
             place(site_here()).text, offset, index,
             offset > room_ ? "lies beyond UB" : format("is no multiple of %ld", bytes_).text);
@@ -53,9 +53,27 @@ void read_offsets(Operation& operation, const Repeats& repeats, const Operand& d
   operation.needs("dst", dst.data, Space::ub).needs("src", src.data, Space::ub);
   operation.needs("tensor of offsets", offsets.data, Space::ub);
   require_in_ub(operation.name, "the offsets", offsets.data, (repeats.size() - 1) * repeats.lanes() * 4);
-  for (int64_t repeat = 0; repeat < repeats.size(); ++repeat)
-    for_each_lane(repeats, repeat, [&](int, int64_t index) { operation.reads(offsets.data + 4 * index, 4); });
+  repeats.touch(operation, Use::read, {offsets.data, 32, kBlockBytes, 4 * repeats.lanes()});
 }
+
+// The elements that a Gather reads. They are named in the order of their addresses, so that neighbours are joined.
+class Picked {
+ public:
+  void add(size_t element) {
+    if (element / 64 >= words_.size()) words_.resize(element / 64 + 1);
+    words_[element / 64] |= 1ull << element % 64;
+  }
+
+  void name_in(Operation& operation, const char* start, size_t element_bytes) {
+    for (size_t word = 0; word < words_.size(); ++word)
+      for (uint64_t bits = words_[word]; bits; bits &= bits - 1)
+        operation.reads(start + (word * 64 + __builtin_ctzll(bits)) * element_bytes, element_bytes);
+    words_.clear();
+  }
+
+ private:
+  std::vector<uint64_t> words_;
+} picked;
 
 // Block i of dst, where a repeat has eight.
 struct Blocks {
@@ -91,7 +109,10 @@ void gather_elements(const Extent& extent, const Operand& dst, const Operand& sr
   read_offsets(operation, repeats, dst, src, offsets);
   const Places places("Gather", src, offsets, base, element);
   for (int64_t repeat = 0; repeat < repeats.size(); ++repeat)
-    for_each_lane(repeats, repeat, [&](int, int64_t index) { operation.reads(places.checked(index), element); });
+    for_each_lane(repeats, repeat, [&](int, int64_t index) {
+      picked.add((places.checked(index) - src.data) >> __builtin_ctz(element));
+    });
+  picked.name_in(operation, src.data, element);
   const Layout to = repeats.layout(dst, 0);
   repeats.touch(operation, Use::write, to);
   operation.issue();

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <time.h>
 
+#include "../../../core/intrinsics.h"
+
 // The C library declares these names too, so ours get others.
 #define __expf npubench_expf
 #define __exp10f npubench_exp10f
@@ -26,32 +28,12 @@ inline float __fdividef(float x, float y) { return fabsf(y) > 0x1p126f ? x * cop
 
 inline void sincosf(float x, float* sine, float* cosine) { *sine = sinf(x), *cosine = cosf(x); }
 inline float rsqrt(float x) { return 1 / sqrt(double(x)); }
-inline float rcbrtf(float x) { return 1 / cbrt(double(x)); }
-inline float rhypotf(float x, float y) { return 1 / hypot(double(x), double(y)); }
-inline float norm3df(float x, float y, float z) { return hypot(hypot(double(x), double(y)), double(z)); }
 inline double normcdf(double x) { return erfc(-x * M_SQRT1_2) / 2; }
-inline float normcdff(float x) { return normcdf(x); }
-inline float fdividef(float x, float y) { return x / y; }
-inline float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 
 // Newer C libraries have these. As templates, ours give way to them.
 template <class = void>
 double rsqrt(double x) {
   return 1 / sqrt(x);
-}
-template <class = void>
-float rsqrtf(float x) {
-  return rsqrt(x);
-}
-template <class = void>
-float cospif(float x) {
-  return sin(M_PI * (0.5 - fabs(remainder(double(x), 2.0))));
-}
-
-template <class = void>
-float sinpif(float x) {
-  const double turn = remainder(double(x), 2.0);
-  return turn == trunc(turn) ? copysignf(0, x) : sin(M_PI * turn);
 }
 
 inline float __frsqrt_rn(float x) { return rsqrtf(x); }
@@ -110,11 +92,6 @@ NPUBENCH_ORDERS(long)
 NPUBENCH_ORDERS(long long)
 #undef NPUBENCH_ORDERS
 #undef NPUBENCH_ORDER
-
-inline unsigned umax(unsigned x, unsigned y) { return max(x, y); }
-inline unsigned umin(unsigned x, unsigned y) { return min(x, y); }
-inline long long llmax(long long x, long long y) { return max(x, y); }
-inline long long llmin(long long x, long long y) { return min(x, y); }
 
 inline long long clock64() { return clock(); }
 inline void __nanosleep(unsigned) {}

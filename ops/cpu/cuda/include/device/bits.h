@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdint.h>
 
-#include "../../../core/narrow_floats.h"
+#include "../../../core/intrinsics.h"
 
 namespace npubench_cpu {
 
@@ -19,10 +19,6 @@ inline Integer clamped_to(double whole) {
 
 }  // namespace npubench_cpu
 
-inline int __float_as_int(float x) { return npubench_cpu::bits_as<int>(x); }
-inline unsigned __float_as_uint(float x) { return npubench_cpu::bits_as<unsigned>(x); }
-inline float __int_as_float(int x) { return npubench_cpu::bits_as<float>(x); }
-inline float __uint_as_float(unsigned x) { return npubench_cpu::bits_as<float>(x); }
 inline long long __double_as_longlong(double x) { return npubench_cpu::bits_as<long long>(x); }
 inline double __longlong_as_double(long long x) { return npubench_cpu::bits_as<double>(x); }
 inline int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
@@ -48,20 +44,9 @@ inline double __uint2double_rn(unsigned x) { return x; }
 inline double __ll2double_rn(long long x) { return x; }
 inline double __ull2double_rn(unsigned long long x) { return x; }
 
-inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
-inline int __ffs(int x) { return __builtin_ffs(x); }
 inline int __ffsll(long long x) { return __builtin_ffsll(x); }
-inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
-inline int __mulhi(int x, int y) { return (int64_t)x * y >> 32; }
-inline unsigned __umulhi(unsigned x, unsigned y) { return (uint64_t)x * y >> 32; }
-inline long long __mul64hi(long long x, long long y) { return (__int128)x * y >> 64; }
-inline unsigned long long __umul64hi(unsigned long long x, unsigned long long y) { return (__uint128_t)x * y >> 64; }
-inline int __mul24(int x, int y) { return int64_t(int(unsigned(x) << 8) >> 8) * (int(unsigned(y) << 8) >> 8); }
-inline unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
-inline unsigned __sad(int x, int y, unsigned sum) { return sum + (x > y ? unsigned(x) - y : unsigned(y) - x); }
-inline unsigned __usad(unsigned x, unsigned y, unsigned sum) { return sum + (x > y ? x - y : y - x); }
 
 inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
   return ((uint64_t)high << 32 | low) << by % 32 >> 32;
@@ -84,20 +69,7 @@ inline int __rhadd(int x, int y) { return (int64_t(x) + y + 1) >> 1; }
 inline unsigned __uhadd(unsigned x, unsigned y) { return (uint64_t(x) + y) >> 1; }
 inline unsigned __urhadd(unsigned x, unsigned y) { return (uint64_t(x) + y + 1) >> 1; }
 
-inline unsigned __brev(unsigned x) {
-  unsigned reversed = 0;
-  for (int bit = 0; bit < 32; ++bit) reversed |= (x >> bit & 1) << (31 - bit);
-  return reversed;
-}
-
 inline unsigned long long __brevll(unsigned long long x) { return (uint64_t)__brev(x) << 32 | __brev(x >> 32); }
-
-inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
-  const uint64_t bytes = (uint64_t)high << 32 | low;
-  unsigned chosen = 0;
-  for (int i = 0; i < 4; ++i) chosen |= (bytes >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
-  return chosen;
-}
 
 inline int __dp4a(int x, int y, int sum) {
   for (int shift = 0; shift < 32; shift += 8) sum += int8_t(x >> shift) * int8_t(y >> shift);

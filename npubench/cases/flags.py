@@ -3,11 +3,12 @@
 import os
 from functools import lru_cache
 from itertools import islice
-from typing import Dict, Iterator, List, Optional, Tuple
+from typing import Dict, Iterator, List, Optional, Sequence, Tuple
 
 from npubench.cases.attributes import require_attributes
 from npubench.cases.case_request import case_requests
 from npubench.cases.making import Notify, make_case, with_unique_names
+from npubench.cases.row_choice import chosen_rows
 from npubench.model.case import MAX_CASES, Case
 from npubench.model.errors import UsageError
 from npubench.model.operator import NAME, Operator
@@ -31,22 +32,38 @@ def _find(word: str, registry: Registry) -> Chosen:
 def chosen_cases(request: Request, registry: Registry, notify: Notify = lambda text: None) -> List[Case]:
     notify = lru_cache(maxsize=None)(notify)  # each notice once
     words = named_words(request)
-    files = {} if request.cases else _case_files(words, request, registry)
-    if request.cases and request.cases.lower().endswith(".json"):
-        return _of_case_file(request.cases, request, registry, None)
-    if request.sample and not files:
-        raise UsageError("--sample picks from one of Huawei's case files: pass --cases FILE.json or an aclnn name")
-    named = [_find(word, registry) for word in words if word not in files]
     if request.cases:
-        from npubench.cases.table import read_case_table  # late: few runs read a table
-
-        return read_case_table(request.cases, request, registry, named, notify)
+        return _of_rows(request.cases, words, request, registry, notify)
+    files = _case_files(words, request, registry)
+    if request.sample and not files:
+        raise UsageError("--sample picks rows of a table or a case file: pass --cases FILE or an aclnn name")
+    named = [_find(word, registry) for word in words if word not in files]
     cases = [case for path in files.values() for case in _of_case_file(path, request, registry, DEFAULT_SAMPLE)]
     if named or not files:
         chosen = named or [(registry[name], None) for name in default_names(registry, request.settings.ops_dir)]
         require_attributes(request.set, [operator for operator, _ in chosen])
         cases += _sweep(chosen, request, bool(named), notify)
     return with_unique_names(dict.fromkeys(cases))
+
+
+def _of_rows(path: str, words: List[str], request: Request, registry: Registry, notify: Notify) -> List[Case]:
+    """A word names an operator, or else a row."""
+    if path.lower().endswith(".json"):
+        return _of_case_file(path, request, registry, None, [word for word in words if "-" in word])
+    from npubench.cases import table  # late: few runs read a table
+
+    task = table.open_task(path, registry) if os.path.isdir(path) else None
+    row_names = [word for word in words if not registry.knows(word.partition(".")[0])]
+    named = [_find(word, registry) for word in words if word not in row_names]
+    rows = table.read_case_table(path, task, request, registry, named, notify)
+    return with_unique_names(chosen_rows(path, rows, row_names, _sample_size(request, None)))
+
+
+def _sample_size(request: Request, default: Optional[int]) -> Optional[int]:
+    """None takes all."""
+    if not request.sample:
+        return default
+    return None if request.sample == "all" else int(request.sample)
 
 
 def _sweep(chosen: List[Chosen], request: Request, is_named: bool, notify: Notify) -> Iterator[Case]:
@@ -84,12 +101,12 @@ def _case_files(words: List[str], request: Request, registry: Registry) -> Dict[
     return {name: found[name] for name in names}
 
 
-def _of_case_file(path: str, request: Request, registry: Registry, sample: Optional[int]) -> List[Case]:
+def _of_case_file(
+    path: str, request: Request, registry: Registry, sample: Optional[int], row_names: Sequence[str] = ()
+) -> List[Case]:
     from npubench.cases.atk.case_file import read_case_file
 
     own = {"--dtype": request.dtype, "--size": request.size, "--set": request.set, "--range": request.range}
     for flag in (flag for flag, value in {**own, "--inputs": request.inputs != "random"}.items() if value):
         raise UsageError(f"{os.path.basename(path)} gives its own tensors and attributes: leave out {flag}")
-    if request.sample:
-        sample = None if request.sample == "all" else int(request.sample)
-    return read_case_file(path, request, registry, sample)
+    return read_case_file(path, request, registry, _sample_size(request, sample), row_names)

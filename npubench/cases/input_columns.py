@@ -56,6 +56,14 @@ def parse_ranges(text: str) -> Tuple[Optional[Range], ...]:
     return ranges if len(ranges) > 1 else (*ranges, None)  # a list of one is for the first input alone
 
 
+def for_every_input(ranges: Tuple[Optional[Range], ...], count: int) -> Tuple[Optional[Range], ...]:
+    """As cann-bench reads them: the last range also holds for the inputs that have none, indices included."""
+    given = list(ranges)
+    while given and given[-1] is None:
+        given.pop()
+    return (*given, *given[-1:] * (count - len(given)))
+
+
 def size_of(shapes: Tuple[InputChoice, ...]) -> Optional[Shape]:
     return next(filter(None, (choice.members[0] if choice.members else choice.shape for choice in shapes)), None)
 

@@ -5,20 +5,23 @@ import os
 import re
 from dataclasses import replace
 from functools import partial
-from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Set, Tuple, TypeVar
+from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple, TypeVar
 
-from npubench.cases import cell_values, input_columns
+from npubench.cases import cell_values, input_columns, task
 from npubench.cases.attributes import find_attribute, require_attributes, split_settings, typed
 from npubench.cases.case_request import case_requests
-from npubench.cases.making import Notify, make_case, with_unique_names
+from npubench.cases.making import Notify, make_case
+from npubench.cases.row_choice import Row
 from npubench.cases.sheet import COLUMNS, Sheet, cells_of, column_of, read_sheet
 from npubench.model.call import Attributes
 from npubench.model.case import MAX_CASES, Case, InputChoice
 from npubench.model.errors import UsageError
 from npubench.model.operator import Operator, plain_name
+from npubench.model.origin import OperatorOrigin
 from npubench.model.request import Request
 from npubench.model.shapes import Range
 from npubench.operators.loader import Registry
+from npubench.operators.task.proto import Proto, read_proto
 
 # A column of notes is welcome. One of these would change the case, so it is used or refused.
 _LIKELY_ATTRIBUTE = re.compile("alpha|beta|ax[ei]s|(keep)?dims?|eps(ilon)?|format|layout|scale|strides?|trans[ab]")
@@ -26,39 +29,68 @@ _MOST_ERRORS = 10
 T = TypeVar("T")
 
 
+class Task(NamedTuple):
+    operator: Operator
+    proto: Proto
+
+
+def open_task(folder: str, registry: Registry) -> Task:
+    """Adds its operator to the registry, in the place of any other of that name."""
+    path = task.proto_path(folder)
+    proto = read_proto(path)
+    registry.add_task(proto.name, path)
+    return Task(registry.find(proto.name), proto)
+
+
 def read_case_table(
-    path: str, request: Request, registry: Registry, named: Sequence[Tuple[Operator, Optional[str]]], notify: Notify
-) -> List[Case]:
+    path: str,
+    of_task: Optional[Task],
+    request: Request,
+    registry: Registry,
+    named: Sequence[Tuple[Operator, Optional[str]]],
+    notify: Notify,
+) -> List[Row]:
     """An empty cell takes the value of the flag, and a flag that is a list makes a sweep of that row."""
     variants = {operator.name: variant for operator, variant in named}
-    sheet = read_sheet(path, [column_of(name) for one, _ in named for name in (*one.attributes, *one.dimensions)])
-    if "op" not in sheet.header and len(named) != 1:
-        raise UsageError(f"{path} has no column `op`: add one, or name the operator, as in `run mat_mul --cases FILE`")
+    times_us = task.published_times_us(path) if of_task and not request.set else {}
+    only: Optional[Operator]
+    if of_task:
+        path, only = task.table_path(path), of_task.operator
+        sheet = task.read_rows(path, of_task.proto)
+    else:
+        sheet = read_sheet(path, [column_of(name) for one, _ in named for name in (*one.attributes, *one.dimensions)])
+        if "op" not in sheet.header and len(named) != 1:
+            raise UsageError(f"{path} has no column `op`: add one, or name the operator, as in `run abs --cases FILE`")
+        only = None if "op" in sheet.header else named[0][0]
     rows: List[_Row] = []
-    cases: List[Case] = []
-    errors = []
+    chosen: List[Row] = []
+    errors, count = [], 0
     named_in: Dict[str, int] = {}
     for number, cells in sheet.rows:
         try:
-            row = _Row(cells_of(sheet.header, cells), registry, None if "op" in sheet.header else named[0][0])
+            row = _Row(cells_of(sheet.header, cells), registry, only)
             if row.name and named_in.setdefault(row.name, number) != number:
                 raise UsageError(f"column casename: row {named_in[row.name]} has the name {row.name!r} too")
             own = list(row.cases(request, os.path.dirname(path), variants.get(row.operator.name), notify))
-            cases += own if not named or row.operator.name in variants else []
+            if published_us := times_us.get(row.cells.get("caseid", "")):
+                own = [replace(case, published_us=published_us) for case in own]
+            if not named or row.operator.name in variants:
+                chosen.append((row.name or own[0].name, own))
+                count += len(own)
             rows.append(row)
         except UsageError as error:
             errors.append(f"{path}: row {number}, {error}")
         if len(errors) == _MOST_ERRORS:
             break
-        if len(cases) > MAX_CASES:
+        if count > MAX_CASES:
             raise UsageError(f"{path} has more than the limit of {MAX_CASES:,} cases: split it")
     if errors or not rows:
         raise UsageError("\n".join(errors) or f"{path} has no case: add a row below the header")
     _account_for_columns(path, sheet, rows, notify)
     require_attributes(request.set, list(dict.fromkeys(row.operator for row in rows)))
-    if not cases:
+    if not chosen:
         raise UsageError(f"{path} has no row for those operators: name others, or none")
-    return with_unique_names(cases)
+    return chosen
 
 
 def _account_for_columns(path: str, sheet: Sheet, rows: Sequence["_Row"], notify: Notify) -> None:
@@ -111,6 +143,8 @@ class _Row:
             "dtype", lambda text: input_columns.parse_dtypes(text, operator), ()
         )
         ranges: Tuple[Optional[Range], ...] = self.read("range", input_columns.parse_ranges, ())
+        if operator.origin is OperatorOrigin.TASK:
+            ranges = input_columns.for_every_input(ranges, len(shapes))
         size = input_columns.size_of(shapes) or self._dimensions()
         request = replace(
             request,

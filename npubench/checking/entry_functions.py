@@ -9,6 +9,8 @@ import numpy as np
 
 from npubench.checking.bits import Array
 from npubench.checking.generated import Noise, ends_of, ordinary_values
+from npubench.model.accuracy import Selection
+from npubench.model.call import Tensor
 from npubench.model.case import Case
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import EntryError, SideError, SideTimeout
@@ -28,6 +30,7 @@ class EntryFunctions:
         self.case, self.operator = case, operator
         self.arguments, self.attributes = arguments_of(operator, case), attributes_of(operator, case)
         self.inputs: Dict[str, Input] = dict(flattened(self.arguments))
+        self.tensors = {name: Tensor(name, given.dtype, given.shape) for name, given in self.inputs.items()}
         self.timeout_s = timeout_s or ENTRY_TIMEOUT_S + case.elements / 1e6
         self.float8_outputs: Dict[str, str] = {}  # the dtypes of those that the reference has rounded itself
         self._is_elementwise: Optional[bool] = None
@@ -36,6 +39,11 @@ class EntryFunctions:
     def is_trusted(self) -> bool:
         """Whether it is known to be elementwise. A user's entry must prove that."""
         return self.operator.accuracy.elementwise and self.operator.origin is OperatorOrigin.BUILT_IN
+
+    @property
+    def selections(self) -> List[Selection]:
+        """With the case's axis, where the entry names an attribute."""
+        return [one._replace(axis=self.attributes.get(one.axis, one.axis)) for one in self.operator.accuracy.selects]
 
     def unused_ranges(self) -> List[str]:
         """A note for each range of a table that an input's `values` function does not take."""

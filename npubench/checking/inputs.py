@@ -3,7 +3,7 @@
 import os
 import zlib
 from functools import partial
-from typing import Callable, Optional, Union
+from typing import Any, Callable, List, Optional, Union
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from npubench.checking.default_inputs import DefaultInputs
 from npubench.checking.edge_inputs import edge_input
 from npubench.checking.entry_functions import EntryFunctions
 from npubench.checking.tensor_files import TensorFile, converted, mapped, read_bits
-from npubench.model.call import Tensor
 from npubench.model.digest import digest
 from npubench.model.dtypes import BOOL, DTYPES, DType
 from npubench.model.errors import UsageError
+from npubench.model.origin import OperatorOrigin
 from npubench.model.shapes import Shape
+from npubench.system.file_versions import content_of
 from npubench.system.watch import Watch
 
 Source = Callable[[int, int], Array]  # from a first element and a count to that stretch, as bits
@@ -26,7 +27,7 @@ Where = Union[slice, Array]  # flat positions
 class Inputs:
     def __init__(self, entry: EntryFunctions, folder: str, watch: Watch) -> None:
         self._entry, self._case = entry, entry.case
-        self.tensors = {name: Tensor(name, given.dtype, given.shape) for name, given in entry.inputs.items()}
+        self.tensors = entry.tensors
         self.paths = {name: os.path.join(folder, f"input.{name}.bin") for name in self.tensors}
         self.defaults = DefaultInputs(entry, watch)
         self.digest: Optional[str] = None  # once they are written
@@ -43,7 +44,17 @@ class Inputs:
                     checksum = zlib.crc32(bits.data, checksum)
                     file.write(bits.data)
             sums.append((tensor.dtype, tensor.shape, checksum))
-        self.digest = digest(sums, sorted(self._entry.attributes.items()))
+        after_task = self._changed_by_the_task(watch) if self._entry.operator.origin is OperatorOrigin.TASK else []
+        self.digest = digest(sums + after_task, sorted(self._entry.attributes.items()))
+
+    def _changed_by_the_task(self, watch: Watch) -> List[Any]:
+        """The new contents, if it has a `get_input`. The user's own files stay as they are."""
+        from npubench.operators.pytorch.reference import change_task_inputs  # late: few runs need it
+
+        entry = self._entry
+        case = (entry.operator, entry.nested(self.tensors), self.paths, entry.attributes, entry.timeout_s, watch)
+        is_changed = not self._case.input_files and change_task_inputs(*case)
+        return list(map(content_of, self.paths.values())) if is_changed else []
 
     def bits(self, name: str, shape: Shape, where: Where) -> Array:
         """Those of the input, broadcast to `shape`. Before they are written, only the first few may be asked for."""

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Callable, Dict, Optional, Tuple
+from typing import Any, Callable, Dict, List, Optional, Tuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from npubench.checking import selections
 from npubench.checking.bits import Array, typical_size, values_of, without_subnormals
 from npubench.checking.entry_functions import EntryFunctions
 from npubench.checking.inputs import Inputs, Where
+from npubench.checking.output_shapes import Outline, outline_of
 from npubench.checking.stored_input import StoredInput, WholeInWorker
 from npubench.model.accuracy import Selection
 from npubench.model.call import Tensor
@@ -80,7 +81,7 @@ class Reference:
             problem = f"which need {needed / 1e9:.1f} GB here, more than this machine has"
         else:
             return
-        if self._operator.origin is OperatorOrigin.CASE_FILE:  # a case file fixes its sizes
+        if self._operator.origin.fixes_its_sizes:
             raise SideSkipped(f"its reference takes whole arrays, {problem}")
         raise SideError(f"the reference of {self._operator.name} takes whole arrays, {problem}: pass a smaller --size")
 
@@ -104,21 +105,48 @@ class Reference:
             self._whole = self._pytorch.values
         self._flat = self._flattened(self._whole)
 
+    @property
+    def notes(self) -> List[str]:
+        return self._pytorch.notes if self._pytorch else []
+
     @cached_property
     def outputs(self) -> Tuple[Tensor, ...]:
-        entry, tensors = self._entry, self._inputs.tensors
+        entry = self._entry
         if self._operator.outputs:
-            shapes = list(entry.nested({name: tensor.shape for name, tensor in tensors.items()}).values())
+            shapes = list(entry.nested({name: tensor.shape for name, tensor in entry.tensors.items()}).values())
             declared = entry.run(self._operator.outputs, shapes, self._watch, dtype=entry.case.dtype)
-            outputs = self._declared(declared)
+            return self._settled(self._declared(declared))
+        if self.is_in_pieces:
+            first = entry.evaluate(self._operands(slice(0, 1)), self._watch.silenced())
+            outline = {name: (self._shape or (), values.dtype.name) for name, values in first.items()}
         else:
-            found = (
-                entry.evaluate(self._operands(slice(0, 1)), self._watch.silenced())
-                if self.is_in_pieces
-                else self._whole
-            )
-            shape = self._shape if self.is_in_pieces else None
-            outputs = [Tensor(name, self._dtype_of(name, x), shape or x.shape) for name, x in found.items()]
+            outline = {name: (values.shape, values.dtype.name) for name, values in self._whole.items()}
+        return self._outputs_of(outline, self._own_dtypes())
+
+    def outputs_without_values(self, watch: Watch) -> Optional[Tuple[Tensor, ...]]:
+        """For a reference that is too large to compute only for its shapes. None if they cannot be told."""
+        outline = outline_of(self._entry, watch)
+        if not outline:
+            return None
+        pytorch_decides = self._operator.origin is not OperatorOrigin.ENTRY
+        given = {name: dtype for name, (_, dtype) in outline.items() if pytorch_decides or dtype.startswith("float8")}
+        return self._outputs_of(outline, {**self._own_dtypes(), **given})
+
+    def _outputs_of(self, outline: Outline, own_dtypes: Dict[str, str]) -> Tuple[Tensor, ...]:
+        named = {**own_dtypes, **self._operator.output_dtypes}
+        of_floats = self._entry.case.dtype if DTYPES[self._entry.case.dtype].is_float else FLOAT32.name
+        outputs = []
+        for name, (shape, returned) in outline.items():
+            usual = of_floats if returned in DTYPES and DTYPES[returned].is_float else returned
+            dtype = named.get(name) or named.get(name.partition(".")[0], usual)
+            if dtype not in DTYPES:
+                raise self._entry.error(f"the reference returned {dtype} for {name}: give another in output_dtypes")
+            outputs.append(Tensor(name, dtype, shape))
+        return self._settled(outputs)
+
+    def _settled(self, outputs: List[Tensor]) -> Tuple[Tensor, ...]:
+        """Checked against the entry's other fields. One that is computed in place is its input."""
+        entry, tensors = self._entry, self._inputs.tensors
         if unknown := set(self._operator.output_dtypes) - {name for t in outputs for name in (t.name, t.parameter)}:
             raise entry.error(f"output_dtypes names {min(unknown)}, which is no output: use {outputs[0].parameter}")
         if self._operator.api.startswith("aclnnInplace") and [tensor.name for tensor in outputs] == ["out"]:
@@ -126,8 +154,9 @@ class Reference:
         for tensor in outputs:
             if tensor.name in tensors and tensor.shape != tensors[tensor.name].shape:
                 raise entry.error(f"{tensor.name} is computed in place, so it must keep its shape: rename the output")
-        for selection in self._operator.accuracy.selects:
-            if problem := selections.misfit(selection, tensors, outputs):
+        for selection in entry.selections:
+            problem = selections.misfit(selection, tensors, outputs)
+            if problem and self._operator.origin is not OperatorOrigin.TASK:  # a task's may be a guess
                 raise entry.error(f"`selects` {problem}")
         return tuple(tensors.get(tensor.name, tensor) for tensor in outputs)
 
@@ -140,15 +169,6 @@ class Reference:
             return outputs
         except (AttributeError, TypeError, ValueError, KeyError) as error:
             raise self._entry.error('`outputs` must return a dict of tuples, such as {"out": (78, 250)}') from error
-
-    def _dtype_of(self, name: str, values: Array) -> str:
-        given = {**self._own_dtypes(), **self._operator.output_dtypes}
-        usual = self._entry.case.dtype if DTYPES[self._entry.case.dtype].is_float else FLOAT32.name
-        own = usual if values.dtype.kind == "f" else values.dtype.name
-        dtype = given.get(name) or given.get(name.partition(".")[0], own)
-        if dtype not in DTYPES:
-            raise self._entry.error(f"the reference returned {dtype} for {name}: give another in output_dtypes")
-        return dtype
 
     def _named(self, results: Dict[str, Array], tensor: Tensor) -> Array:
         """One unnamed result is the first output, whatever that is called."""
@@ -222,7 +242,8 @@ class Reference:
         return self._pytorch.dtypes if self._pytorch else self._entry.float8_outputs
 
     def _selection_of(self, tensor: Tensor) -> Optional[Selection]:
-        return next((one for one in self._operator.accuracy.selects if one.output == tensor.name), None)
+        fitting = (one for one in self._entry.selections if not selections.misfit(one, self._inputs.tensors, [tensor]))
+        return next(fitting, None)
 
     def _input(self, name: str) -> Array:
         return StoredInput(self._inputs.paths[name], self._inputs.tensors[name], flushes_subnormals=False)[...]

@@ -76,6 +76,8 @@ def rule_for(
     exact = accuracy.exact or not dtype.is_float
     if rtol is None:
         rtol = (0.0 if exact else dtype.rtol * widening) if accuracy.rtol is None else accuracy.rtol
+    if atol is None and not dtype.is_float:
+        atol = dict(accuracy.integer_atol).get(dtype.name)
     if atol is None and not callable(accuracy.atol):
         atol = accuracy.atol
     if dtype is BOOL or (exact and atol is None and not callable(accuracy.atol)):

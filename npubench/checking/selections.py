@@ -24,6 +24,8 @@ def misfit(selection: Selection, inputs: Mapping[str, Tensor], outputs: Sequence
     if not _holds_indices(output):
         return f"names {output.name}, which is {output.dtype}: give it an integer dtype in output_dtypes"
     source = inputs[selection.input]
+    if not (selection.axis is None or type(selection.axis) is int):
+        return f"has the axis {selection.axis!r}: give a number, None, or an attribute that holds one"
     if not ties.fits(source.shape, selection.axis, output.shape):
         shapes = f"{output.name} is {format_shape(output.shape)} and {source.name} {format_shape(source.shape)}"
         return f"has the axis {selection.axis}, but {shapes}: they may differ only along it"

@@ -98,6 +98,16 @@ class Tensors:
 
         return self._once("call", make)
 
+    def call_for_an_estimate(self, watch: Watch) -> Optional[Call]:
+        """It computes no large reference. None if the outputs' shapes cannot be told without that."""
+        entry, _, reference = self._parts(watch)
+        with self._lock:
+            is_known = "reference" in self._done or not reference.needs_inputs_for_outputs
+            if is_known or self._case.elements <= _MOST_FOR_AN_ESTIMATE:
+                return self.call(watch)
+            outputs = reference.outputs_without_values(watch)
+        return make_call(self._operator, self._case, entry.arguments, outputs) if outputs else None
+
     def sources(self, watch: Watch) -> Dict[str, str]:
         """The file that each tensor starts with. An output without a marker starts as one that is wrong everywhere."""
 
@@ -131,10 +141,13 @@ class Tensors:
         """The reference's first values, if they are cheap."""
         if not self._operator.inputs:
             return ()
-        call, reference = self.call(watch), self._parts(watch)[2]
-        if not reference.is_in_pieces:
-            if call.elements > _MOST_FOR_AN_ESTIMATE and not reference.needs_inputs_for_outputs:
+        reference = self._parts(watch)[2]
+        if not reference.is_in_pieces and "reference" not in self._done:
+            elements = self._case.elements if reference.needs_inputs_for_outputs else self.call(watch).elements
+            if elements > _MOST_FOR_AN_ESTIMATE:
                 return ()
+        call = self.call(watch)
+        if not reference.is_in_pieces:
             self._reference(watch)
         first, dtype = call.outputs[0], DTYPES[call.outputs[0].dtype]
         values = reference.expected(first).values(np.arange(min(first.elements, SHOWN_OUTPUTS)))
@@ -161,6 +174,7 @@ class Tensors:
         shown = values_of(read_bits(first.path, first.rule.dtype, 0, SHOWN_OUTPUTS), first.rule.dtype)
         weakness = self._reference(watch).weakness
         notes = [f"it checks little: {weakness}"] if weakness else []
+        notes += self._reference(watch).notes
         if other_answers := sum(output.other_answers for output in outputs):
             whose = "the reference's" if self._operator.reference else "PyTorch's"
             notes.append(f"{other_answers:,} element(s) have another answer than {whose}, which is right too")

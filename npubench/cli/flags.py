@@ -116,8 +116,10 @@ OTHERS: Flags = {
     "--range": _value("LOW,HIGH", "plain uniform inputs, in place of the default ones", _range),
     "--set": _value("NAME=VALUE", "an attribute; the same name twice makes a sweep", action="append", default=[]),
     "--seed": _value("N", "of the random inputs; also 0,1,2 or 0..9 (0)", default="0"),
-    "--cases": _value("FILE", "a CSV table of cases, or one of Huawei's atk_*.json files"),
-    "--sample": _value("N|all", "how many cases of such a .json file (all; 8 for an aclnn name)", _sample),
+    "--cases": _value("FILE", "a CSV table, one of Huawei's atk_*.json files, or a task folder of cann-bench"),
+    "--sample": _value(
+        "N|all", "how many rows of those, small and varied ones first (all; 8 for an aclnn name)", _sample
+    ),
     "--rtol": _value("X", "relative tolerance, for exact operators too (2^-13, 2^-9, 2^-6 by dtype)", _TOLERANCE),
     "--atol": _value("X", "absolute tolerance, in place of the rule's floor", _TOLERANCE),
     "--max-ulp": _value(

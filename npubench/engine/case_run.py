@@ -22,7 +22,6 @@ from npubench.model.case import REFUSED_SIZE, Case
 from npubench.model.digest import digest
 from npubench.model.errors import Cancelled, EntryError, SideError, SideSkipped
 from npubench.model.operator import Operator
-from npubench.model.origin import OperatorOrigin
 from npubench.model.records import Record, SideResult
 from npubench.model.request import Request
 from npubench.model.settings import Settings
@@ -137,7 +136,7 @@ class CaseRun:
         kind, kernel, settings = table.kind_of(side, plan.backend), Kernel(operator, case.variant), request.settings
         if kind.expected_wait_s and (limit := routing.exceeded_limit(kind, case.elements, settings)):
             wait = f"simulating takes {simulator_time.duration(kind.expected_wait_s(case.elements))}"
-            may_skip = case.is_size_optional or operator.origin is OperatorOrigin.CASE_FILE
+            may_skip = case.is_size_optional or operator.origin.fixes_its_sizes
             if may_skip and routing.is_estimated(limit.other, kernel, settings):
                 raise SideSkipped(f"it is too large: {wait}; pass --{side} {kind.name} to run it all the same")
             kind, runner = limit.other, LocalSide(side, settings, routing.plan_of(limit.other, settings, wait))
@@ -145,20 +144,31 @@ class CaseRun:
             kind = table.ESTIMATE
         job = Job(operator, case.dtype, variant=case.variant, also_build=self._also_build)
         job = replace(job, is_named=bool(request.operators or request.cases))
-        if operator.inputs:
+        has_kernel = settings.via(side) or routing.find_destination(kind, kernel, settings)
+        if operator.inputs and has_kernel:
             watch.enter("inputs")
-            self._call = tensors.call(watch)
-            job = replace(job, call=self._call)
+            job = replace(job, call=self._call_for(kind, tensors, watch))
             if kind.takes_tensors:
                 job = replace(job, sources=tensors.sources(watch), results=tensors.results(side))
-            if request.save_inputs and side == next(s for s in reversed(SIDES) if not request.settings.is_off(s)):
-                tensors.save_inputs(request.save_inputs, watch)
+        is_last_side = side == next(one for one in reversed(SIDES) if not settings.is_off(one))
+        if operator.inputs and request.save_inputs and is_last_side:
+            tensors.save_inputs(request.save_inputs, watch)
         watch.enter("setup")
         measurement = runner.run(job, watch)
         self._environment.update(measurement.environment)
         self._update(side, sources=measurement.sources)
         own = measurement.result.fingerprint
         return replace(measurement, result=replace(measurement.result, fingerprint=own and digest(inputs, own)))
+
+    def _call_for(self, kind: table.BackendKind, tensors: Tensors, watch: Watch) -> Call:
+        call = tensors.call_for_an_estimate(watch) if kind is table.ESTIMATE else None
+        if kind is table.ESTIMATE and not call and self._bench.settings.is_off("cuda"):
+            raise SideSkipped(
+                "only its large reference tells the shapes of its outputs, and an estimate computes none: "
+                "leave out --cuda off, or give the entry `outputs`"
+            )
+        self._call = call = call or tensors.call(watch)
+        return call
 
     def _with_entry_files(self, result: SideResult, measurement: Measurement) -> SideResult:
         """Only after the check is it known what the reference reads."""
@@ -173,6 +183,9 @@ class CaseRun:
         result, (operator, tensors) = measurement.result, self._open()
         if operator.inputs and result.status is not Status.SKIPPED:
             result = replace(result, notes=(*result.notes, *tensors.notes(watch)))
+        if side == "npu" and self.case.published_us and result.status is not Status.SKIPPED:
+            published = f"cann-bench measured {self.case.published_us:g} µs for its baseline on an Ascend 950PR"
+            result = replace(result, notes=(*result.notes, published))
         if result.status is Status.ESTIMATE:
             return replace(result, expected=tensors.expected(watch))
         if operator.inputs and (measurement.has_output or measurement.trespasses or measurement.fault):

@@ -15,7 +15,6 @@ from npubench.engine.resume import still_valid
 from npubench.engine.scheduler import Scheduler
 from npubench.model.case import Case
 from npubench.model.errors import SideError, UsageError
-from npubench.model.origin import OperatorOrigin
 from npubench.model.records import Record
 from npubench.model.request import Request
 from npubench.model.status import SIDES
@@ -127,9 +126,9 @@ def _announce_wait(cases: Sequence[Case], bench: Bench, notify: Callable[[str], 
 
 
 def _refuse_to_estimate(case: Case, limit: table.SizeLimit, wait_s: float, bench: Bench) -> None:
-    """A row of a case file, or a size of `tails`, is SKIPPED instead."""
+    """A row of a case file or a task, or a size of `tails`, is SKIPPED instead."""
     operator = bench.registry.of_case(case)
-    is_skipped = case.is_size_optional or operator.origin is OperatorOrigin.CASE_FILE
+    is_skipped = case.is_size_optional or operator.origin.fixes_its_sizes
     if not is_skipped and routing.is_estimated(limit.other, Kernel(operator), bench.settings):
         raise UsageError(
             f"{case.name} would take the simulator about {simulator_time.duration(wait_s)}, and is past the limit of "

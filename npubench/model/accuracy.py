@@ -9,7 +9,7 @@ class Selection(NamedTuple):
 
     output: str
     input: str
-    axis: Optional[int]  # None: the flattened input
+    axis: Any  # a number, the name of an attribute that holds it, or None for the flattened input
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Accuracy:
     rtol: Optional[float] = None
     # Replaces the floor. A function is called like the reference, and returns the floor of each element.
     atol: Union[None, float, Callable[..., Any]] = None
+    integer_atol: Tuple[Tuple[str, float], ...] = ()  # how far off an integer output may be, by its dtype
     npu_widening: Optional[Callable[..., float]] = None  # from the dtype and attributes to a factor on rtol and floor
     selects: Tuple[Selection, ...] = ()
     zero_sign: bool = True  # whether +0 and -0 differ

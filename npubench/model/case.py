@@ -44,6 +44,7 @@ class Case:
     largest_input: Optional[int] = None  # in elements, where the size does not say it
     source: str = ""  # a digest of what a case file says about it
     skipped: Optional[str] = None  # why a case file's case cannot run
+    published_us: Optional[float] = field(default=None, compare=False)  # of a task's row, on an Ascend 950PR
     is_size_optional: bool = field(default=False, compare=False)  # we chose it, so the entry may refuse it
     origin: CaseOrigin = field(default=CaseOrigin.FLAGS, compare=False)
 

@@ -14,6 +14,11 @@ class OperatorOrigin(str, Enum):
     def runs_users_python(self) -> bool:
         return self in (OperatorOrigin.ENTRY, OperatorOrigin.TASK)
 
+    @property
+    def fixes_its_sizes(self) -> bool:
+        """Then a case that is too large is SKIPPED, since the user cannot pass a smaller --size."""
+        return self in (OperatorOrigin.CASE_FILE, OperatorOrigin.TASK)
+
 
 class CaseOrigin(str, Enum):
     FLAGS = "flags"

@@ -85,7 +85,7 @@ def _defines(macros: Any) -> Tuple[str, ...]:
 def _selections(named: Any) -> Tuple[Selection, ...]:
     def is_pair(picks: Any) -> bool:
         is_two = isinstance(picks, (tuple, list)) and len(picks) == 2
-        return is_two and isinstance(picks[0], str) and (picks[1] is None or type(picks[1]) is int)
+        return is_two and isinstance(picks[0], str) and (picks[1] is None or type(picks[1]) in (int, str))
 
     if not (isinstance(named, dict) and all(map(is_pair, named.values()))):
         raise TypeError('it must give each index output its input and axis, such as {"ids": ("logits", -1)}')
@@ -102,6 +102,7 @@ _OF_THE_CHECK: Dict[str, Callable[[Any], Any]] = {
     "rtol": _tolerance,
     "atol": lambda value: value if callable(value) else _tolerance(value),
     "selects": _selections,
+    "integer_atol": lambda named: tuple((_dtype(dtype), _tolerance(atol)) for dtype, atol in named.items()),
     "edges": lambda values: tuple(map(float, values)),
 }
 # These may also be functions of the attributes.

@@ -1,4 +1,4 @@
-"""In a worker: runs a user's NAME.py, and calls its functions. A worker serves one entry."""
+"""In a worker: runs a user's NAME.py or a task's golden.py, and calls its functions. A worker serves one entry."""
 
 import ast
 import contextlib
@@ -9,7 +9,7 @@ import sys
 import traceback
 from functools import lru_cache, partial
 from types import CodeType, ModuleType
-from typing import Any, Dict, Iterator, Set, Tuple
+from typing import Any, Dict, Iterator, Optional, Set, Tuple
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from npubench.model.errors import EntryError, SideError, did_you_mean
 from npubench.operators.calls import parameter_names
 from npubench.operators.entry import FIELDS
 from npubench.operators.entry_values import Address, EntryFunction, Foreign, Trail, WrongParameters, with_each_leaf
+from npubench.operators.task.golden import Golden
+from npubench.operators.task.proto import GOLDEN, PROTO, read_proto
 from npubench.system.read_recorder import Recorder, is_the_users
 
 _MOST_KEPT_RESULTS = 256
@@ -28,21 +30,31 @@ class Entry:
         self._folder_after_loading = self._start_folder
         self._results: Dict[str, Any] = {}  # those that hold functions, by the call that gave them
         self.fields: Dict[str, Any] = {}
+        self.golden: Optional[Golden] = None  # of a task
         self._recorder = Recorder(os.path.dirname(path))
         # After the installed packages, so that an entry such as select.py hides none of them.
         installed = [folder for folder in sys.path if not is_the_users(folder)]
         sys.path[:] = [*installed, os.path.dirname(path), *filter(is_the_users, sys.path)]
 
     def load(self) -> None:
-        module = ModuleType(f"npubench_entry_{os.path.basename(self._path)[:-3]}")
-        module.__file__ = self._path
+        if os.path.basename(self._path) == PROTO:
+            proto = read_proto(self._path)
+            self.golden = Golden(proto, self._run(os.path.join(os.path.dirname(self._path), GOLDEN))[1])
+            self.fields = self.golden.fields()
+        else:
+            code, names = self._run(self._path)
+            self._refuse_unknown_names(code)
+            self.fields = {name: value for name, value in names.items() if name in FIELDS}
+
+    def _run(self, path: str) -> Tuple[CodeType, Dict[str, Any]]:
+        module = ModuleType(f"npubench_entry_{os.path.basename(path)[:-3]}")
+        module.__file__ = path
         sys.modules[module.__name__] = module  # for dataclasses and Triton
         with self.explained("it"):
-            code = self._recorder.compiled(self._path)
+            code = self._recorder.compiled(path)
             exec(code, vars(module))
         self._folder_after_loading = os.getcwd()
-        self._refuse_unknown_names(code)
-        self.fields = {name: value for name, value in vars(module).items() if name in FIELDS}
+        return code, vars(module)
 
     def _refuse_unknown_names(self, code: CodeType) -> None:
         """A name that the file itself uses is a helper. Any other can only be meant for us."""

@@ -9,6 +9,7 @@ from typing import Any, Dict, List, Optional, Sequence, Tuple
 from npubench.model.errors import SideError
 from npubench.operators.entry_values import EntryFunction, Trail, with_each_leaf
 from npubench.operators.pytorch.schemas import NOT_INSTALLED
+from npubench.operators.task.proto import PROTO
 from npubench.system.files_read import FilesRead
 from npubench.system.watch import Watch
 from npubench.system.workers import ForkServer, Workers
@@ -26,6 +27,8 @@ def pytorch_server() -> ForkServer:
 
 def server_for(path: str) -> ForkServer:
     """Importing PyTorch takes seconds, so an entry that does is forked from the server which has it."""
+    if os.path.basename(path) == PROTO:
+        return pytorch_server()
     try:
         with open(path, "rb") as file:
             imports_pytorch = _IMPORTS_PYTORCH.search(file.read())

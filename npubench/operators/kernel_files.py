@@ -6,6 +6,7 @@ from typing import List, Optional, Tuple
 from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError
 from npubench.model.operator import NAME, OperatorSpec
+from npubench.model.origin import OperatorOrigin
 from npubench.system import paths
 
 KERNEL_ENDINGS = (".asc", ".cu")
@@ -27,6 +28,8 @@ def kernel_file(name: str, variant: str, ending: str, ops_dir: Optional[str]) ->
 
 def has_kernel(operator: OperatorSpec, variant: str, ending: str, ops_dir: Optional[str]) -> bool:
     path = kernel_file(operator.name, variant, ending, ops_dir)
+    if operator.origin is OperatorOrigin.TASK and not ops_dir:  # ops/exp.cu is not the task exp
+        return False
     return bool(path) and not (operator.is_users_own and os.path.dirname(str(path)) != operator_folders(ops_dir)[0])
 
 

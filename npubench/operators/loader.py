@@ -37,6 +37,7 @@ class Registry(Mapping[str, Operator]):
     ) -> None:
         self._ops_dir, self._timeout_s = ops_dir, max(timeout_s or ENTRY_TIMEOUT_S, 2)
         self._reading = threading.RLock()
+        self._tasks: Dict[str, str] = {}  # the path of each one's proto.yaml
         self._kernels = listed_kernels(ops_dir)
         names = (
             *ENTRIES,
@@ -67,6 +68,9 @@ class Registry(Mapping[str, Operator]):
         """One that a case file brings."""
         self._operators[operator.name] = operator
 
+    def add_task(self, name: str, proto_path: str) -> None:
+        self._tasks[name], self._operators[name] = proto_path, None
+
     def announce(self, name: str) -> None:
         """One that may have no entry and no kernel here."""
         self._operators.setdefault(name, None)
@@ -78,15 +82,21 @@ class Registry(Mapping[str, Operator]):
     def find(self, text: str) -> Operator:
         """By a name as people and case tables write it, such as RmsNorm. Raises UsageError if its entry is broken."""
         text = text.strip()
-        if text not in self and NAME.match(text) and self._entry_path(text):
-            self.announce(text)
-        name = text if text in self else next((name for name in self if plain_name(name) == plain_name(text)), None)
+        name = self._name_for(text)
         if not name:
             advice = did_you_mean(text.lower(), self, "`list` shows them all.")
             raise UsageError(f"unknown operator {text!r}: {advice} For one of your own, pass --ops-dir DIR")
         if self[name].problem:
             raise UsageError(self[name].problem)
         return self[name]
+
+    def knows(self, text: str) -> bool:
+        return bool(self._name_for(text.strip()))
+
+    def _name_for(self, text: str) -> Optional[str]:
+        if text not in self and NAME.match(text) and self._entry_path(text):
+            self.announce(text)
+        return text if text in self else next((name for name in self if plain_name(name) == plain_name(text)), None)
 
     def refresh(self) -> None:
         """Takes in new variants, new entries, and changes of the files that the user's entries have read."""
@@ -115,15 +125,17 @@ class Registry(Mapping[str, Operator]):
         from npubench.operators.entry_process import EntryProcess  # late: built-in operators have no use for it
 
         python = EntryProcess(path, self._timeout_s)
-        known: Dict[str, Any] = {"origin": OperatorOrigin.ENTRY, "entry_path": path, "python": python}
+        origin, page = (OperatorOrigin.TASK, "tasks") if name in self._tasks else (OperatorOrigin.ENTRY, "operators")
+        known: Dict[str, Any] = {"origin": origin, "entry_path": path, "python": python}
         try:
             fields = python.run("npubench.operators.entry_child:fields", (), "it", self._timeout_s, None)
             # A short entry may give a built-in kernel another reference or domain.
-            is_users_own = bool(self._ops_dir) and ("pytorch" in fields or "domain" not in fields)
+            is_in_ops = not self._ops_dir and origin is OperatorOrigin.ENTRY
+            is_users_own = not is_in_ops and ("pytorch" in fields or "domain" not in fields)
             return read_entry(name, fields, is_users_own=is_users_own, **known)
         except (SideError, UsageError) as error:
             said = f"{os.path.relpath(path)}: {error}" if isinstance(error, UsageError) else str(error)
-            return Operator(name, problem=f"{said} (see docs/operators.md)", is_users_own=True, **known)
+            return Operator(name, problem=f"{said} (see docs/{page}.md)", is_users_own=True, **known)
 
     def _variants(self, operator: Operator) -> Tuple[str, ...]:
         """An aclnn or a PyTorch function, or an operator folder, stands beside the variants, as the plain kernel."""
@@ -133,6 +145,8 @@ class Registry(Mapping[str, Operator]):
         return ("", *named) if has_plain else named
 
     def _entry_path(self, name: str) -> Optional[str]:
+        if name in self._tasks:
+            return self._tasks[name]
         places = (os.path.join(folder, name + ".py") for folder in operator_folders(self._ops_dir))
         return next(filter(os.path.isfile, places), None)
 

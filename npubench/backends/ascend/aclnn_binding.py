@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any, Dict, List, Optional, Sequence
 
 from npubench.model.call import Call, Tensor
-from npubench.model.errors import SideError, did_you_mean
+from npubench.model.errors import SideError, SideSkipped, did_you_mean
 from npubench.model.operator import OperatorSpec, plain_name
+from npubench.model.origin import OperatorOrigin
 from npubench.operators.aclnn_header import Parameter
 
 
@@ -26,6 +27,9 @@ def bind(operator: OperatorSpec, call: Call, parameters: Sequence[Parameter]) ->
         if len(items) != len(parameters):
             raise SideError(f"`aclnn_arguments` has {len(items)} item(s) for {len(parameters)} parameter(s)")
     arguments = [_argument(parameter, item, operator, call) for parameter, item in zip(parameters, items)]
+    unused = [name for name, value in call.attributes.items() if value is not None and name not in items]
+    if unused and operator.origin is OperatorOrigin.TASK:  # only its name says that the function is the task's
+        raise SideSkipped(f"{operator.api} takes no {unused[0]}, which the task has: write {operator.name}.asc")
     for output in call.outputs:
         if not any(item in (output.name, output.parameter, f"{output.name}.T") for item in items):
             raise SideError(f"no parameter gets the output {output.name}")

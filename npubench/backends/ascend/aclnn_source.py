@@ -10,7 +10,7 @@ from typing import Any, Callable, Dict, Sequence, Tuple
 from npubench.backends.ascend.aclnn_binding import Argument, bind
 from npubench.model.call import Attributes, Call, Tensor
 from npubench.model.dtypes import BFLOAT16, BOOL, DTYPES, FLOAT16, FLOAT64, INT64, DType, parse_dtype
-from npubench.model.errors import SideError, UsageError
+from npubench.model.errors import SideError, SideSkipped, UsageError
 from npubench.model.operator import OperatorSpec
 from npubench.operators.aclnn_header import Parameter, signature
 
@@ -46,6 +46,8 @@ class Example:
 def write_example(operator: OperatorSpec, call: Call, header: str, parameters: Sequence[Parameter]) -> Example:
     try:
         written = [_written(argument, call) for argument in bind(operator, call, parameters)]
+    except SideSkipped:
+        raise
     except SideError as error:
         raise SideError(f"{error}. The function is {signature(operator.api, parameters)}") from error
     arguments = "".join(f"\n        {expression}," for expression, _ in written)

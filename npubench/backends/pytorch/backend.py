@@ -1,6 +1,7 @@
 """The `torch` back end: on the GPU if PyTorch can use one, and otherwise on the CPU, labelled so."""
 
 import contextlib
+import os
 from dataclasses import replace
 from functools import lru_cache
 from typing import Dict, Optional, Set
@@ -20,6 +21,7 @@ from npubench.model.settings import Settings
 from npubench.model.status import Flag, Measure, Status
 from npubench.operators.entry_process import EntryProcess, pytorch_server
 from npubench.operators.kernel_files import kernel_file
+from npubench.operators.task.proto import GOLDEN
 from npubench.system import locks
 from npubench.system.watch import Watch
 from npubench.system.workers import Workers
@@ -58,7 +60,10 @@ class PytorchBackend:
             raise SideSkipped(f"{operator.name} has no entry with a `pytorch` function")
         kernel = f"aten::{operator.pytorch_binding}" if operator.pytorch_binding else f"{operator.name}: pytorch"
         entry = self._entry_of(operator)
-        kernel = entry.path if entry else kernel
+        if entry:
+            kernel = (
+                os.path.join(operator.entry_folder, GOLDEN) if operator.origin is OperatorOrigin.TASK else entry.path
+            )
         with contextlib.ExitStack() as stack:
             if self._gpu:
                 stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), watch, "another run on this GPU"))

@@ -1,9 +1,7 @@
 """From one of Huawei's case files to an operator and its cases, with no code for any one operator."""
 
-import heapq
 import math
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +10,7 @@ from typing import Any, Dict, List, Optional, Sequence, Tuple
 from npubench.cases.atk.arguments import Argument, arguments_of, load
 from npubench.cases.atk.binding import CUBE_MATH_TYPE, Binding, bind, pytorch_function
 from npubench.cases.cell_values import parse_seeds
+from npubench.cases.row_choice import chosen_rows
 from npubench.model.call import Attributes
 from npubench.model.case import MAX_CASES, Case
 from npubench.model.digest import digest
@@ -29,7 +28,6 @@ from npubench.operators.loader import Registry
 from npubench.operators.pytorch.schemas import schema_file
 from npubench.system.file_versions import content_of
 
-_SMALL_ELEMENTS = 65536
 _RANDOM = "it is a random operator, so no result can be checked"
 _BY_ACL_CODE = {dtype.acl_code: dtype.name for dtype in DTYPES.values()}
 
@@ -127,7 +125,9 @@ def function_of(path: str) -> str:
     return Path(path).stem.replace("atk_", "", 1)
 
 
-def read_case_file(path: str, request: Request, registry: Registry, sample: Optional[int]) -> List[Case]:
+def read_case_file(
+    path: str, request: Request, registry: Registry, sample: Optional[int], row_names: Sequence[str] = ()
+) -> List[Case]:
     """Adds the file's operator to the registry. A `sample` of None takes every case."""
     schema_file()
     try:
@@ -138,7 +138,7 @@ def read_case_file(path: str, request: Request, registry: Registry, sample: Opti
     by_source = {read.case.source: read for read in file.cases}
     registry.add(replace(operator, for_case=lambda case: _operator_of(operator, by_source[case.source])))
     cases, seeds = [read.case for read in by_source.values()], parse_seeds(request.seed)
-    cases = cases if sample is None else spread_sample(cases, sample)
+    cases = chosen_rows(path, [(case.name, [case]) for case in cases], row_names, sample)
     if len(cases) * len(seeds) > MAX_CASES:
         raise UsageError(f"that run is past the limit of {MAX_CASES:,} cases: pass fewer seeds, or --sample N")
     held = partial(replace, rtol=request.rtol, atol=request.atol, max_ulp=request.max_ulp)
@@ -154,32 +154,6 @@ def _operator_of(operator: Operator, read: _Read) -> Operator:
     if not read.binding:
         return operator
     return replace(operator, aclnn_arguments=read.binding.aclnn_arguments, pytorch_binding=read.binding.schema.name)
-
-
-def spread_sample(cases: Sequence[Case], count: int) -> List[Case]:
-    """Each pick is the small case whose dtype, and then rank, size and attributes, have been picked least."""
-    picked: Counter[Any] = Counter()
-
-    def traits(case: Case) -> List[Any]:
-        size = case.elements.bit_length() // 4  # or all would have one element, which checks little
-        return [case.dtype, ("rank", len(case.shape)), ("size", size), *map(repr, case.attributes.items())]
-
-    def key(place: int) -> Tuple[Any, ...]:
-        case = cases[place]
-        dtype, *others = (picked[trait] for trait in traits(case))
-        largeness = ((case.elements - 1) // _SMALL_ELEMENTS).bit_length()
-        return bool(case.skipped), largeness, dtype, sum(others), case.elements, place
-
-    queue = sorted(map(key, range(len(cases))))
-    chosen: List[Case] = []
-    while queue and len(chosen) < count:
-        stale = heapq.heappop(queue)
-        if (fresh := key(stale[-1])) != stale and count < len(cases):
-            heapq.heappush(queue, fresh)
-        else:
-            chosen.append(cases[stale[-1]])
-            picked.update(traits(chosen[-1]))
-    return sorted(chosen, key=lambda case: (bool(case.skipped), case.elements))
 
 
 def case_files(settings: Settings) -> Dict[str, str]:

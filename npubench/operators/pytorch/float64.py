@@ -20,7 +20,7 @@ _UNDER_HALF_A_STEP = 0.99 * 2.0**-24  # of a float32's size, so it never reaches
 _NEXT_TO_NOTHING = 2.0**-45
 
 
-class _Evaluation:
+class Evaluation:
     def __init__(self, operator: OperatorSpec, arrays: Values, dtypes: Values, attributes: Values) -> None:
         self.function, self.attributes = Function(operator), attributes
         self.narrow = each_tensor(arrays, lambda name, array: torch.tensor(array).to(getattr(torch, dtypes[name])))
@@ -91,12 +91,17 @@ class _Evaluation:
                     yield torch.where(torch.isclose(near.double(), plain.double(), rtol=2.0**-30), far, plain)
 
 
-def reference(*case: Any) -> Tuple[Dict[str, Any], Dict[str, str]]:
-    # An attribute may ask for a result of any size. That must end in an error, and not fill the machine's memory.
+def limit_memory() -> None:
+    """An attribute may ask for a result of any size. That must end in an error, and not fill the machine's memory."""
     half_of_memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2
     with contextlib.suppress(ValueError):  # the user's own limit is lower
         resource.setrlimit(resource.RLIMIT_DATA, (half_of_memory, half_of_memory))
-    evaluation = _Evaluation(*case)
+
+
+def reference(*case: Any) -> Tuple[Dict[str, Any], Dict[str, str], List[str]]:
+    """The values, those of the outputs' dtypes that PyTorch decides, and no notes."""
+    limit_memory()
+    evaluation = Evaluation(*case)
     is_case_file = bool(evaluation.function.schema)
     try:
         with evaluation.function.explained():
@@ -104,14 +109,17 @@ def reference(*case: Any) -> Tuple[Dict[str, Any], Dict[str, str]]:
             results = evaluation.in_float64()
     except SideError as error:
         raise SideSkipped(str(error)) if is_case_file else error from None
+    in_float8 = {name: dtype_name(x.dtype) for name, x in results.items() if dtype_name(x.dtype).startswith("float8")}
+    return checked_arrays(results, dtypes), {**in_float8, **dtypes}, []
+
+
+def checked_arrays(results: Tensors, dtypes: Mapping[str, str]) -> Dict[str, Any]:
     for name, tensor in results.items():
-        if tensor.is_floating_point() and tensor.element_size() == 1:
-            dtypes[name] = dtype_name(tensor.dtype)
         if (dtype := dtypes.get(name, dtype_name(tensor.dtype))) not in DTYPES:
             raise SideSkipped(f"the dtype {dtype} of the result {name} is not supported")
         if not 0 < tensor.numel() <= MOST_WHOLE:
             raise SideSkipped(f"the result {name} has {tensor.numel():,} elements, outside the limit of 1 to 256M")
-    return {name: as_array(tensor) for name, tensor in results.items()}, dtypes
+    return {name: as_array(tensor) for name, tensor in results.items()}
 
 
 def as_given(operator: OperatorSpec, arrays: Values, attributes: Values) -> Dict[str, Any]:
@@ -124,6 +132,6 @@ def as_given(operator: OperatorSpec, arrays: Values, attributes: Values) -> Dict
 
 
 def other_answers(output: str, *case: Any) -> List[Any]:
-    evaluation = _Evaluation(*case)
+    evaluation = Evaluation(*case)
     with evaluation.function.explained():
         return list(map(as_array, (evaluation.with_rounded_scalars()[output], *evaluation.across_jumps(output))))

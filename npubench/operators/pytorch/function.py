@@ -51,8 +51,9 @@ class Function:
 
     @contextlib.contextmanager
     def explained(self) -> Iterator[None]:
+        what = "the golden" if self.users_entry and self.users_entry.golden else "`pytorch`"
         try:
-            with self.users_entry.explained("`pytorch`") if self.users_entry else contextlib.nullcontext():
+            with self.users_entry.explained(what) if self.users_entry else contextlib.nullcontext():
                 yield
         except (SideError, UsageError):
             raise
@@ -85,7 +86,7 @@ def _bound(schema: Schema, given: Mapping[str, Any], device: Any) -> Callable[[]
     return lambda: operator(*leading, **values)
 
 
-def dtype_name(dtype: torch.dtype) -> str:
+def dtype_name(dtype: object) -> str:
     return str(dtype).rpartition(".")[2]
 
 

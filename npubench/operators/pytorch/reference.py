@@ -1,11 +1,13 @@
 """The reference of an operator that has none of its own: PyTorch, in float64 on the CPU."""
 
-from functools import lru_cache
-from typing import Any, Dict, Mapping
+from functools import lru_cache, partial
+from typing import Any, Dict, List, Mapping, Tuple
 
 import numpy as np
 
 from npubench.model.operator import Operator, OperatorSpec
+from npubench.model.origin import OperatorOrigin
+from npubench.model.shapes import Shape
 from npubench.operators.entry_process import pytorch_server
 from npubench.operators.pytorch.schemas import Schema, schema_named
 from npubench.operators.ties import with_ties
@@ -21,6 +23,18 @@ def _workers() -> Workers:
     return Workers(pytorch_server())
 
 
+def _spec_of(operator: Operator) -> OperatorSpec:
+    """What a worker needs to find the function."""
+    return OperatorSpec(operator.name, entry_path=operator.entry_path, pytorch_binding=operator.pytorch_binding)
+
+
+def _ask(operator: Operator, function: str, arguments: Tuple[Any, ...], timeout_s: float, watch: Watch) -> Any:
+    function = f"npubench.operators.{function}"
+    if operator.python:
+        return operator.python.run_with_pytorch(function, arguments, timeout_s, watch)
+    return _workers().call(function, arguments, "PyTorch", timeout_s, watch)
+
+
 class PytorchReference:
     """Raises SideError, or SideSkipped for a case file's case that PyTorch refuses.
 
@@ -29,6 +43,7 @@ class PytorchReference:
 
     values: Dict[str, Array]
     dtypes: Dict[str, str]  # by PyTorch's promotion; an entry has its own rule, but for float8
+    notes: List[str]
 
     def __init__(
         self,
@@ -40,16 +55,10 @@ class PytorchReference:
         watch: Watch,
     ) -> None:
         self._binding, self._arguments, self._attributes = operator.pytorch_binding, arguments, attributes
-        spec = OperatorSpec(operator.name, entry_path=operator.entry_path, pytorch_binding=self._binding)
-        self._python, self._timeout_s, self._watch = operator.python, timeout_s, watch
-        self._case = (spec, dict(arguments), dict(dtypes), dict(attributes))
-        self.values, self.dtypes = self._in_worker("reference")
-
-    def _in_worker(self, name: str, *more: Any) -> Any:
-        function, arguments = f"npubench.operators.pytorch.float64:{name}", (*more, *self._case)
-        if self._python:
-            return self._python.run_with_pytorch(function, arguments, self._timeout_s, self._watch)
-        return _workers().call(function, arguments, "PyTorch", self._timeout_s, self._watch)
+        self._ask = partial(_ask, operator, timeout_s=timeout_s, watch=watch)
+        self._case = (_spec_of(operator), dict(arguments), dict(dtypes), dict(attributes))
+        module = "task.reference" if operator.origin is OperatorOrigin.TASK else "pytorch.float64"
+        self.values, self.dtypes, self.notes = self._ask(f"{module}:reference", self._case)
 
     def closest(self, name: str, got: Array) -> Array:
         """The reference, with the right answer nearest to `got` wherever there is more than one."""
@@ -59,7 +68,7 @@ class PytorchReference:
         got = got.reshape(best.shape)
         if name == "indices" or schema.name.startswith("arg"):
             return self._with_ties(schema, best, got)
-        for other in self._in_worker("other_answers", name):
+        for other in self._ask("pytorch.float64:other_answers", (name, *self._case)):
             if other.shape == best.shape:
                 best = np.where(_distance(other, got) < _distance(best, got), other, best)
         return best
@@ -78,9 +87,28 @@ def results_as_given(
     operator: Operator, arguments: Mapping[str, Any], attributes: Mapping[str, Any], timeout_s: float, watch: Watch
 ) -> Dict[str, Array]:
     """Of a user's `pytorch` function, in the arrays' own precision."""
-    assert operator.python
-    case = (OperatorSpec(operator.name, entry_path=operator.entry_path), dict(arguments), dict(attributes))
-    return operator.python.run_with_pytorch("npubench.operators.pytorch.float64:as_given", case, timeout_s, watch)
+    return _ask(operator, "pytorch.float64:as_given", (_spec_of(operator), arguments, attributes), timeout_s, watch)
+
+
+def outline(
+    operator: Operator, tensors: Mapping[str, Any], attributes: Mapping[str, Any], timeout_s: float, watch: Watch
+) -> Dict[str, Tuple[Shape, str]]:
+    """The shape and the dtype of each result, with nothing computed."""
+    case = (_spec_of(operator), tensors, attributes)
+    return _ask(operator, "pytorch.shapes:shapes_and_dtypes", case, timeout_s, watch)
+
+
+def change_task_inputs(
+    operator: Operator,
+    tensors: Mapping[str, Any],
+    paths: Mapping[str, str],
+    attributes: Mapping[str, Any],
+    timeout_s: float,
+    watch: Watch,
+) -> bool:
+    """Rewrites the files, if the task has a `get_input`."""
+    case = (_spec_of(operator), tensors, paths, attributes)
+    return _ask(operator, "task.reference:change_inputs", case, timeout_s, watch)
 
 
 def _distance(values: Array, got: Array) -> Array:

@@ -119,6 +119,8 @@ constexpr double kRead = kCyclesPerMicrosecond / 1.63;      // at 1.63 TB/s [fit
 constexpr double kReadAgain = kCyclesPerMicrosecond / 5.3;  // of what the core has read, and L2 still holds [fit]
 constexpr double kWrite = kCyclesPerMicrosecond * 0.24;     // into L2 [bench]
 constexpr double kSpill = kCyclesPerMicrosecond * 0.55;     // more, for the share that L2 cannot hold [fit]
+// Cores drift apart, so a core gets back this much of the share that it has left unused. [fit]
+constexpr double kMemoryCredit = 400;
 constexpr double kBetweenLaunches = kCyclesPerMicrosecond * 1.78;  // [bench]
 
 }  // namespace npubench_cpu::ascend::costs

@@ -39,6 +39,7 @@ void Spans::add(Span span) {
 double Timeline::take_memory(double start, double cycles) {
   constexpr size_t kMostStretches = 16;
   memory_held_ += cycles;
+  start = std::max(0.0, start - costs::kMemoryCredit);
   auto first = memory_taken_.begin();
   while (first != memory_taken_.end() && first->end < start) ++first;
   Stretch joined = {start, start + cycles};

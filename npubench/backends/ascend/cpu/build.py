@@ -8,7 +8,7 @@ from typing import Iterable, List, Optional, Sequence
 
 from npubench.backends import build_cache, shared_builds
 from npubench.backends.ascend.cann import CHIPS
-from npubench.backends.ascend.cpu import joined_source, missing, overloads, rewrite, warps
+from npubench.backends.ascend.cpu import joined_source, missing, overloads, rewrite, simt
 from npubench.backends.build_cache import Built, CachedBuild, Compiled
 from npubench.backends.cpu import branches
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, Rewrite, Steps, sources_in
@@ -122,9 +122,9 @@ class Builder:
         unit_flags = list(self._flags)
 
         def rewritten(text: str) -> str:
-            unit_flags.extend(warps.flags_for(text))
+            unit_flags.extend(simt.flags_for(text))
             return to_cxx(branches.with_probes(text, self._compiler) if self._probes else text)
 
         read = steps.translate(source, unit, [*options.flags, *flags], rewritten, prelude)
         steps.run(source, *unit_flags, "-c", unit, "-o", output)
-        return [*read, __file__, rewrite.__file__, overloads.__file__, warps.__file__, branches.__file__]
+        return [*read, __file__, rewrite.__file__, overloads.__file__, simt.__file__, branches.__file__]

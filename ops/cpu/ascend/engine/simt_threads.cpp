@@ -293,6 +293,16 @@ void on_thread_access(void* memory, size_t bytes, bool is_write, const void* cod
   check_thread(memory, bytes, is_write ? Use::write : Use::read, code);
 }
 
+// -fsanitize=alignment calls this for an access that is not aligned for its type.
+extern "C" void __ubsan_handle_type_mismatch_v1(const void* facts, void* address) {
+  if (!present_thread || (!is_local(address) && !allocation_near(uintptr_t(address)))) return;
+  constexpr int kAlignmentField = 24;  // after the source location and the type
+  fault(
+      "a load or store%s needs an address that is a multiple of %u bytes, and is at %s. Round its offset, or use a "
+      "narrower type",
+      place(site_here()).text, 1u << static_cast<const uint8_t*>(facts)[kAlignmentField], describe_byte(address).text);
+}
+
 bool is_on_a_thread_stack(uintptr_t address) { return stacks.contains(address); }
 
 Text thread_name(unsigned rank) {

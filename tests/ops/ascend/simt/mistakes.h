@@ -81,6 +81,10 @@ THREADS(misaligned_atomic, 1, 1) {
   asc_atomic_add((int64_t*)(out + 1), 1);  // misaligned_atomic
 }
 
+THREADS(misaligned_vector, 1, 8) {
+  out[t] = int4(*(const int4*)(x + 2 * t)).w;  // misaligned_vector
+}
+
 THREADS(array_in_the_cache_of_simt, 1, 1) {
   __ubuf__ char large[220 << 10];  // array_in_the_cache_of_simt
   large[0] = 0;

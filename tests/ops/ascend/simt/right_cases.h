@@ -100,6 +100,8 @@ THREADS(waiting_for_a_flag, 2, 64) {
 }
 
 THREADS(numbers, 1, 1) {
+  uint32_t magic, shift;
+  GetUintDivMagicAndShift(magic, shift, 7u);
   const half2 pair = __hfmax2(make_half2(2, 3), make_half2(4, 5), make_half2(1, -20));
   const int results[] = {__float2int_rn(2.5f),
                          __float2int_rna(2.5f),
@@ -111,7 +113,7 @@ THREADS(numbers, 1, 1) {
                          int(__int2bfloat16_rd(-257)),
                          int(pair.x),
                          int(pair.y),
-                         int(Simt::UintDiv<uint32_t>(100, 613566757, 3)),
+                         int(Simt::UintDiv<uint32_t>(100, magic, shift)),
                          __clz(uint64_t(1)),
                          max(3, 4)};
   for (int i = 0; i < 13; ++i) out[i] = results[i];

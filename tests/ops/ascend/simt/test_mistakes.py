@@ -24,6 +24,7 @@ WORDS = {
     "histogram_never_zeroed": "nothing has written",
     "flag_never_zeroed": "nothing has written",
     "misaligned_atomic": "a multiple of 8 bytes",
+    "misaligned_vector": "a multiple of 16 bytes, and is at byte 8",
     "array_in_the_cache_of_simt": "221,184",
     "beyond_the_launch_bounds": "__launch_bounds__(2048)",
 }

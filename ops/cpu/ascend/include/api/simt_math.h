@@ -127,3 +127,14 @@ To Cast(From x) {
 }
 
 }  // namespace AscendC::Simt
+
+namespace AscendC {
+
+// The two numbers that UintDiv needs, by Granlund and Montgomery's "Division by invariant integers".
+template <class T>
+void GetUintDivMagicAndShift(T& magic, T& shift, T divisor) {
+  for (shift = 0; __uint128_t(1) << shift < divisor;) ++shift;
+  magic = (((__uint128_t(1) << shift) - divisor) << 8 * sizeof(T)) / divisor + 1;
+}
+
+}  // namespace AscendC

@@ -22,7 +22,7 @@ def entry_text(definition: Definition) -> str:
     outputs = {_name(each.name): _dtypes_of(each, columns) for each in definition.outputs}
     own_dtypes = {name: dtypes[0] for name, dtypes in outputs.items() if dtypes != list(columns)}
     arguments = [_name(each.name) for each in definition.inputs] + [_name(each.name) for each in definition.attributes]
-    results = ", ".join(f'"{name}": ...' for name in outputs)
+    results = ", ".join(f'"{_name(each.name)}": {"[...]" if each.is_list else "..."}' for each in definition.outputs)
     lines = [
         f'"""The entry of the operator folder {definition.type}, written from its OpDef. Fill in the reference."""',
         "",

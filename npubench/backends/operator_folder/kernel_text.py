@@ -46,7 +46,7 @@ def with_launch(wanted: Wanted, text: str) -> str:
     if declarations:
         instance = template_key.unpack(wanted.key, declarations[0], next(iter(selections), None))
     text = _with_tiling_structs(text, wanted, instance)
-    text, is_template = _with_entry_renamed(text, wanted, _cores(instance, kernel_types, wanted.key))
+    text, is_template = _with_entry_renamed(text, wanted, instance, _cores(instance, kernel_types, wanted.key))
     values = (
         f"::npubench_folder::TypeOf<{each.value}>" if each.is_type else str(each.value) for each in instance.arguments
     )
@@ -103,7 +103,7 @@ def _cores(instance: Instance, kernel_types: List[str], key: int) -> Optional[st
     return None
 
 
-def _with_entry_renamed(text: str, wanted: Wanted, cores: Optional[str]) -> Tuple[str, bool]:
+def _with_entry_renamed(text: str, wanted: Wanted, instance: Instance, cores: Optional[str]) -> Tuple[str, bool]:
     """Also returns whether the entry is a template."""
     heads = list(_HEAD.finditer(text))
     names = list(dict.fromkeys(head[1] for head in heads))
@@ -113,7 +113,11 @@ def _with_entry_renamed(text: str, wanted: Wanted, cores: Optional[str]) -> Tupl
         raise SideError(f"the kernel's source must define the kernel {wanted.function}, but {found}")
     heads = [head for head in heads if head[1] == names[0]]
     _check_parameters(text, heads[0].end(), names[0], wanted.parameters)
-    is_template = bool(re.search(r"\btemplate\s*<", text[statement_start(text, heads[0].start()) : heads[0].start()]))
+    starts = (text[statement_start(text, head.start()) : head.start()] for head in heads)
+    are_templates = [bool(re.search(r"\btemplate\s*<", start)) for start in starts]
+    if all(are_templates) and not instance.arguments:
+        raise SideError(f"the kernel {names[0]} is a template: include the header that has its ASCENDC_TPL_ARGS_DECL")
+    is_template = any(are_templates) and bool(instance.arguments)
     for head in reversed(heads):
         kind = f"__mix__({cores}) " if cores else ""
         text = f"{text[: head.start()]}{kind}{text[head.start() : head.start(1)]}{_ENTRY}{text[head.end(1) :]}"

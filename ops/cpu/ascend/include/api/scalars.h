@@ -189,3 +189,10 @@ template <class... Two, class = std::enable_if_t<sizeof...(Two) == 2>>
 constexpr auto min(Two... values) {
   return AscendC::engine::smaller(values...);
 }
+
+#if __NPU_ARCH__ == 2201  // on the 950, the headers of SIMT bring in the C library's
+template <class... One, class = std::enable_if_t<sizeof...(One) == 1>>
+auto sqrt(One... value) {
+  return (One(__builtin_sqrt(value)), ...);
+}
+#endif

@@ -1,4 +1,4 @@
-"""CUDA source on the CPU: the wait after an edit, and the speed of kernels with and without barriers."""
+"""CUDA source on the CPU: the wait after an edit, and the speed of kernels with barriers."""
 
 import importlib.util
 import json

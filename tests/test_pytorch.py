@@ -1,5 +1,6 @@
 """The `torch` back end, and PyTorch as the reference of an entry."""
 
+import contextlib
 import csv
 import importlib.metadata
 import importlib.util
@@ -14,6 +15,8 @@ import pytest
 import npubench
 from npubench.backends.pytorch.launched import NotCapturable
 from npubench.backends.pytorch.sampling import launches_to_fill, sample_until_stable
+from npubench.backends.timing import Times
+from npubench.operators.built_in import ENTRIES
 from tests.conftest import ROOT, bare_machine, script, wait_until
 
 TORCH = importlib.util.find_spec("torch")
@@ -47,7 +50,7 @@ def test_a_report_names_pytorchs_version(bench):
 
 @bare_machine
 def test_every_built_in_operator_runs_and_is_labelled_as_on_the_cpu(run):
-    results = run(cuda="torch", dtype="float32,float16,bfloat16")
+    results = run(*ENTRIES, cuda="torch", dtype="float32,float16,bfloat16")
     assert len(results) >= 147
     for result in results:
         # PyTorch's CPU kernels for these really miss the rule on hard inputs: see docs/pytorch.md.
@@ -156,56 +159,92 @@ def test_without_pytorch_the_message_gives_the_install_command(bench):
 
 def test_sampling_stops_when_stable_or_spent():
     steady = sample_until_stable(28000, lambda: (2.0, 1000))
-    assert steady == {"KERNEL_TIME_US": 2, "KERNEL_SPREAD": 0, "KERNEL_SAMPLES": 10}
-    assert sample_until_stable(28000, lambda: (2.0, 20000))["KERNEL_SAMPLES"] == 3
+    assert steady == (2, 0, 10)
+    assert sample_until_stable(28000, lambda: (2.0, 20000)).samples == 3
     times = iter([1.0, 3.0] * 500)
-    assert sample_until_stable(28000, lambda: (next(times), 1000)) == {
-        "KERNEL_TIME_US": 2,
-        "KERNEL_SPREAD": 0.5,
-        "KERNEL_SAMPLES": 28,
-    }
+    assert sample_until_stable(28000, lambda: (next(times), 1000)) == (2, 0.5, 28)
     assert [launches_to_fill(500, launch_us) for launch_us in (0, 5, 7, 900)] == [100, 100, 72, 1]
 
 
 class MadeUpGpu:
-    """In place of the torch module: a launch costs 5 µs more than its kernel, except in a graph."""
+    """In place of the torch module: a launch costs 5 µs more than its kernel, except in a graph.
+
+    As in CUDA, PyTorch's streams do not wait for the default one. So their events and captures miss the work there.
+    """
 
     uint8 = None
 
     def __init__(self):
-        self.now_us, self.captured, self.cuda = 0, None, self
+        self.now_us, self.current, self.captured, self.cuda = {"default": 0, "other": 0}, "default", None, self
         self.synchronize = self.empty_cache = lambda: None
+        self.Stream = lambda: "other"
         self._sleep = lambda cycles: self.launch(1)
         self.ones = lambda *size, **where: types.SimpleNamespace(copy_=lambda source: self.launch(8))
         self.get_device_properties = lambda device: types.SimpleNamespace(L2_cache_size=50)
 
-    def launch(self, kernel_us):
-        if self.captured is None:
-            self.now_us += kernel_us + 5
+    @contextlib.contextmanager
+    def stream(self, stream):
+        self.current = stream
+        yield
+        self.current = "default"
+
+    def launch(self, kernel_us, effect=lambda: None, stream=None):
+        if self.captured is None or stream == "default":
+            self.now_us[stream or self.current] += kernel_us + 5
+            effect()
         else:
-            self.captured.append(kernel_us)
+            self.captured.append((kernel_us, effect))
 
     def Event(self, enable_timing):
         event = types.SimpleNamespace(synchronize=lambda: None, elapsed_time=lambda end: (end.us - event.us) / 1000)
-        event.record = lambda: setattr(event, "us", self.now_us)
+        event.record = lambda: setattr(event, "us", self.now_us[self.current])
         return event
 
     def CUDAGraph(self):
         kernels = []
+
+        def begin():
+            assert self.current != "default"
+            self.captured = kernels
+
+        def replay():
+            for kernel_us, effect in kernels:
+                self.now_us[self.current] += kernel_us
+                effect()
+
         return types.SimpleNamespace(
-            capture_begin=lambda: setattr(self, "captured", kernels),
-            capture_end=lambda: setattr(self, "captured", None),
-            replay=lambda: setattr(self, "now_us", self.now_us + sum(kernels)),
+            capture_begin=begin, capture_end=lambda: setattr(self, "captured", None), replay=replay
         )
 
 
-def test_on_a_gpu_latency_has_the_launches_and_the_kernel_time_has_not(monkeypatch):
+@pytest.fixture
+def gpu(monkeypatch):
     from npubench.backends.pytorch import timing
 
     monkeypatch.setattr(timing, "torch", gpu := MadeUpGpu())
-    figures = timing.on_gpu(lambda: gpu.launch(10), 4096, True)
-    names = "CUDA_TIME_US", "CUDA_LAUNCHES", "KERNEL_TIME_US", "EMPTY_TIME_US", "COPY_TIME_US", "L2_BYTES"
-    assert [figures[name] for name in names] == pytest.approx([15, 100, 10, 1, 8, 50])
-    assert timing.on_gpu(lambda: gpu.launch(10), 4096, False)["KERNEL_TIME_US"] == pytest.approx(15)
+    gpu.timing = timing
+    return gpu
+
+
+def test_on_a_gpu_latency_has_the_launches_and_the_kernel_time_has_not(gpu):
+    assert gpu.timing.on_gpu(lambda: gpu.launch(10), 4096, True) == Times(15, 100, 10, 0, 1, 8, 4096, 50)
+    assert gpu.timing.on_gpu(lambda: gpu.launch(10), 4096, False).kernel_us == 15
+    assert gpu.timing.on_gpu(lambda: gpu.launch(1.2e6), 4096, True).launches == 1
     with pytest.raises(NotCapturable):
-        timing.on_gpu(lambda: gpu.launch(10) or 1 / (gpu.captured is None), 4096, True)
+        gpu.timing.on_gpu(lambda: gpu.launch(10) or 1 / (gpu.captured is None), 4096, True)
+
+
+@pytest.mark.parametrize("stream, replayed", [(None, 7), ("default", 1)])
+def test_a_kernel_on_the_default_stream_spoils_the_replay_and_is_timed_by_events(gpu, stream, replayed):
+    x = {"value": 3}
+
+    def work():
+        between, out = {}, {}
+        gpu.launch(10, lambda: between.update(value=2 * x["value"]), stream)
+        gpu.launch(10, lambda: out.update(value=between["value"] + 1))
+        return out
+
+    assert gpu.timing.results_of_a_replay(work, lambda: x.update(value=0), lambda: x.update(value=3)) == {
+        "value": replayed
+    }
+    assert gpu.timing.on_gpu(work, 4096, False).kernel_us == 30

@@ -17,7 +17,7 @@ ALL_DTYPES = ("--dtype", "float32,float16,bfloat16")
 
 @bare_machine
 def test_every_operator_passes_on_the_cpu_beside_an_estimate(bench):
-    records = bench.records(*ALL_DTYPES)
+    records = bench.records(*ALL_DTYPES, "--npu", "estimate")
     assert len(records) == len({record["case"]["name"] for record in records}) == 147
     for record in records:
         npu, cuda = record["npu"], record["cuda"]
@@ -51,8 +51,8 @@ def test_a_sweep_over_all_operators_leaves_out_those_that_cannot_take_the_shape(
 @bare_machine
 def test_the_table_names_the_back_ends_and_counts_real_checks(bench):
     out = bench("exp").stdout  # without a terminal, the screen becomes `run`
-    assert "Ascend950 estimate (no CANN found)" in out and "CUDA source on CPU (no GPU found)" in out
-    assert out.splitlines()[-1].endswith("Checked: 0 on the simulator, 0 on a GPU, 1 on the CPU back end.")
+    assert "Ascend C source on CPU (no CANN found)" in out and "CUDA source on CPU (no GPU found)" in out
+    assert "1 on the Ascend CPU engine, 0 on the simulator, 0 on a GPU, 1 on the CPU back end." in " ".join(out.split())
 
 
 @bare_machine
@@ -163,6 +163,7 @@ def test_start_up_imports_no_heavy_library(bench):
 
 def test_an_edit_of_a_source_or_header_rebuilds_and_a_wrong_kernel_fails(bench):
     bench.use_own_checkout()
+    bench.env["NPUBENCH_NPU"] = "estimate"
     ops = bench.root / "ops"
     bench("build", "abs", "neg", "--cuda", "cpu")
     assert "result[3] = 0.250000" in subprocess.check_output([ops / "abs_cuda"], text=True)

@@ -9,9 +9,9 @@ from typing import Dict, Optional, Set
 from npubench.backends import table
 from npubench.backends.cpu.compiler import processor_name
 from npubench.backends.cuda import toolkit
-from npubench.backends.cuda.output import OutputParser
 from npubench.backends.job import Job, Measurement, Plan
 from npubench.backends.pytorch.launched import Launched, NotCapturable
+from npubench.backends.timing import with_times
 from npubench.model.digest import digest
 from npubench.model.errors import SideSkipped
 from npubench.model.operator import OperatorSpec
@@ -28,6 +28,7 @@ from npubench.system.workers import Workers
 
 _IN_WORKER = "npubench.backends.pytorch.launch:"
 _TIMEOUT_S = 120
+_NO_GRAPH = "it waits for the GPU or uses the default stream, so its time includes PyTorch's launch overhead"
 
 
 @lru_cache(maxsize=None)
@@ -73,12 +74,14 @@ class PytorchBackend:
                 launched = self._launch(job, entry, uses_graph, watch)
             except NotCapturable:  # which costs the worker, so PyTorch's own operators are tried only once
                 self._not_capturable.update(filter(None, [operator.pytorch_binding]))
-                launched, uses_graph = self._launch(job, entry, False, watch), False
-        notes = [] if uses_graph else ["it cannot run in a CUDA graph, so its time includes PyTorch's launch overhead"]
+                launched = self._launch(job, entry, False, watch)
+        notes = []
         if launched.trespasses or launched.fault:
             (entry or _workers()).retire()  # the damage may reach past the guards
-        elif not launched.figures:
-            notes = ["PyTorch gives a view of the input and runs no kernel, so there is no time"]
+        elif not launched.times:
+            notes.append("PyTorch gives a view of the input and runs no kernel, so there is no time")
+        elif self._gpu and not launched.is_timed_in_graph:
+            notes.append(_NO_GRAPH)
         files_read = entry.contents() if entry else {}
         result = SideResult(
             table.TORCH.name,
@@ -94,10 +97,8 @@ class PytorchBackend:
             fingerprint=self._version,
             program_s=round(launched.calls_s, 4),
         )
-        parser = OutputParser()
-        parser.figures.update((name, round(value, 4)) for name, value in launched.figures.items())
         return Measurement(
-            parser.fill(result),
+            with_times(result, launched.times) if launched.times else result,
             True,
             launched.trespasses,
             launched.fault,

@@ -51,7 +51,14 @@ class Guarded:
 
     def load_again(self) -> None:
         """For the next call of a function that computes in place."""
-        if self._loaded is not None and not self.is_read_only:
+        if not self.is_read_only:
+            self.restore()
+
+    def clear(self) -> None:
+        self._bytes.zero_()
+
+    def restore(self) -> None:
+        if self._loaded is not None:
             self._bytes.copy_(self._loaded)
 
     def _must_hold(self) -> Optional[torch.Tensor]:

@@ -13,6 +13,7 @@ from npubench.backends.job import Job
 from npubench.backends.pytorch import later_calls, timing
 from npubench.backends.pytorch.guards import Guarded, GuardingNewTensors
 from npubench.backends.pytorch.launched import Launched
+from npubench.backends.timing import Times
 from npubench.model.call import Tensor
 from npubench.model.errors import SideError
 from npubench.operators.pytorch.function import Function, Tensors, dtype_name
@@ -27,7 +28,6 @@ def describe(may_use_gpu: bool) -> Tuple[str, Optional[str]]:
 def _device(on_gpu: bool) -> torch.device:
     if on_gpu:
         torch.backends.cudnn.allow_tf32 = False  # which would round float32 inputs to 10 bits
-        torch.cuda.set_stream(torch.cuda.Stream())
     return torch.device("cuda" if on_gpu else "cpu")
 
 
@@ -66,7 +66,7 @@ def run(job: Job, on_gpu: bool, uses_graph: bool) -> Launched:
     unchanged = [own for own in inputs.values() if own.is_read_only]
     is_view = all(any(own.holds(result) for own in unchanged) for result in results.values())
     if trespasses:
-        return Launched(trespasses, {}, calls_s)
+        return Launched(trespasses, None, calls_s)
 
     def fault_of(which: str) -> Optional[str]:
         if not function.users_entry:  # PyTorch's own kernels keep nothing between calls
@@ -75,14 +75,31 @@ def run(job: Job, on_gpu: bool, uses_graph: bool) -> Launched:
             own.load_again()
         return later_calls.difference(first, function.named(work(), names), which)
 
-    figures, started = {}, time.perf_counter()
+    def clear_inputs() -> None:
+        for own in inputs.values():
+            own.clear()
+
+    def restore_inputs() -> None:
+        for own in inputs.values():
+            own.restore()
+
+    def is_whole_in_a_graph() -> bool:
+        if not function.users_entry:  # PyTorch's own kernels use the current stream
+            return True
+        replayed = timing.results_of_a_replay(work, clear_inputs, restore_inputs)
+        return not later_calls.difference(first, function.named(replayed, names), "a replay")
+
+    times: Optional[Times] = None if is_view else Times(latency_us=round(calls_s * 1e6, 4), launches=1)
+    started = time.perf_counter()
     with function.explained(), contextlib.redirect_stdout(io.StringIO()):  # the log has the first call's prints
         fault = fault_of("the second")
-        if not (fault or is_view):
-            figures = timing.on_gpu(work, call.traffic_bytes, uses_graph) if on_gpu else timing.on_cpu(work)
+        if on_gpu and not (fault or is_view):
+            uses_graph = uses_graph and is_whole_in_a_graph()
+            times = timing.on_gpu(work, call.traffic_bytes, uses_graph)
         fault = fault or fault_of("a later one")
     trespasses = tuple(trespass for own in inputs.values() for trespass in own.trespasses())
-    return Launched(trespasses, {} if fault or trespasses else figures, calls_s + time.perf_counter() - started, fault)
+    calls_s += time.perf_counter() - started
+    return Launched(trespasses, None if fault or trespasses else times, calls_s, fault, on_gpu and uses_graph)
 
 
 def _save(job: Job, results: Tensors) -> Tensors:

@@ -2,16 +2,20 @@
 
 import math
 import statistics
-from typing import Callable, List, Tuple
-
-from npubench.backends.pytorch.launched import Figures
+from typing import Callable, List, NamedTuple, Tuple
 
 WARM_UPS, TIMED_LAUNCHES = 10, 100
 _FEWEST_SAMPLES, _FEWEST_STABLE_SAMPLES, _MOST_SAMPLES = 3, 10, 500
 _STABLE_ERROR = 0.005
 
 
-def sample_until_stable(budget_us: float, take_sample: Callable[[], Tuple[float, float]]) -> Figures:
+class Median(NamedTuple):
+    time_us: float
+    spread: float
+    samples: int
+
+
+def sample_until_stable(budget_us: float, take_sample: Callable[[], Tuple[float, float]]) -> Median:
     """A sample is the time of one launch, and what taking it cost."""
     times_us: List[float] = []
     spent_us = 0.0
@@ -25,8 +29,8 @@ def sample_until_stable(budget_us: float, take_sample: Callable[[], Tuple[float,
         spread = (high - low) / 2 / median if median > 0 else 0
         is_stable = count >= _FEWEST_STABLE_SAMPLES and 1.858 * spread / math.sqrt(count) <= _STABLE_ERROR
         if is_stable or spent_us + cost_us > budget_us or count == _MOST_SAMPLES:
-            return {"KERNEL_TIME_US": median, "KERNEL_SPREAD": round(spread, 4), "KERNEL_SAMPLES": count}
+            return Median(round(median, 4), round(spread, 4), count)
 
 
-def launches_to_fill(target_us: float, launch_us: float) -> int:
-    return TIMED_LAUNCHES if launch_us * TIMED_LAUNCHES <= target_us else math.ceil(target_us / launch_us)
+def launches_to_fill(target_us: float, launch_us: float, most: int = TIMED_LAUNCHES) -> int:
+    return most if launch_us * most <= target_us else math.ceil(target_us / launch_us)

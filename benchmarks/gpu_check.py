@@ -205,7 +205,9 @@ class GpuCheck:
         tensors = Tensors(case, operator, scratch.new_scratch_path(), None)
 
         def measure(side: LocalSide, variant: str = "") -> SideResult:
-            job = Job(operator, dtype, tensors.call(watch), tensors.sources(watch), tensors.results("cuda"), variant)
+            job = Job(
+                operator, dtype, tensors.call(watch), tensors.start_files(watch), tensors.results("cuda"), variant
+            )
             result = side.run(job, watch).result
             if not result.time_us:
                 raise SideError(f"{result.title}: {result.reason or result.notes}")

@@ -54,7 +54,7 @@ class Trial:
 
     def source(self, tensor):
         dtype = DTYPES[tensor.dtype]
-        bits = np.fromfile(self.tensors.sources(Watch())[tensor.name], storage(dtype))
+        bits = np.fromfile(self.tensors.start_files(Watch())[tensor.name], storage(dtype))
         return values_of(bits, dtype).reshape(tensor.shape)
 
     @property

@@ -125,7 +125,7 @@ def test_edge_inputs_repeat_to_fill_a_size_and_leave_most_rows_of_a_softmax_fini
 def test_all_inputs_are_every_value_but_the_marker():
     trial = Trial("neg", "float16", inputs="all")
     assert len(set(trial.inputs[0].astype(np.float16).view(np.uint16)[~np.isnan(trial.inputs[0])])) == 63490
-    assert 0x7D5A not in np.fromfile(trial.tensors.sources(Watch())["x"], np.uint16)
+    assert 0x7D5A not in np.fromfile(trial.tensors.start_files(Watch())["x"], np.uint16)
     for op, dtype in (("neg", "float32"), ("add", "float16"), ("softmax", "float16")):
         with pytest.raises(UsageError, match="use a unary operator"):
             Trial(op, dtype, inputs="all")
@@ -166,7 +166,7 @@ WIDE = GENERAL % "%s" + "\ndtypes = ['float32', 'float64', 'int32']"
 def test_generated_inputs_are_the_same_on_every_machine(op, dtype, shape, fields, checksum):
     """Changing them is allowed, but `compare` then has no times to compare with earlier runs."""
     trial = Trial(op, dtype, shape, **fields)
-    sources = trial.tensors.sources(Watch())
+    sources = trial.tensors.start_files(Watch())
     assert zlib.crc32(b"".join(Path(sources[tensor.name]).read_bytes() for tensor in trial.call.inputs)) == checksum
 
 

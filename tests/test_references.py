@@ -78,7 +78,7 @@ def test_a_whole_reference_past_the_limit_is_refused_before_anything_is_written(
         Trial("mat_mul", shape=(1 << 15, 1, 1 << 14)),
     ):
         with pytest.raises(SideError, match=r"256M \(2\^28\) elements in all.*smaller --size"):
-            trial.tensors.sources(Watch())
+            trial.tensors.start_files(Watch())
         assert not (trial.folder / "scratch").exists()
 
 
@@ -130,7 +130,7 @@ def test_cancelling_stops_the_inputs_and_the_check():
     trial, watch = Trial("exp"), Watch()
     watch.cancel.set()
     with pytest.raises(Cancelled):
-        trial.tensors.sources(watch)
+        trial.tensors.start_files(watch)
     assert trial.passes(np.exp)
     with pytest.raises(Cancelled):
         trial.tensors.check("cuda", SideResult("test", Status.RAN), (), None, watch)
@@ -167,7 +167,7 @@ def reference(parts, absent, mask):
 
 def test_an_in_place_functions_output_is_its_first_input():
     trial = Trial("mine", "int32", (5,), ONE_INPUT + "aclnn = 'aclnnInplaceNeg'\nreference = lambda x: -x")
-    assert trial.call.outputs == trial.call.inputs and list(trial.tensors.sources(Watch())) == ["x"]
+    assert trial.call.outputs == trial.call.inputs and list(trial.tensors.start_files(Watch())) == ["x"]
     assert trial.passes(np.negative) and not trial.passes(lambda x: x)
 
 
@@ -241,7 +241,7 @@ def test_a_failure_runs_the_reference_again_only_for_subnormal_inputs(value, cal
 
 def test_a_reduction_never_holds_its_whole_matrix():
     trial = Trial("reduce_max_ar", shape=(2, 1 << 20), range=(1, 1))
-    trial.tensors.sources(Watch())
+    trial.tensors.start_files(Watch())
     tracemalloc.start()
     assert trial.tensors.expected(Watch()) == (1, 1)
     peak = tracemalloc.get_traced_memory()[1]

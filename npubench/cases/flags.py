@@ -96,8 +96,10 @@ def _case_files(words: List[str], request: Request, registry: Registry) -> Dict[
     from npubench.cases.atk.case_file import case_files
 
     found = case_files(request.settings)
-    for name in (name for name in names if name not in found):
-        raise UsageError(f"no checkout has a case file for {name}: see `list --all`, and check --ops-math and --ops-nn")
+    for name in names:
+        if name not in found:
+            advice = "see `list --all`, and check --ops-math and --ops-nn"
+            raise UsageError(f"no checkout has a case file for {name}: {advice}")
     return {name: found[name] for name in names}
 
 
@@ -107,6 +109,7 @@ def _of_case_file(
     from npubench.cases.atk.case_file import read_case_file
 
     own = {"--dtype": request.dtype, "--size": request.size, "--set": request.set, "--range": request.range}
-    for flag in (flag for flag, value in {**own, "--inputs": request.inputs != "random"}.items() if value):
-        raise UsageError(f"{os.path.basename(path)} gives its own tensors and attributes: leave out {flag}")
+    for flag, is_given in {**own, "--inputs": request.inputs != "random"}.items():
+        if is_given:
+            raise UsageError(f"{os.path.basename(path)} gives its own tensors and attributes: leave out {flag}")
     return read_case_file(path, request, registry, _sample_size(request, sample), row_names)

@@ -66,7 +66,7 @@ def _with_inputs(operator: Operator, case: Case, asked: CaseRequest, notify: Not
         case = replace(case, shape=shape_for(operator, case.dtype, asked.shape, case.inputs))
     if case.tensors:
         usual = arguments_of(operator, replace(case, tensors=())).values()
-        choices = [_beyond(choice, given) for choice, given in zip_longest(case.tensors, usual) if choice]
+        choices = [_without_defaults(choice, given) for choice, given in zip_longest(case.tensors, usual) if choice]
         case = replace(case, tensors=tuple(choices) if set(choices) != {InputChoice()} else ())
     arguments = arguments_of(operator, case)
     is_built_in = operator.origin is OperatorOrigin.BUILT_IN
@@ -77,8 +77,8 @@ def _with_inputs(operator: Operator, case: Case, asked: CaseRequest, notify: Not
     return replace(case, largest_input=None if largest == math.prod(case.shape) else largest)
 
 
-def _beyond(choice: InputChoice, usual: Optional[Argument]) -> InputChoice:
-    """Without what the entry says anyway, so that one case has one form."""
+def _without_defaults(choice: InputChoice, usual: Optional[Argument]) -> InputChoice:
+    """The choice without what the entry gives anyway. Then two ways to ask for one case give equal cases."""
     if not isinstance(usual, Input):
         return choice
     shape = None if choice.shape == usual.shape else choice.shape
@@ -98,9 +98,9 @@ def _of_rank(operator: Operator, shape: Shape) -> Shape:
 
 def _name(case: Case) -> str:
     def text(value: Any) -> str:
-        return (
-            "_".join(map(text, value)) if isinstance(value, tuple) else str(value).replace(",", "_")
-        )  # --inputs splits at commas
+        if isinstance(value, tuple):
+            return "_".join(map(text, value))
+        return str(value).replace(",", "_")  # the name goes into files for --inputs, which splits at commas
 
     parts = [".".join(filter(None, (case.op, case.variant))), case.dtype, format_shape(case.shape)]
     parts += [format_shape(choice.shape) for choice in case.tensors[1:] if choice.shape]

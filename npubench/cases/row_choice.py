@@ -15,7 +15,7 @@ def chosen_rows(path: str, rows: Sequence[Row], names: Sequence[str], sample: Op
     """No names, and a `sample` of None, take every row. A name may also be that of one case."""
     if names:
         known = {*(name for name, _ in rows), *(case.name for _, cases in rows for case in cases)}
-        for unknown in (name for name in names if name not in known):
+        if unknown := next((name for name in names if name not in known), None):
             advice = did_you_mean(unknown, sorted(known), f"a row's name is such as {rows[0][0]}")
             raise UsageError(f"{unknown!r} is no operator, and no row of {path}: {advice}")
         named = ((name, [case for case in cases if name in names or case.name in names]) for name, cases in rows)

@@ -19,7 +19,7 @@ class Noise:
         self._key = key
 
     def bits(self, index: Array, stream: int = 0) -> Array:
-        """32 of them, by two rounds of multiply and fold."""
+        """32 random bits for each index."""
         key = np.uint32(zlib.crc32(f"{self._key} {stream}".encode()))
         bits = index.astype(np.uint32, copy=False) * np.uint32(0x9E3779B1) + key
         for multiplier in (0x85EBCA6B, 0xC2B2AE35):  # MurmurHash3's
@@ -71,7 +71,7 @@ def _floats(given: Input, index: Array, noise: Noise) -> Array:
 
 
 def ends_of(given: Input) -> Tuple[Any, Any]:
-    """Of the part of its range that its dtype holds. An infinite end of a float's range stays."""
+    """The ends of the part of its range that its dtype holds. An infinite end of a float's range stays."""
     if DTYPES[given.dtype].is_float:
         largest = min(DTYPES[given.dtype].max_finite, 1e307)
         low, high = (min(max(end, -largest), largest) if math.isfinite(end) else end for end in range_of(given))

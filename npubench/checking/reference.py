@@ -11,7 +11,8 @@ from npubench.checking import selections
 from npubench.checking.bits import Array, typical_size, values_of, without_subnormals
 from npubench.checking.entry_functions import EntryFunctions
 from npubench.checking.inputs import Inputs, Where
-from npubench.checking.output_shapes import Outline, outline_of
+from npubench.checking.output_shapes import outline_of
+from npubench.checking.output_tensors import declared_outputs, returned_outputs
 from npubench.checking.stored_input import StoredInput, WholeInWorker
 from npubench.model.accuracy import Selection
 from npubench.model.call import Tensor
@@ -39,7 +40,7 @@ class Expected:
 
 
 def sample(elements: int) -> Array:
-    """Positions all over a tensor, in no step with its rows."""
+    """Positions all over a tensor. The step is a large prime, so they do not follow its rows."""
     return np.arange(min(elements, _SAMPLED)) * 2654435761 % elements
 
 
@@ -49,7 +50,7 @@ def typical_floor(values: Array, dtype: DType) -> float:
 
 
 class Reference:
-    """Not for two threads at once, until `prepare` has returned."""
+    """Only one thread may use it until `prepare` has returned."""
 
     def __init__(self, entry: EntryFunctions, inputs: Inputs, watch: Watch) -> None:
         self._entry, self._inputs, self._operator, self._watch = entry, inputs, entry.operator, watch
@@ -58,9 +59,9 @@ class Reference:
         self._pytorch: Any = None
         self._table: Optional[Array] = None
         self._floors: Dict[str, float] = {}
-        is_large = entry.is_trusted or entry.case.elements > _ALWAYS_WHOLE
+        may_get_pieces = entry.is_trusted or entry.case.elements > _ALWAYS_WHOLE
         self._shape = self._broadcast_shape()
-        self.is_in_pieces = is_large and self._shape is not None and entry.is_elementwise(watch)
+        self.is_in_pieces = may_get_pieces and self._shape is not None and inputs.defaults.is_elementwise
 
     def _broadcast_shape(self) -> Optional[Shape]:
         try:
@@ -113,15 +114,13 @@ class Reference:
     def outputs(self) -> Tuple[Tensor, ...]:
         entry = self._entry
         if self._operator.outputs:
-            shapes = list(entry.nested({name: tensor.shape for name, tensor in entry.tensors.items()}).values())
-            declared = entry.run(self._operator.outputs, shapes, self._watch, dtype=entry.case.dtype)
-            return self._settled(self._declared(declared))
+            return declared_outputs(entry, self._watch)
         if self.is_in_pieces:
             first = entry.evaluate(self._operands(slice(0, 1)), self._watch.silenced())
             outline = {name: (self._shape or (), values.dtype.name) for name, values in first.items()}
         else:
             outline = {name: (values.shape, values.dtype.name) for name, values in self._whole.items()}
-        return self._outputs_of(outline, self._own_dtypes())
+        return returned_outputs(self._entry, outline, self._own_dtypes())
 
     def outputs_without_values(self, watch: Watch) -> Optional[Tuple[Tensor, ...]]:
         """For a reference that is too large to compute only for its shapes. None if they cannot be told."""
@@ -130,45 +129,7 @@ class Reference:
             return None
         pytorch_decides = self._operator.origin is not OperatorOrigin.ENTRY
         given = {name: dtype for name, (_, dtype) in outline.items() if pytorch_decides or dtype.startswith("float8")}
-        return self._outputs_of(outline, {**self._own_dtypes(), **given})
-
-    def _outputs_of(self, outline: Outline, own_dtypes: Dict[str, str]) -> Tuple[Tensor, ...]:
-        named = {**own_dtypes, **self._operator.output_dtypes}
-        of_floats = self._entry.case.dtype if DTYPES[self._entry.case.dtype].is_float else FLOAT32.name
-        outputs = []
-        for name, (shape, returned) in outline.items():
-            usual = of_floats if returned in DTYPES and DTYPES[returned].is_float else returned
-            dtype = named.get(name) or named.get(name.partition(".")[0], usual)
-            if dtype not in DTYPES:
-                raise self._entry.error(f"the reference returned {dtype} for {name}: give another in output_dtypes")
-            outputs.append(Tensor(name, dtype, shape))
-        return self._settled(outputs)
-
-    def _settled(self, outputs: List[Tensor]) -> Tuple[Tensor, ...]:
-        """Checked against the entry's other fields. One that is computed in place is its input."""
-        entry, tensors = self._entry, self._inputs.tensors
-        if unknown := set(self._operator.output_dtypes) - {name for t in outputs for name in (t.name, t.parameter)}:
-            raise entry.error(f"output_dtypes names {min(unknown)}, which is no output: use {outputs[0].parameter}")
-        if self._operator.api.startswith("aclnnInplace") and [tensor.name for tensor in outputs] == ["out"]:
-            outputs = [replace(outputs[0], name=next(iter(tensors)))]
-        for tensor in outputs:
-            if tensor.name in tensors and tensor.shape != tensors[tensor.name].shape:
-                raise entry.error(f"{tensor.name} is computed in place, so it must keep its shape: rename the output")
-        for selection in entry.selections:
-            problem = selections.misfit(selection, tensors, outputs)
-            if problem and self._operator.origin is not OperatorOrigin.TASK:  # a task's may be a guess
-                raise entry.error(f"`selects` {problem}")
-        return tuple(tensors.get(tensor.name, tensor) for tensor in outputs)
-
-    def _declared(self, declared: Any) -> "list[Tensor]":
-        try:
-            outputs = []
-            for name, given in declared.items():
-                dtype = getattr(given, "dtype", self._operator.output_dtypes.get(name, self._entry.case.dtype))
-                outputs.append(Tensor(name, DTYPES[dtype].name, tuple(map(int, getattr(given, "shape", given)))))
-            return outputs
-        except (AttributeError, TypeError, ValueError, KeyError) as error:
-            raise self._entry.error('`outputs` must return a dict of tuples, such as {"out": (78, 250)}') from error
+        return returned_outputs(self._entry, outline, {**self._own_dtypes(), **given})
 
     def _named(self, results: Dict[str, Array], tensor: Tensor) -> Array:
         """One unnamed result is the first output, whatever that is called."""
@@ -253,16 +214,17 @@ class Reference:
         return expected.values(slice(0, expected.tensor.elements))
 
     def _values(self, tensor: Tensor, where: Where) -> Array:
+        """A large tensor of 16 bits has each value many times, so its results are looked up in a table."""
         name, first = next(iter(self._inputs.tensors.items()))
         dtype = DTYPES[first.dtype]
         repeats_values = len(self._inputs.tensors) == 1 and dtype.size_bytes == 2 and first.elements > 1 << 17
         if not (repeats_values and self._entry.is_trusted):
-            return self._on(tensor, self._operands(where))
+            return self._evaluated_on(tensor, self._operands(where))
         if self._table is None:
-            self._table = self._on(tensor, {name: values_of(np.arange(1 << 16, dtype=np.uint16), dtype)})
+            self._table = self._evaluated_on(tensor, {name: values_of(np.arange(1 << 16, dtype=np.uint16), dtype)})
         return self._table.take(self._inputs.bits(name, first.shape, where))
 
-    def _on(self, tensor: Tensor, operands: Dict[str, Array]) -> Array:
+    def _evaluated_on(self, tensor: Tensor, operands: Dict[str, Array]) -> Array:
         shape = next(iter(operands.values())).shape
         values = self._named(self._entry.evaluate(operands, self._watch.silenced()), tensor)
         if values.shape != shape:
@@ -271,7 +233,9 @@ class Reference:
 
     def _flushed_piece(self, tensor: Tensor, at: Array) -> Array:
         dtypes = (DTYPES[given.dtype] for given in self._inputs.tensors.values())
-        return self._on(tensor, {n: without_subnormals(x, d) for (n, x), d in zip(self._operands(at).items(), dtypes)})
+        return self._evaluated_on(
+            tensor, {n: without_subnormals(x, d) for (n, x), d in zip(self._operands(at).items(), dtypes)}
+        )
 
     @cached_property
     def _flushed_whole(self) -> Dict[str, Array]:
@@ -296,8 +260,9 @@ class Reference:
             else self._entrys_floors
         )
         names = [output.name for output in self.outputs]
-        if list(floors) == ["out"] and "out" not in names:  # among several outputs, it is not meant for an index
-            floors = dict.fromkeys(names if len(names) == 1 or not self._is_exact(tensor) else (), floors["out"])
+        if list(floors) == ["out"] and "out" not in names:  # one array with no name
+            is_meant = len(names) == 1 or not self._is_exact(tensor)  # among several outputs, it is for the floats
+            floors = {tensor.name: floors["out"]} if is_meant else {}
         if unknown := floors.keys() - set(names):
             raise self._entry.error(f"the atol names {min(unknown)}, which is no output: use {', '.join(names)}")
         if tensor.name not in floors:
@@ -316,7 +281,7 @@ class Reference:
         if self._entry.is_trusted:
             return self._sensitivity(tensor, at)
         if tensor.name not in self._floors:
-            most = FLOOR if self._entry.case.inputs in ("edge", "all") else np.inf  # there, no size is typical
+            most = FLOOR if self._entry.case.inputs in ("edge", "all") else np.inf  # those inputs have no typical size
             self._floors[tensor.name] = min(typical_floor(values(sample(tensor.elements)), DTYPES[tensor.dtype]), most)
         return self._floors[tensor.name]
 
@@ -324,17 +289,19 @@ class Reference:
     def _sensitivity(self, tensor: Tensor, at: Array) -> Array:
         """What a few float32 ULPs of each input would move the result."""
         operands, total = self._operands(at), np.zeros(len(at))
-        centre = self._on(tensor, operands)
+        centre = self._evaluated_on(tensor, operands)
         for name, x in operands.items():
             if x.dtype.kind == "f":
                 step = np.ldexp(_INPUT_ULPS * (x != 0), np.maximum(np.frexp(x)[1] - 24, -149))
-                moves = (abs(self._on(tensor, {**operands, name: x + side * step}) - centre) for side in (1, -1))
+                moves = (
+                    abs(self._evaluated_on(tensor, {**operands, name: x + side * step}) - centre) for side in (1, -1)
+                )
                 total += np.fmax(np.fmax(*moves), 0)
         return np.minimum(total, FLOOR)
 
     @cached_property
     def weakness(self) -> Optional[str]:
-        """Why many a wrong kernel would give these values too."""
+        """Why this case checks little, if it does: many wrong kernels would give these values too."""
         outputs = [values[sample(len(values))] for values in self._flat.values()]
         if outputs and not any(np.isfinite(values).any() for values in outputs):
             return "no right value is finite"

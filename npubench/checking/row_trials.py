@@ -5,11 +5,12 @@ A kind of row is kept only where a right float32 kernel will meet the rule on it
 
 import math
 from dataclasses import replace
-from typing import Dict, FrozenSet, Iterator, List, Optional
+from typing import FrozenSet, Iterator, List, Optional
 
 import numpy as np
 
 from npubench.checking.bits import Array, typical_size
+from npubench.checking.elementwise_trials import Arrays, in_float32
 from npubench.checking.entry_functions import EntryFunctions
 from npubench.checking.generated import Noise, ends_of, ordinary_values
 from npubench.checking.hard_rows import OUTSIDE_THE_RANGE, RowKind, Rows, row_values
@@ -19,7 +20,6 @@ from npubench.model.input import Input
 from npubench.model.shapes import Shape
 from npubench.system.watch import Watch
 
-Arrays = Dict[str, Array]
 _FEWEST_ROWS, _LONGEST_ROW, _MOST_ELEMENTS = 16, 2048, 1 << 20
 _RELATIVE_ERROR, _ERROR_NEAR_ZERO = FLOAT32.rtol / 4, 2.0**-22  # the second is of the typical result
 _MOST_ROUNDED_THE_OTHER_WAY = 0.002  # of an integer output
@@ -93,8 +93,8 @@ class _Trial:
         self._entry, self._names, self._watch = entry, names, watch
         self._ordinary = {name: self._ordinary_input(name, number) for number, name in enumerate(entry.inputs)}
         self._usual = self._results(self._ordinary)
-        in_float32 = self._results(_rounded(self._ordinary))
-        self._allowed_error = {name: _allowed_error(wide, in_float32[name]) for name, wide in self._usual.items()}
+        narrow = self._results(in_float32(self._ordinary))
+        self._allowed_error = {name: _allowed_error(wide, narrow[name]) for name, wide in self._usual.items()}
         self.has_indices = any(map(self._may_be_indices, self._usual))
 
     def _ordinary_input(self, name: str, number: int) -> Array:
@@ -119,7 +119,7 @@ class _Trial:
     def passes(self, kind: RowKind) -> bool:
         arrays = {**self._ordinary, **{name: self._with_rows(name, kind) for name in self._names}}
         try:
-            wide, narrow = self._results(arrays), self._results(_rounded(arrays))
+            wide, narrow = self._results(arrays), self._results(in_float32(arrays))
         except SideTimeout:
             raise
         except SideError:
@@ -149,10 +149,6 @@ class _Trial:
         dtype = DTYPES[self._entry.operator.output_dtypes.get(name, self._entry.case.dtype)]
         is_finite = abs(wide) <= (dtype.max_finite if dtype.is_float else FLOAT32.max_finite)
         return bool(is_finite.all() and (_excess_error(wide, narrow) <= self._allowed_error[name]).all())
-
-
-def _rounded(arrays: Arrays) -> Arrays:
-    return {name: x.astype(np.float32) if x.dtype.kind == "f" else x for name, x in arrays.items()}
 
 
 def _excess_error(wide: Array, narrow: Array) -> Array:

@@ -55,6 +55,8 @@ def explanation(
         given, right = (ties.repeats(ties.lanes_of(shape, selection.axis, x)) for x in (got, expected))
         count = int((given & ~right).sum())
         return f"{count:,} row(s) of {output.name} repeat an index" if count else None
+    if expected.min() < 0:
+        return None
     for guess in _guesses(output, inputs):
         if np.array_equal(closest_indices(guess, read, expected, got), got):
             field = f'selects = {{"{guess.output}": ("{guess.input}", {guess.axis})}}'

@@ -108,24 +108,24 @@ class Tensors:
             outputs = reference.outputs_without_values(watch)
         return make_call(self._operator, self._case, entry.arguments, outputs) if outputs else None
 
-    def sources(self, watch: Watch) -> Dict[str, str]:
+    def start_files(self, watch: Watch) -> Dict[str, str]:
         """The file that each tensor starts with. An output without a marker starts as one that is wrong everywhere."""
 
         def write() -> Dict[str, str]:
-            outputs, sources = self.call(watch).outputs, dict(self._inputs(watch).paths)
+            outputs, files = self.call(watch).outputs, dict(self._inputs(watch).paths)
             for tensor in outputs:
                 dtype = DTYPES[tensor.dtype]
-                if not (dtype.has_marker or tensor.name in sources):
+                if not (dtype.has_marker or tensor.name in files):
                     values = self._reference(watch).expected(tensor).values
-                    sources[tensor.name] = self._path("start", tensor)
-                    with open(sources[tensor.name], "wb") as file:
+                    files[tensor.name] = self._path("start", tensor)
+                    with open(files[tensor.name], "wb") as file:
                         for start in range(0, tensor.elements, CHUNK):
                             watch.checkpoint()
                             right = round_to(values(slice(start, min(start + CHUNK, tensor.elements))), dtype)
                             file.write(bits.unlike(right, dtype).data)
-            return sources
+            return files
 
-        return self._once("sources", write)
+        return self._once("start files", write)
 
     def _path(self, side: str, tensor: Tensor) -> str:
         return os.path.join(self._folder, f"{side}.{tensor.name}.bin")

@@ -11,7 +11,8 @@ from npubench.checking.rule import KINDS, Judgement, Kind, Rule, judge
 from npubench.model.verdict import Output
 
 KEPT, KEPT_OF_A_PASS = 12, 2
-_FEW, _NEAR = 0.02, 64  # of the elements; times the floor
+_FEW = 0.02  # of the elements
+_NEAR = 64  # times the floor
 Read = Callable[[int, int], Array]  # from a first element and a count to that stretch of the output, as bits
 _NOTHING = Judgement(np.zeros(0, bool), np.zeros(0), np.zeros(0, int))
 
@@ -22,7 +23,7 @@ class Finding(NamedTuple):
     is_wrong: bool
     has_kind: bool
     ulp: float
-    earliness: int  # its flat position, negated
+    earliness: int  # its flat position, negated: of two that are equally wrong, the earlier one wins
 
 
 class Stretch(NamedTuple):
@@ -44,8 +45,9 @@ class Verdict:
 def scan(rule: Rule, expected: Expected, read: Read) -> Iterator[Stretch]:
     """Every element is either proved right by its bits, or goes through the whole rule."""
     dtype, safe = rule.dtype, rule.safe_ulps
-    # Next to zero, infinity and NaN, a small distance proves nothing.
+    # A small distance proves nothing next to zero, infinity or NaN, so it counts only between these two magnitudes.
     lowest = 2 if safe == 1 else 1 << dtype.fraction_bits
+    highest = dtype.infinity_bits - safe - 1
     for start in range(0, expected.tensor.elements, CHUNK):
         where = slice(start, min(start + CHUNK, expected.tensor.elements))
         reference, got = expected.values(where), read(start, where.stop - start)
@@ -53,8 +55,8 @@ def scan(rule: Rule, expected: Expected, read: Read) -> Iterator[Stretch]:
         steps = np.maximum(got, want) - np.minimum(got, want)
         doubtful = steps > safe
         if safe:
-            sizes = magnitude(want, dtype) - want.dtype.type(lowest)
-            doubtful |= (sizes >= dtype.infinity_bits - safe - lowest) & (steps > 0)
+            sizes = magnitude(want, dtype)
+            doubtful |= ((sizes < lowest) | (sizes > highest)) & (steps > 0)
         at = np.flatnonzero(doubtful)
         steps[at] = 0
         yield Stretch(

@@ -149,7 +149,7 @@ class CaseRun:
             watch.enter("inputs")
             job = replace(job, call=self._call_for(kind, tensors, watch))
             if kind.takes_tensors:
-                job = replace(job, sources=tensors.sources(watch), results=tensors.results(side))
+                job = replace(job, sources=tensors.start_files(watch), results=tensors.results(side))
         is_last_side = side == next(one for one in reversed(SIDES) if not settings.is_off(one))
         if operator.inputs and request.save_inputs and is_last_side:
             tensors.save_inputs(request.save_inputs, watch)

@@ -9,7 +9,7 @@ import socket
 import sys
 import traceback
 from importlib import import_module, invalidate_caches
-from typing import Any, Sequence
+from typing import Any, Optional, Sequence, Tuple
 
 from npubench.model.errors import FAILURES, SideError, reason_of
 from npubench.system import channel, read_recorder
@@ -58,20 +58,28 @@ def _work(calls: int, output: int, reads: int) -> None:
     os.environ.clear()
     os.environ.update(environment)
     invalidate_caches()
-    channel.send(line, os.getpid())
-    while True:
-        try:
-            function, arguments = channel.receive(line)
-            channel.send(line, (_function_named(function)(*arguments), None, True))
-        except EOFError:
-            return
-        except Exception as error:
-            if not isinstance(error, FAILURES):
-                traceback.print_exc()
-            # After an error on a GPU, every later call in this process may fail too.
-            has_used_a_gpu = "torch" in sys.modules and sys.modules["torch"].cuda.is_initialized()
-            known = error if isinstance(error, SideError) else SideError(reason_of(error))
-            channel.send(line, (None, known, not (has_used_a_gpu or isinstance(error, MemoryError))))
+    worker = os.getpid()
+    channel.send(line, worker)
+    while answer := _answer(line):
+        if os.getpid() != worker:  # the user's code has forked, and a second answer would pass for the next call's
+            os._exit(0)
+        channel.send(line, answer)
+
+
+def _answer(line: socket.socket) -> Optional[Tuple[Any, Optional[SideError], bool]]:
+    """A result or an error, and whether this worker is still usable. None once the program has dropped it."""
+    try:
+        function, arguments = channel.receive(line)
+        return _function_named(function)(*arguments), None, True
+    except EOFError:
+        return None
+    except Exception as error:
+        if not isinstance(error, FAILURES):
+            traceback.print_exc()
+        # After an error on a GPU, every later call in this process may fail too.
+        has_used_a_gpu = "torch" in sys.modules and sys.modules["torch"].cuda.is_initialized()
+        known = error if isinstance(error, SideError) else SideError(reason_of(error))
+        return None, known, not (has_used_a_gpu or isinstance(error, MemoryError))
 
 
 def _function_named(function: str) -> Any:

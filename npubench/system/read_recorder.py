@@ -10,8 +10,9 @@ import sys
 import sysconfig
 import threading
 from importlib.machinery import SourceFileLoader
+from itertools import takewhile
 from types import CodeType, FrameType
-from typing import Any, Dict, Iterator, Optional, Sequence, Set, Tuple
+from typing import Any, Dict, Iterable, Iterator, Optional, Sequence, Set, Tuple
 
 from npubench.system import paths
 from npubench.system.file_versions import Version, stamp_of, version_of
@@ -68,17 +69,25 @@ class Recorder:
         """Python asks this last, for a module that it has not found. The user may be about to write it."""
         importers = (frame.f_code.co_filename for frame in _callers())
         if is_the_users(next((path for path in importers if "importlib" not in path and path != __file__), "<")):
-            for folder in folders or [self._folder]:
-                stem = os.path.join(folder, name.rpartition(".")[2])
-                self._note(stem + ".py")
-                self._note(os.path.join(stem, "__init__.py"))
+            self._note_places_of(name, folders or [self._folder])
+
+    def _note_places_of(self, module: str, folders: Iterable[str]) -> None:
+        for folder in folders:
+            stem = os.path.join(folder, module.rpartition(".")[2])
+            self._note(stem + ".py")
+            self._note(os.path.join(stem, "__init__.py"))
 
     def _compile_modules_afresh(self) -> None:
         """Python knows a .pyc by its source's size and whole second, so one could hide a quick edit."""
         usual = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, name: str) -> Optional[CodeType]:
-            return self.compiled(loader.path) if is_the_users(loader.path) else usual(loader, name)
+            if not is_the_users(loader.path):
+                return usual(loader, name)
+            if "." not in name:  # a new module in one of these folders would hide it
+                earlier = takewhile(lambda folder: not loader.path.startswith(os.path.join(folder, name)), sys.path)
+                self._note_places_of(name, earlier)
+            return self.compiled(loader.path)
 
         SourceFileLoader.get_code = get_code  # type: ignore[assignment, method-assign]
         os.environ["PYTHONDONTWRITEBYTECODE"] = "1"

@@ -71,16 +71,16 @@ class _Worker:
     def __init__(self, server: ForkServer, files: Optional[FilesRead]) -> None:
         self._files, self._unfinished_line = files, b""
         self._pid: Optional[int] = None
-        pairs = [socket.socketpair() for _ in range(3)]
-        self._calls, self._printed, self._reads = ours = [own for own, _ in pairs]
-        self._close = weakref.finalize(self, _close_all, ours)
+        self._calls, their_calls = socket.socketpair()
+        (self._printed, their_output), (self._reads, their_reads) = os.pipe(), os.pipe()
+        self._close = weakref.finalize(self, _close_all, self._calls, self._printed, self._reads)
         self._ready = select.poll()
-        for line in ours:
-            self._ready.register(line, select.POLLIN)
+        for descriptor in (self._calls.fileno(), self._printed, self._reads):
+            self._ready.register(descriptor, select.POLLIN)
         try:
-            server.fork([theirs.fileno() for _, theirs in pairs])
+            server.fork([their_calls.fileno(), their_output, their_reads])
         finally:
-            _close_all([theirs for _, theirs in pairs])
+            _close_all(their_calls, their_output, their_reads)
         self._setting = (os.getcwd(), list(sys.path), server.environment())
 
     def ask(self, request: Any, what: str, timeout_s: float, watch: Optional[Watch]) -> Any:
@@ -104,9 +104,9 @@ class _Worker:
             elif waited_s > _SEEMS_TO_HANG_S and self._files and self._files.has_changed():
                 raise SideError(f"{what} was still running when the file was saved: run again")
             ready = dict(self._ready.poll(_POLL_MS))
-            if self._reads.fileno() in ready and (data := self._read(self._reads)):
+            if self._reads in ready and (data := self._read(self._reads)):
                 self._note_reads(data)
-            elif self._printed.fileno() in ready and (data := self._read(self._printed)):
+            elif self._printed in ready and (data := self._read(self._printed)):
                 tail = (tail + data)[-_TAIL_BYTES:]
                 if watch:
                     watch.output(data)
@@ -117,10 +117,10 @@ class _Worker:
                     raise SideError(f"{what} {_ending(tail)}") from None
         raise SideTimeout(f"{what} did not end within {timeout_s:g} s: look for a hang, or raise --timeout")
 
-    def _read(self, line: socket.socket) -> bytes:
-        data = line.recv(_TAIL_BYTES)
+    def _read(self, pipe: int) -> bytes:
+        data = os.read(pipe, _TAIL_BYTES)
         if not data:
-            self._ready.unregister(line)
+            self._ready.unregister(pipe)
         return data
 
     def _note_reads(self, data: bytes) -> None:
@@ -130,9 +130,10 @@ class _Worker:
                 self._files.take_in(report)
 
 
-def _close_all(lines: Sequence[socket.socket]) -> None:
-    for line in lines:
-        line.close()
+def _close_all(line: socket.socket, *pipes: int) -> None:
+    line.close()
+    for pipe in pipes:
+        os.close(pipe)
 
 
 def _ending(printed: bytes) -> str:

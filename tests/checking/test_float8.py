@@ -1,6 +1,7 @@
 """The two 8-bit floats: their bits, their rule, and their way through each back end."""
 
 import importlib.util
+import json
 import sys
 
 import ml_dtypes
@@ -94,3 +95,11 @@ def test_every_value_reaches_a_kernel(bench, cuda):
     assert [(record["cuda"]["status"], record["cuda"]["checked"]) for record in bench.records(*words)] == [
         ("PASS", 256)
     ] * 2
+
+
+def test_an_aclnn_function_gets_acls_codes_for_them(bench, cann):
+    (bench.folder / "negate.py").write_text(ENTRY + "aclnn = 'aclnnNeg'\n")
+    words = ("negate", "--ops-dir", ".", "--cuda", "off", "--dtype", "e4m3,e5m2", "--size", 4)
+    bench.records(*words, code=None, STANDIN_ARGUMENTS=bench.folder / "arguments")
+    calls = [json.loads(line)["arguments"] for line in (bench.folder / "arguments").read_text().splitlines()]
+    assert [(call["self"]["dtype"], call["out"]["dtype"]) for call in calls] == [(36, 36), (35, 35)]

@@ -96,6 +96,21 @@ def test_a_relative_path_means_another_file_in_another_folder(run, tmp_path, mon
     assert run() == (3, False)
 
 
+def test_resume_notices_a_new_module_that_hides_another(run, tmp_path):
+    imports = "import sys\nsys.path.append(_here + '/../library')\nfrom factors import k\n"
+    (tmp_path / "ops/mine.py").write_text(f"{HEAD}{HERE}{imports}reference = lambda x: 0 * x + k\n")
+    save_unnoticeably(tmp_path / "library/factors.py", "k = 2")
+    assert run() == (2, False) and run() == (2, True)
+    save_unnoticeably(tmp_path / "ops/factors.py", "k = 3")
+    assert run() == (3, False)
+
+
+def test_a_function_that_forks_answers_once(tmp_path):
+    (tmp_path / "mine.py").write_text(HEAD + "def reference(x):\n    if os.fork(): os.wait()\n    return x")
+    reference = Registry(str(tmp_path)).find("mine").reference
+    assert [reference(number) for number in range(3)] == [0, 1, 2]
+
+
 def test_a_file_that_the_entry_writes_is_no_change(run, tmp_path):
     body = "    open(_here + '/log.txt', 'a').write('x')\n    return 0 * x + len(open(_here + '/log.txt').read(1))\n"
     (tmp_path / "ops/mine.py").write_text(f"{HEAD}{HERE}def reference(x):\n{body}")

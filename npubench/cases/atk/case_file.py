@@ -157,7 +157,7 @@ def _operator_of(operator: Operator, read: _Read) -> Operator:
 
 
 def case_files(settings: Settings) -> Dict[str, str]:
-    """Those of the checkouts, by name. Of two with one name, the one in experimental/ gives way."""
+    """Those of the checkouts, by name. Where two have one name, the one outside experimental/ is taken."""
     settings = settings.on_this_machine()
     found: Dict[str, str] = {}
     # ops-nn also has one file in test/st/, and one in tests/ itself.

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.conftest import ROOT, tree
+from tests.conftest import ROOT, bare_machine, tree
 
 EXAMPLES = ROOT / "examples/my_ops"
 
@@ -57,7 +57,8 @@ def test_the_short_example_and_the_example_table_run(bench, cann):
     assert [record["npu"]["status"] for record in records] == ["ESTIMATE"] * 6
 
 
-def test_the_tutorial_works_as_written(bench, cann):
+@bare_machine
+def test_the_tutorial_works_as_written(bench):
     (bench.folder / "bench.py").symlink_to(ROOT / "bench.py")
     text, printed = (ROOT / "docs/tutorial.md").read_text(), []
     for name, language, block in re.findall(r"(?:`my_ops/(\S+)`:\n\n)?```(\w+)\n(.*?)```", text, re.S):
@@ -71,11 +72,12 @@ def test_the_tutorial_works_as_written(bench, cann):
             assert done.returncode == line.endswith("# exits with 1"), done.stdout + done.stderr
             printed += [done.stdout] if " run " in line else []
 
-    started, ported, broken, large, ranked, traced = printed
-    assert all("NPU   PASS" in output and "CUDA  PASS" in output for output in (started, ported, large))
+    started, ported, broken, unordered, large, both, ranked, traced = (" ".join(text.split()) for text in printed)
+    assert all("NPU PASS" in output and "CUDA PASS" in output for output in (started, ported, large))
     assert "gather cycles: " in ported
     assert "last 3 of 4,099" in broken
-    assert "CPU twin" in large
-    assert re.search(r"NPU variants.*by kernel ticks\n.*\n +1 .* PASS .*\n +2 .* PASS ", ranked)
-    assert "gather cycles" not in ranked
-    assert "VF cycles" in traced and "MTE2" in traced
+    assert "may still be writing" in unordered
+    assert "NPU 2 PASS" in both and "gather cycles" not in both
+    assert re.search(r"NPU variants.*by model cycles .* 1 \(default\) PASS .* 2 single PASS ", ranked)
+    assert "no overlap" in ranked
+    assert "MTE2" in traced and "trace.json" in traced

@@ -180,7 +180,8 @@ def test_jobs_run_at_once_and_give_the_same_records(bench, cann):
 
 
 def test_a_size_that_the_simulator_cannot_finish_needs_asking_for(bench, cann):
-    refusal = bench.refusal("run", "abs", "--size", "1K,64M")
+    (bench.folder / "own.py").write_text("domain = (-1, 1)\naclnn = 'aclnnAbs'\nreference = abs\n")  # with no .asc
+    refusal = bench.refusal("run", "own", "--ops-dir", ".", "--size", "1K,64M")
     assert "about 2 h" in refusal and "--npu simulator" in refusal and "--npu estimate" in refusal
     assert cann.calls() == []
     asked = bench("run", "abs", "--size", "3M", "--npu", "simulator", "--cuda", "off")

@@ -20,7 +20,7 @@ from npubench.system.text_width import without_escapes
 MOST_LISTED = 100_000  # launches or outputs; the sum of ticks counts every launch
 MOST_CLOCKS = 1_000
 MOST_PROGRAMS = 1_000
-_KEPT_PRINTS, _KEPT_DUMPS = 20, 10
+KEPT_PRINTS, _KEPT_DUMPS = 20, 10
 _LONGEST_LINE = 1 << 22
 _IDLE_TICKS = 100  # a run without a kernel gives 8, and the smallest launch about 1,800
 
@@ -76,7 +76,7 @@ class Log:
 
     def device_lines(self) -> Tuple[str, ...]:
         """The first lines that the kernels printed, and a line for each of their first dumps."""
-        lines = [f"[{line.block}] {line.text}" if line.block else line.text for line in self.prints[:_KEPT_PRINTS]]
+        lines = [f"[{line.block}] {line.text}" if line.block else line.text for line in self.prints[:KEPT_PRINTS]]
         for dump in self.dumps[:_KEPT_DUMPS]:
             first = " ".join("-" if value is None else f"{value:g}" for value in dump.values[:SHOWN_OUTPUTS])
             shape = "x".join(map(str, dump.shape))

@@ -1,6 +1,7 @@
 """Runs a built program with `launch` on a job's tensors."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Mapping, Optional, Tuple
 
 from npubench.backends import manifest
@@ -13,10 +14,12 @@ from npubench.model.errors import SideError, SideSkipped, SideTimeout
 from npubench.model.kernel_figures import KernelFigures
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
-from npubench.profiling.log import LogParser
+from npubench.profiling.log import KEPT_PRINTS, LogParser
 from npubench.system import processes
 from npubench.system.scratch import scratch_folder
 from npubench.system.watch import Watch
+
+_LONGEST_PRINT = 500  # bytes
 
 
 def measure(
@@ -54,7 +57,11 @@ def measure(
 def _first_prints(start_of_output: bytearray) -> Tuple[str, ...]:
     parser = LogParser()
     parser.feed(bytes(start_of_output))
-    return parser.finish().device_lines()
+    if named_by_block := parser.finish().device_lines():
+        return named_by_block
+    # SIMT threads print no prefix. Here, unlike on the simulator, all that is not the engine's is the user's.
+    own = (line for line in start_of_output.splitlines() if line.strip() and not running.MESSAGE.match(line))
+    return tuple(line[:_LONGEST_PRINT].decode(errors="replace") for line in islice(own, KEPT_PRINTS))
 
 
 def _with_figures(result: SideResult, figures: KernelFigures, call: Call) -> SideResult:

@@ -11,7 +11,7 @@ from npubench.system import processes
 from npubench.system.watch import Watch
 
 FAULT_CODE = 70  # the exit code after a bug of the kernel, from ops/harness/guards.h
-_MESSAGE = re.compile(rb"^(FAULT|ERROR|SKIPPED|STOPPED|NOTE): (.*)", re.M)
+MESSAGE = re.compile(rb"^(FAULT|ERROR|SKIPPED|STOPPED|NOTE): (.*)", re.M)
 _MOST_NOTES = 12
 _LONGEST_LINE = 1 << 16
 
@@ -58,7 +58,7 @@ class _Messages:
     def _read(self, lines: bytes) -> None:
         if b" at <code " in lines:
             lines = os.fsencode(source_lines.with_lines(self._program, os.fsdecode(lines)))
-        for label, text in _MESSAGE.findall(lines):
+        for label, text in MESSAGE.findall(lines):
             self.last[label.decode()] = text.decode(errors="replace")
             if label == b"NOTE" and len(self.notes) < _MOST_NOTES:
                 self.notes[self.last["NOTE"]] = None

@@ -95,19 +95,9 @@ void require_mode(Type to, Type from, int mode) {
 constexpr int kLanesOfABlock = 16;
 
 struct Dequantizers {
-  bool is_set = false;
   Dequantizer of_lane[kLanesOfABlock];
 };
 PerCore<Dequantizers> dequantizers;
-
-const Dequantizer* present_dequantizers() {
-  if (!dequantizers->is_set)
-    fault(
-        "the cast%s multiplies by the scale of SetDeqScale, which this core has not called. Call "
-        "SetDeqScale(half(1)) before a cast from int32_t to half",
-        place(site_here()).text);
-  return dequantizers->of_lane;
-}
 
 struct Conversion : Kernel {
   Type to_type, from_type;
@@ -134,7 +124,7 @@ uint8_t quantize(int16_t value, const Dequantizer& by) {
 }  // namespace
 
 void dequantize_to_half(size_t count, void* to, const void* from) {
-  const float scale = present_dequantizers()->scale;
+  const float scale = dequantizers->of_lane->scale;
   float scaled[kMostLanesAtOnce];
   convert(T::float32, T::int32, count, scaled, from, Rounding::nearest_even);
   compute(Instruction::mul, T::float32, count, scaled, {scaled}, {&scale, true});
@@ -159,7 +149,6 @@ void truncate(int64_t count, const Operand& dst, const Operand& src, Rounding ro
 }
 
 void set_dequantizers(const Dequantizer* given, int count) {
-  dequantizers->is_set = true;
   for (int lane = 0; lane < kLanesOfABlock; ++lane) dequantizers->of_lane[lane] = given[lane % count];
 }
 
@@ -174,7 +163,7 @@ void cast_dequantized(const Extent& extent, const Operand& dst, const Operand& s
   // Each block of the source gives one half of a block of dst.
   const Repeats repeats(call, extent, 16);
   if (repeats.size() == 0) return;
-  const Dequantizer* by = present_dequantizers();
+  const Dequantizer* by = dequantizers->of_lane;
   const Layout from = repeats.layout(src, 1), blocks = repeats.layout({dst.kind, src.type, dst.data}, 0);
   const auto for_each_lane = [&](auto visit) {
     for (int64_t repeat = 0; repeat < repeats.size(); ++repeat)

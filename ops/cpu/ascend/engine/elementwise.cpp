@@ -181,6 +181,9 @@ void run_elementwise(Elementwise call, const Extent& extent, const Operand& dst,
     error("%s%s takes %s only with a count, not with a mask", recipe.name, place(site_here()).text, name_of(a.type));
   }
 
+  if (is_910b() && (call == Elementwise::Reciprocal || call == Elementwise::Rsqrt))
+    note("%s%s is exact here, but a 910B gives only about three digits. For more, use Div", recipe.name,
+         place(site_here()).text);
   const bool reads_dst = recipe.steps & (adds_dst | multiplies_dst);
   LaneCall{recipe.name, recipe.instruction, extent, dst, a, b, reads_dst, bool(recipe.steps & accumulates)}.run(
       Arithmetic(call, dst.type, a.type, keeps_subnormals));

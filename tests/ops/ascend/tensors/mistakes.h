@@ -80,10 +80,6 @@ MISTAKE(two_values_for_one_place) {
   Scatter(out, in, offsets, 0, 8);  // two_values_for_one_place
 }
 
-MISTAKE(cast_with_no_scale) {
-  Cast(as<half>(out), as<int32_t>(in), RoundMode::CAST_NONE, 64);  // cast_with_no_scale
-}
-
 MISTAKE(refused_type) {
   Abs(as<bfloat16_t>(out), as<bfloat16_t>(in), 64);  // refused_type
 }

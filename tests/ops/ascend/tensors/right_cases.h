@@ -18,7 +18,7 @@ CASE(compact_rows) {
 
 CASE(unaligned_rows_out) {
   writes_output = true;
-  DataCopyPad(output[1], in, DataCopyExtParams{3, 12, 1, 8, 0});
+  DataCopyPad(output[1], in, {3, 12, 1, 8});
 }
 
 CASE(loop_mode) {
@@ -49,7 +49,7 @@ CASE(slices) {
 
 CASE(to_nz) { DataCopy(out, input, Nd2NzParams{1, 3, 12, 0, 20, 4, 1, 0}); }
 
-CASE(strided_add) { Add(out, in, in[512], 20, 3, {2, 1, 0, 16, 8, 1}); }
+CASE(strided_add) { Add(out, in, in[512], 20, 3, BinaryRepeatParams(2, 1, 0, 16, 8, 1)); }
 
 CASE(bit_mask) {
   uint64_t mask[] = {0x8000000000000005, 0};

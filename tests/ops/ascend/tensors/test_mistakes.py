@@ -20,14 +20,9 @@ from tests.ops.ascend.tensors.conftest import HERE
         ("length_beyond_16_bits", "fault", "blockLen = 65,568"),
         ("length_in_elements", "fault", "counts bytes"),
         ("padding_too_wide", "fault", "rightPadding in bytes = 60"),
-        ("undefined_padding", "fault", "DataCopyPad"),
         ("negative_count", "fault", "count = -8"),
-        ("no_repeats", "fault", "Abs"),
         ("counter_mode_with_no_count", "fault", "Call SetVectorMask"),
-        ("scratch_is_used_again", "fault", "ReduceSum"),
         ("offsets_in_elements", "fault", "Offsets count bytes"),
-        ("two_values_for_one_place", "fault", "Scatter"),
-        ("cast_with_no_scale", "fault", "SetDeqScale"),
         ("refused_type", "error", "takes no bfloat16_t"),
         ("refused_mode", "error", "It takes CAST_RINT"),
         ("refused_pair", "error", "in two steps"),
@@ -41,6 +36,14 @@ def test_a_mistake_is_named_with_its_line(cases_program, name, kind, words):
     result = run(cases_program, name)
     message = "".join(getattr(result, kind) or "")
     assert words in message and line_of(HERE / "mistakes.h", name) in message, result
+
+
+@pytest.mark.parametrize(
+    "name", ["undefined_padding", "no_repeats", "scratch_is_used_again", "two_values_for_one_place"]
+)
+def test_bytes_that_a_call_leaves_undefined_are_traced_to_it(cases_program, name):
+    (note,) = [note for note in run(cases_program, name).notes if "undefined bytes" in note]
+    assert line_of(HERE / "mistakes.h", name) in note
 
 
 def test_only_a_950_adds_in_bfloat16(cases_program):

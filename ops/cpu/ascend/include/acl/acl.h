@@ -23,6 +23,17 @@ enum aclrtMemcpyKind {
   ACL_MEMCPY_DEVICE_TO_DEVICE,
   ACL_MEMCPY_DEFAULT
 };
+enum aclFormat { ACL_FORMAT_NCHW, ACL_FORMAT_NHWC, ACL_FORMAT_ND };
+enum aclDataType {
+  ACL_FLOAT,
+  ACL_FLOAT16,
+  ACL_INT8,
+  ACL_INT32,
+  ACL_UINT8,
+  ACL_INT16 = 6,
+  ACL_INT64 = 9,
+  ACL_BF16 = 27
+};
 enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL };
 enum aclrtDevAttr {
   ACL_DEV_ATTR_AICORE_CORE_NUM = 101,

@@ -42,6 +42,10 @@ struct DataCopyPadParams {
   bool isPad = false;
   engine::Field8 leftPadding = 0, rightPadding = 0;
   uint64_t paddingValue = 0;
+
+  constexpr DataCopyPadParams() = default;
+  constexpr DataCopyPadParams(bool is_padded, engine::Field8 left, engine::Field8 right, uint64_t value)
+      : isPad(is_padded), leftPadding(left), rightPadding(right), paddingValue(value) {}
 };
 
 template <class T>
@@ -74,15 +78,14 @@ NPUBENCH_COPIES(GlobalTensor, LocalTensor)
 NPUBENCH_COPIES(LocalTensor, LocalTensor)
 #undef NPUBENCH_COPIES
 
-template <class T, bool kHasSmallC0 = false, class Matrices,
-          class = std::enable_if_t<std::is_same_v<Matrices, Nd2NzParams>>>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Matrices& matrices) {
+template <class T, bool kHasSmallC0 = false>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& matrices) {
   if (kHasSmallC0) engine::lacks("DataCopy with enableSmallC0");
   engine::copy_nd_to_nz(engine::ends_of(dst, src), matrices);
 }
 
-template <class T, class Matrices, class = std::enable_if_t<std::is_same_v<Matrices, Nz2NdParamsFull>>>
-void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Matrices& matrices) {
+template <class T>
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& matrices) {
   engine::copy_nz_to_nd(engine::ends_of(dst, src), matrices);
 }
 
@@ -100,18 +103,16 @@ void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Da
 }
 
 // The older forms, whose length has only 16 bits.
-template <class T, PaddingMode kMode = PaddingMode::Normal, class Rows = DataCopyParams,
-          class = std::enable_if_t<std::is_same_v<Rows, DataCopyParams>>>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Rows& rows,
+template <class T, PaddingMode kMode = PaddingMode::Normal>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& rows,
                  const DataCopyPadParams& pad) {
   const engine::Padding padding{pad.leftPadding.given * int64_t(sizeof(T)), pad.rightPadding.given * int64_t(sizeof(T)),
                                 pad.isPad, pad.paddingValue};
   engine::copy_unaligned(engine::ends_of(dst, src), rows, padding, kMode == PaddingMode::Compact);
 }
 
-template <class T, PaddingMode kMode = PaddingMode::Normal, class Rows,
-          class = std::enable_if_t<std::is_same_v<Rows, DataCopyParams>>>
-void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Rows& rows) {
+template <class T, PaddingMode kMode = PaddingMode::Normal>
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& rows) {
   engine::copy_unaligned(engine::ends_of(dst, src), rows, {}, kMode == PaddingMode::Compact);
 }
 

@@ -184,6 +184,11 @@ NPUBENCH_FILL(CreateVecIndex)
 
 struct CopyRepeatParams {
   engine::Field16 dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
+
+  constexpr CopyRepeatParams() = default;
+  constexpr CopyRepeatParams(engine::Field16 dst_block, engine::Field16 src_block, engine::Field16 dst_repeat,
+                             engine::Field16 src_repeat)
+      : dstStride(dst_block), srcStride(src_block), dstRepeatSize(dst_repeat), srcRepeatSize(src_repeat) {}
 };
 
 template <class T, bool = true>

@@ -34,6 +34,15 @@ struct UnaryRepeatParams {
   bool halfBlock = false;
   uint32_t blockNumber = 8;
   bool repeatStrideMode = false, strideSizeMode = false;
+
+  constexpr UnaryRepeatParams() = default;
+  constexpr UnaryRepeatParams(engine::Field16 dst_block, engine::Field16 src_block, engine::Field8 dst_repeat,
+                              engine::Field8 src_repeat, bool is_high_half = false)
+      : dstBlkStride(dst_block),
+        srcBlkStride(src_block),
+        dstRepStride(dst_repeat),
+        srcRepStride(src_repeat),
+        halfBlock(is_high_half) {}
 };
 
 struct BinaryRepeatParams {
@@ -41,6 +50,16 @@ struct BinaryRepeatParams {
   engine::Field8 dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
   uint32_t blockNumber = 8;
   bool repeatStrideMode = false, strideSizeMode = false;
+
+  constexpr BinaryRepeatParams() = default;
+  constexpr BinaryRepeatParams(engine::Field8 dst_block, engine::Field8 a_block, engine::Field8 b_block,
+                               engine::Field8 dst_repeat, engine::Field8 a_repeat, engine::Field8 b_repeat)
+      : dstBlkStride(dst_block),
+        src0BlkStride(a_block),
+        src1BlkStride(b_block),
+        dstRepStride(dst_repeat),
+        src0RepStride(a_repeat),
+        src1RepStride(b_repeat) {}
 };
 
 // Which of two tensors is the one whose first element serves as the scalar.

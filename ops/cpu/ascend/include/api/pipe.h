@@ -208,7 +208,10 @@ inline TPipe* GetTPipePtr() { return *present_pipe; }
 
 class TPipe : public engine::BufferSource {
  public:
-  TPipe() { Init(); }
+  TPipe() {
+    InitSocState();
+    Init();
+  }
   TPipe(const TPipe&) = delete;
   ~TPipe() {
     if (!is_destroyed_) Destroy();

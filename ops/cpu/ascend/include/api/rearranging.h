@@ -24,6 +24,10 @@ NPUBENCH_BY_OFFSETS(Scatter, scatter_elements, Field8)
 
 struct GatherRepeatParams {
   engine::Field8 dstBlkStride = 1, dstRepStride = 8;
+
+  constexpr GatherRepeatParams() = default;
+  constexpr GatherRepeatParams(engine::Field8 block, engine::Field8 repeat)
+      : dstBlkStride(block), dstRepStride(repeat) {}
 };
 
 template <class T>
@@ -35,6 +39,10 @@ void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
 
 struct BrcbRepeatParams {
   engine::Field16 dstBlkStride = 1, dstRepStride = 8;
+
+  constexpr BrcbRepeatParams() = default;
+  constexpr BrcbRepeatParams(engine::Field16 block, engine::Field16 repeat)
+      : dstBlkStride(block), dstRepStride(repeat) {}
 };
 
 template <class T>
@@ -67,6 +75,11 @@ enum class TransposeType : uint8_t { TRANSPOSE_ND2ND_B16 = 10, TRANSPOSE_NCHW2NH
 struct TransposeParamsExt {
   engine::Field16 nSize = 0, cSize = 0, hSize = 0, wSize = 0;
   TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
+
+  constexpr TransposeParamsExt() = default;
+  constexpr TransposeParamsExt(engine::Field16 n, engine::Field16 c, engine::Field16 h, engine::Field16 w,
+                               TransposeType type)
+      : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
 };
 
 template <class T>
@@ -95,6 +108,15 @@ struct TransDataTo5HDParams {
   bool dstHighHalf = false, srcHighHalf = false;
   engine::Field8 repeatTimes = 1;
   engine::Field16 dstRepStride = 0, srcRepStride = 0;
+
+  constexpr TransDataTo5HDParams() = default;
+  constexpr TransDataTo5HDParams(bool is_to_high, bool is_from_high, engine::Field8 repeats, engine::Field16 dst_repeat,
+                                 engine::Field16 src_repeat)
+      : dstHighHalf(is_to_high),
+        srcHighHalf(is_from_high),
+        repeatTimes(repeats),
+        dstRepStride(dst_repeat),
+        srcRepStride(src_repeat) {}
 };
 
 template <class T>

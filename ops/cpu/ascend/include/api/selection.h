@@ -109,6 +109,11 @@ struct GatherMaskParams {
   engine::Field8 src0BlockStride = 1;
   engine::Field16 repeatTimes = 0, src0RepeatStride = 8;
   engine::Field8 src1RepeatStride = 8;
+
+  constexpr GatherMaskParams() = default;
+  constexpr GatherMaskParams(engine::Field8 block, engine::Field16 repeats, engine::Field16 repeat,
+                             engine::Field8 pattern_repeat)
+      : src0BlockStride(block), repeatTimes(repeats), src0RepeatStride(repeat), src1RepeatStride(pattern_repeat) {}
 };
 
 template <class T, class Pattern>

@@ -1,6 +1,8 @@
 // What a kernel can ask about its core, and the core's control register.
 #pragma once
 
+#include "../calls/copies.h"
+#include "../calls/vectors.h"
 #include "language.h"
 
 namespace AscendC {
@@ -21,8 +23,12 @@ constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 inline uint32_t GetRuntimeUBSize() { return engine::capacity_of(engine::Space::ub); }
 
-// A core starts here in the state that this call sets on the hardware.
-inline void InitSocState() {}
+// A core starts here in the state that this call sets on the hardware. It matters only after a kernel has changed that.
+inline void InitSocState() {
+  engine::dma_atomic->instruction = engine::Instruction::none;
+  engine::set_mask_mode(false);
+  engine::reset_mask();
+}
 
 [[noreturn]] inline void Trap() { engine::error("called Trap()%s", engine::place(engine::site_here()).text); }
 

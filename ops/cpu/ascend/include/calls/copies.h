@@ -55,11 +55,34 @@ struct Nd2NzParams {
   npubench_cpu::ascend::Field<int64_t> srcNdMatrixStride = 0, srcDValue = 0;
   npubench_cpu::ascend::Field16 dstNzC0Stride = 0, dstNzNStride = 0;
   npubench_cpu::ascend::Field32 dstNzMatrixStride = 0;
+
+  constexpr Nd2NzParams() = default;
+  constexpr Nd2NzParams(int64_t matrices, int64_t rows, int64_t columns, int64_t from_matrix, int64_t from_row,
+                        int64_t to_column, int64_t to_row, int64_t to_matrix)
+      : ndNum(matrices),
+        nValue(rows),
+        dValue(columns),
+        srcNdMatrixStride(from_matrix),
+        srcDValue(from_row),
+        dstNzC0Stride(to_column),
+        dstNzNStride(to_row),
+        dstNzMatrixStride(to_matrix) {}
 };
 
 struct Nz2NdParamsFull {
   npubench_cpu::ascend::Field16 ndNum = 1, nValue = 0, dValue = 0, srcNdMatrixStride = 1, srcNStride = 0,
                                 dstDStride = 0, dstNdMatrixStride = 1;
+
+  constexpr Nz2NdParamsFull() = default;
+  constexpr Nz2NdParamsFull(int64_t matrices, int64_t rows, int64_t columns, int64_t from_matrix, int64_t from_strip,
+                            int64_t to_row, int64_t to_matrix)
+      : ndNum(matrices),
+        nValue(rows),
+        dValue(columns),
+        srcNdMatrixStride(from_matrix),
+        srcNStride(from_strip),
+        dstDStride(to_row),
+        dstNdMatrixStride(to_matrix) {}
 };
 
 }  // namespace AscendC

@@ -76,7 +76,7 @@ void truncate(int64_t count, const Operand& dst, const Operand& src, Rounding ro
 
 // What SetDeqScale sets: one scale, or one for each lane of a block.
 struct Dequantizer {
-  float scale = 0;
+  float scale = 1;
   int16_t offset = 0;
   bool is_signed = false;
 };

@@ -3,6 +3,7 @@
 import math
 import shutil
 import statistics
+from typing import List
 
 from benchmarks.world import ROOT, World, show, show_ratio
 from npubench.backends import manifest
@@ -19,6 +20,7 @@ FOLDER = "on_both"
 # What `new` writes, a reduction in registers, and SIMT beside vector calls. Each size has 4M elements.
 LARGE_SIZES = {"fresh": "4M", "row_sum": "16384x256", "gather_adds": "4M"}
 REPEATS = 5
+WITH_MODEL = "NPUBENCH_FIGURES=figures.json"
 
 
 def _first_runs(world: World) -> None:
@@ -38,15 +40,38 @@ def _wait_after_an_edit_s(world: World, name: str, ending: str) -> float:
     return statistics.median(waits_s)
 
 
+def _engine_alone(world: World, name: str, call: Call) -> List[str]:
+    """The variables and the program that run an operator's .asc on inputs of zeros, without Python around it."""
+    built = Builder(find_cxx(), "ascend950").get(str(world.folder / FOLDER / f"{name}.asc"), CompileOptions(), Watch())
+    (world.folder / "x.bin").write_bytes(bytes(call.inputs[0].size_bytes))
+    job = Job(OperatorSpec(name), "float32", call, {"x": "x.bin"}, {"out": "out.bin"})
+    variables = [f"{name}={value}" for name, value in manifest.write_manifest(job, str(world.folder)).items()]
+    return [*variables, built.file(PROGRAM)]
+
+
+def _call_of(name: str, elements: int) -> Call:
+    if name == "row_sum":
+        rows = elements // 256
+        return Call(inputs=(Tensor("x", "float32", (rows, 256)),), outputs=(Tensor("out", "float32", (rows,)),))
+    x, out = (Tensor(name, "float32", (elements,)) for name in ("x", "out"))
+    return Call(inputs=(x,), outputs=(out,), attributes=Attributes({"addend": 1.0}))
+
+
 def _memory_beyond_the_tensors_mb(world: World, elements: int) -> float:
     """Of the engine's own process, on the kernel that `new` writes."""
-    built = Builder(find_cxx(), "ascend950").get(str(world.folder / FOLDER / "fresh.asc"), CompileOptions(), Watch())
-    x, out = (Tensor(name, "float32", (elements,)) for name in ("x", "out"))
-    (world.folder / "x.bin").write_bytes(bytes(x.size_bytes))
-    call = Call(inputs=(x,), outputs=(out,), attributes=Attributes({"addend": 1.0}))
-    job = Job(OperatorSpec("fresh"), "float32", call, {"x": "x.bin"}, {"out": "out.bin"})
-    variables = [f"{name}={value}" for name, value in manifest.write_manifest(job, str(world.folder)).items()]
-    return world.cost_of(["env", *variables, built.file(PROGRAM)]).peak_mb - call.traffic_bytes / 2**20
+    call = _call_of("fresh", elements)
+    return world.cost_of(["env", WITH_MODEL, *_engine_alone(world, "fresh", call)]).peak_mb - call.traffic_bytes / 2**20
+
+
+def _cost_of_the_model(world: World) -> None:
+    for name in ("fresh", "row_sum"):
+        for millions in (1, 16):
+            command = _engine_alone(world, name, _call_of(name, millions << 20))
+            with_it, without = (world.cost_of(["env", *more, *command], REPEATS) for more in ([WITH_MODEL], []))
+            show_ratio(
+                f"{name}.asc on {millions}M elements, with the model / without (1.5)", with_it.wall_s, without.wall_s
+            )
+            show("  memory that the model adds", f"{with_it.peak_mb - without.peak_mb:.1f} MB")
 
 
 def ascend_on_cpu(world: World) -> None:
@@ -64,3 +89,4 @@ def ascend_on_cpu(world: World) -> None:
     for millions in (1, 4, 16, 64):
         extra_mb = _memory_beyond_the_tensors_mb(world, millions << 20)
         show(f"the engine's memory beyond the tensors, on {millions}M elements", f"{math.ceil(extra_mb)} MB")
+    _cost_of_the_model(world)

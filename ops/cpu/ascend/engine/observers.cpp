@@ -9,7 +9,9 @@
 namespace npubench_cpu::ascend {
 
 Observer* observers[] = {&checker(), &store_order(), &counter(), &modeller()};
-int observer_count = sizeof observers / sizeof *observers;
+int observer_count = getenv("NPUBENCH_FIGURES") ? 4 : 2;
+
+bool is_modelling() { return observer_count == 4; }
 
 void start_observing() {
   if (!observer_count) return;

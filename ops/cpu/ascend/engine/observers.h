@@ -39,6 +39,7 @@ Observer& checker();
 // The checker comes first, since it may add an order that the compiler would.
 extern Observer* observers[];
 extern int observer_count;
+bool is_modelling();
 void start_observing();  // before each launch
 
 template <class... Parameters, class... Arguments>

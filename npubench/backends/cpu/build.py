@@ -127,7 +127,9 @@ class Steps:
         def compile_one(source: str) -> Built:
             def compile_it(folder: str) -> Compiled:
                 with _compiling_engine:
-                    self.watch.enter("build", f"the CPU engine, once: {os.path.relpath(source, ENGINES)}")
+                    self.watch.enter(
+                        "build", f"the CPU engine, once: part {sources.index(source) + 1} of {len(sources)}"
+                    )
                     read = self.run_listing(source, f"{folder}/unit.o", *flags, "-c")
                 return Compiled({"unit.o": f"{folder}/unit.o"}, read)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.ops.ascend.registers.conftest import run
+from tests.ops.ascend.programs import run
 
 INPUT = np.random.default_rng(5).bytes(1024)
 EXPECTED = {}

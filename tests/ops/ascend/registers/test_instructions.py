@@ -9,7 +9,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from tests.ops.ascend.registers.conftest import build
+from tests.ops.ascend.programs import build
+from tests.ops.ascend.registers.conftest import HERE
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -50,7 +51,7 @@ class Engine:
 
 @pytest.fixture(scope="module")
 def engine():
-    with subprocess.Popen([build("instructions.asc")], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([build(HERE / "instructions.asc")], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         yield Engine(process)
 
 

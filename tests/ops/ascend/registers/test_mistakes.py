@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.ops.ascend.registers.conftest import line_of, run
+from tests.ops.ascend.programs import line_of, run
+from tests.ops.ascend.registers.conftest import HERE
 
 
 @pytest.mark.parametrize(
@@ -18,7 +19,7 @@ def test_a_missing_barrier_is_a_note_with_both_lines(cases_program, name, earlie
     result = run(cases_program, name)
     (note,) = result.notes
     assert result.outcome.code == 0
-    assert note.index(line_of("mistakes.h", later)) < note.index(line_of("mistakes.h", earlier))
+    assert note.index(line_of(HERE / "mistakes.h", later)) < note.index(line_of(HERE / "mistakes.h", earlier))
     assert f"LocalMemBar<MemType::{barrier}>" in note
 
 
@@ -51,7 +52,7 @@ def test_a_missing_barrier_is_a_note_with_both_lines(cases_program, name, earlie
 def test_a_mistake_is_named_with_its_line(cases_program, name, kind, words):
     result = run(cases_program, name)
     message = "".join(getattr(result, kind) or "")
-    assert words in message and line_of("mistakes.h", name) in message, result
+    assert words in message and line_of(HERE / "mistakes.h", name) in message, result
 
 
 @pytest.mark.parametrize("name", ["overflow_outside_the_mask", "overflow_by_choice"])

@@ -180,3 +180,13 @@ CASE(scalar_calls) {
   AtomicAdd(output.GetPhyAddr(2), float(NumericLimits<half>::Max()));
   AtomicAdd(output.GetPhyAddr(3), GetSFFValue<1>(40) + CountLeadingZero(1) + Cast<float, int32_t, RoundMode::CAST_CEIL>(0.5f));
 }
+
+// The input's bits give each call its mask, its repeats and its strides.
+CASE(random_layouts) {
+  for (int call = 0; call < 40; ++call) {
+    const auto drawn = [&](int index) { return uint64_t(in.GetValue(16 * call + index) * 4 + 400); };
+    uint64_t mask[] = {drawn(0) * 0x9e3779b97f4a7c15 | 1};
+    Sub(out[drawn(1) % 32 * 8], in, in[256], mask, 1 + drawn(2) % 4,
+        {1 + drawn(3) % 3, drawn(4) % 4, drawn(5) % 4, drawn(6) % 25, drawn(7) % 25, drawn(8) % 25});
+  }
+}

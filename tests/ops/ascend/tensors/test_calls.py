@@ -12,6 +12,19 @@ SHUFFLE = np.arange(100) * 7 % 100
 IS_LESS = X[:128] < X[128:256]
 ORDER = np.argsort(-X[:128], kind="stable")
 
+
+def random_layouts():
+    out = np.full(COUNT, -1.0)
+    for drawn in (X[:640].reshape(40, 16) * 4 + 400).astype(int).tolist():
+        mask = drawn[0] * 0x9E3779B97F4A7C15 | 1
+        lanes = np.array([lane for lane in range(64) if mask >> lane & 1])
+        blocks = np.array([[1 + drawn[3] % 3], [drawn[4] % 4], [drawn[5] % 4]])
+        for repeat in range(1 + drawn[2] % 4):
+            to, a, b = 8 * (repeat * (np.array(drawn[6:9])[:, None] % 25) + lanes // 8 * blocks) + lanes % 8
+            out[drawn[1] % 32 * 8 + to] = X[a] - X[256 + b]
+    return out
+
+
 # For each case, the values that start at each place of its output. All others stay -1.
 EXPECTED = {
     "blocks_with_gaps": {48 * i: X[24 * i :][:16] for i in range(3)},
@@ -32,6 +45,7 @@ EXPECTED = {
         for repeat in range(3)
         for block in range(3)
     },
+    "random_layouts": {0: random_layouts()},
     "bit_mask": {at: 2 * X[at] for at in (0, 2, 63, 64, 66, 127)},
     "counter_mode": {0: abs(X[:64]), 128: abs(X[64:70])},
     "a_count_resets_the_mask": {0: abs(X[:3]), 64: abs(X[:64])},

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -235,6 +236,18 @@ def test_host_time_is_in_no_report(command, form):
     out = command("report", records, "--format", form).out
     assert "NPU variants" in out or form in ("csv", "junit")
     assert not re.search(r"4,321|8,642|4321\.0|8642\.0|CUDA variants|CPU time", out)
+
+
+def test_three_cases_that_fail_on_both_sides_take_few_lines_and_fit_the_terminal():
+    (failed,) = (one for one in read_results(str(FORMAT_1)).records if one.npu.failed)
+    records = []
+    for name in "abc":
+        npu, cuda = (replace(failed.npu, reason=f"{name} {side}: {failed.npu.reason}") for side in ("one", "other"))
+        records.append(replace(failed, case=replace(failed.case, name=f"{name}-float32-2025"), npu=npu, cuda=cuda))
+    lines = brief_table(records, 80).splitlines()
+    assert len(lines) <= 22 and max(map(len, lines)) <= 80 and lines[1].count("FAIL") == 2
+    same = brief_table([replace(one, cuda=failed.npu, npu=failed.npu) for one in records], 80)
+    assert " ".join(same.split()).count("(NPU and CUDA): FAIL: 88 of 2,025 wrong") == same.count("worst") == 1
 
 
 def test_times_within_their_drift_are_too_close_to_call(command):

@@ -100,6 +100,7 @@ class _Progress(Observer):
             outcomes.append(f"{side.upper()} {result.status.value} ({figures.backend_label(side, result)})")
             if change and change.speed in (Speed.SLOWER, Speed.FASTER):
                 outcomes[-1] += ", " + figures.change_words(change, "the baseline" if self._baseline else "last run")
+                outcomes[-1] += " (model)" if result.model else ""
                 is_news = True
         line = f"{self._clock()} {record.case.name}: {'; '.join(outcomes) or Status.SKIPPED.value}"
         # On a terminal, only what needs a look stays.

@@ -88,8 +88,7 @@ def _dataclass_decoder(kind: Any) -> Convert:
     fields = {name: _decoder(hint) for name, hint in _hints(kind).items()}
 
     def convert(data: Any) -> Any:
-        present = (name for name, value in data.items() if value is not None and name in fields)
-        return kind(**{name: fields[name](data[name]) for name in present})
+        return kind(**{name: own(data[name]) for name, own in fields.items() if data.get(name) is not None})
 
     return convert
 

@@ -67,22 +67,26 @@ def summary_table(records: Sequence[Record]) -> Table:
 
 
 def messages(records: Sequence[Record], is_brief: bool = False) -> List[str]:
-    """Reasons and notes, each once. In full, also the kinds of difference, and the logs of FAILs."""
+    """Reasons and notes, each once, failures first. In full, also the kinds of difference and the logs of FAILs."""
     said_by: Dict[str, List[Tuple[Record, str]]] = {}
     logs: Dict[str, str] = {}
+    failures = set()
     of_all_cases = _unreached_notes(records)
     for record in records:
         for side in SIDES:
             result = record.side(side)
             texts = [f"{result.status.value}: {result.reason}"] if result.reason else []
-            if texts and result.log and result.status.is_bad and not (is_brief and result.status is Status.FAIL):
-                logs.setdefault(texts[0], f" [log: {result.log}]")
+            if texts and result.status.is_bad:
+                failures.add(texts[0])
+                if result.log and not (is_brief and result.status is Status.FAIL):
+                    logs.setdefault(texts[0], f" [log: {result.log}]")
             texts += _notes(record, side, of_all_cases)
             if result.differences and not is_brief:
                 texts.append(f"differences: {figures.differences(result)}")
             for text in texts:
                 said_by.setdefault(text, []).append((record, side))
-    return [f"{_named(speakers)}: {text}{logs.get(text, '')}" for text, speakers in said_by.items()]
+    in_order = sorted(said_by, key=lambda text: text not in failures)
+    return [f"{_named(said_by[text])}: {text}{logs.get(text, '')}" for text in in_order]
 
 
 def _unreached_notes(records: Sequence[Record]) -> Dict[Tuple[str, Optional[str]], str]:

@@ -6,7 +6,7 @@ from typing import Dict, Iterable, Optional
 
 from npubench.backends import table
 from npubench.backends.cpu.build import ENGINES
-from npubench.backends.cpu.compiler import find_cxx, processor_name
+from npubench.backends.cpu.compiler import find_cxx
 from npubench.backends.job import Job, Measurement, Plan
 from npubench.backends.operator_folder.case_steps import run_case
 from npubench.backends.operator_folder.layout import Folder
@@ -29,7 +29,7 @@ class FolderBackend:
     def __init__(self, settings: Settings, plan: Plan) -> None:
         self._settings, self._compiler = settings, find_cxx()
         self.title = plan.title
-        self.device: Optional[str] = f"{settings.soc} on {processor_name()}"
+        self.device: Optional[str] = f"{settings.soc} (CPU engine)"
         self._engine_digest = _digest_of(
             os.path.join(folder, name) for folder, _, names in os.walk(ENGINES) for name in names
         )

@@ -6,7 +6,7 @@ from typing import Iterator, List, Tuple
 from npubench.backends.ascend import padding
 from npubench.backends.ascend.cpu.build import PROGRAM
 from npubench.backends.ascend.cpu.measuring import measure
-from npubench.backends.cpu.compiler import Compiler, processor_name
+from npubench.backends.cpu.compiler import Compiler
 from npubench.backends.job import Job, Measurement
 from npubench.backends.operator_folder.binding import Argument, Binding, bind
 from npubench.backends.operator_folder.host import Host
@@ -35,7 +35,7 @@ def run_case(
         definition = definition.on(chip)
         if chip.name != settings.soc:
             note = f"its OpDef does not declare {settings.soc}, so it ran as on {chip.name}"
-            result = replace(result, device=f"{chip.name} on {processor_name()}", notes=(note,))
+            result = replace(result, device=f"{chip.name} (CPU engine)", notes=(note,))
 
         binding = bind(definition, job.call)
         program = host.tiling_program(chip.name)

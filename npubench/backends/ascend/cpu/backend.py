@@ -8,7 +8,7 @@ from npubench.backends import table
 from npubench.backends.ascend.cpu.build import PROGRAM, Builder, has_own_main
 from npubench.backends.ascend.cpu.measuring import measure
 from npubench.backends.build_cache import Built
-from npubench.backends.cpu.compiler import find_cxx, processor_name
+from npubench.backends.cpu.compiler import find_cxx
 from npubench.backends.job import Job, Measurement, Plan
 from npubench.backends.shared_builds import is_plain_built_in
 from npubench.model.digest import digest
@@ -29,7 +29,7 @@ class CpuBackend:
         self._settings, self._compiler = settings, find_cxx()
         self._builder = Builder(self._compiler, settings.soc)
         self.title = plan.title
-        self.device: Optional[str] = f"{settings.soc} on {processor_name()}"
+        self.device: Optional[str] = f"{settings.soc} (CPU engine)"
 
     def environment(self) -> Dict[str, Optional[str]]:
         return {"npu_device": self.device}

@@ -35,14 +35,6 @@ void suspect_outside(const Actor& actor, char* start, size_t bytes, Describe whe
   hide_with(byte_for(is_tried), start, bytes);
 }
 
-// A note that may come up at every access. Each place that calls this has its own lambda, and so its own flag.
-template <class Describe>
-void note_once(Describe describe) {
-  static bool is_noted;
-  if (!is_noted) report("NOTE", describe().text);
-  is_noted = true;
-}
-
 // For a rule that one of Huawei's samples breaks, to no harm. They are programs with their own main.
 template <class Describe>
 void fault_or_note(Describe describe) {

@@ -9,6 +9,14 @@
 
 namespace npubench_cpu::ascend {
 
+// A note that may come up at every access. Each place that calls this has its own lambda, and so its own flag.
+template <class Describe>
+void note_once(Describe describe) {
+  static bool is_noted;
+  if (!is_noted) report("NOTE", describe().text);
+  is_noted = true;
+}
+
 // actors.cpp. One call in the source, as the history remembers it.
 struct Actor {
   const char* name;

@@ -39,8 +39,29 @@ bool follows_in_pipe(const Actor& earlier, const Actor& later) {
 }
 
 bool is_ordered_by_compiler(const Actor& earlier, const Actor& later) {
-  return !present_core->is_cube && earlier.form == Form::tensor && later.form == Form::tensor &&
-         (earlier.pipe == Pipe::S) != (later.pipe == Pipe::S);
+  if (present_core->is_cube || (earlier.pipe == Pipe::S) == (later.pipe == Pipe::S)) return false;
+  const Actor &scalar = later.pipe == Pipe::S ? later : earlier, &call = later.pipe == Pipe::S ? earlier : later;
+  if (call.form != Form::tensor) return false;
+  if (scalar.form == Form::tensor) return true;
+  // The reference promises nothing for a raw pointer. Yet Huawei's softmax_regbase_story loads a result through one.
+  if (has_harness() || scalar.use != Use::read || &scalar != &later) return false;
+  note_once([&] {
+    return format(
+        "%s reads through a raw pointer what %s wrote. The compiler is not promised to order them: use GetValue, or "
+        "%s_S",
+        describe(scalar).text, describe(call).text, name_of(call.pipe));
+  });
+  return true;
+}
+
+// The scalar pipe waits for a load whose value it uses, and Huawei's samples rely on that.
+bool is_finished_load(const Actor& earlier, const Actor& later) {
+  if (earlier.pipe != Pipe::S || earlier.use != Use::read) return false;
+  note_once([&] {
+    return format("%s overwrites what %s read. The reference asks for S_%s between them", describe(later).text,
+                  describe(earlier).text, name_of(later.pipe));
+  });
+  return true;
 }
 
 bool races(Stamp stamp, const Actor& later) {
@@ -48,7 +69,8 @@ bool races(Stamp stamp, const Actor& later) {
   const Actor& earlier = actor_of(stamp.actor);
   if (earlier.form == Form::uncached && later.form == Form::uncached) return false;
   if (earlier.is_thread && later.is_thread && may_follow_a_fence(stamp.core_serial)) return false;
-  if (!is_own(stamp) || !is_ordered_by_compiler(earlier, later)) return true;
+  if (!is_own(stamp)) return true;
+  if (!is_ordered_by_compiler(earlier, later)) return !is_finished_load(earlier, later);
   order(earlier.pipe, later.pipe);
   return false;
 }

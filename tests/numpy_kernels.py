@@ -61,7 +61,7 @@ class Trial:
     def inputs(self):
         return [self.source(tensor) for tensor in self.call.inputs]
 
-    def run(self, kernel, side="cuda", trespasses=(), fault=None):
+    def run(self, kernel, side="cuda", stray_writes=(), fault=None):
         """`kernel` is a function of the inputs, or the output itself. It gives a tuple for several outputs."""
         with np.errstate(all="ignore"):
             inputs = self.inputs
@@ -70,7 +70,7 @@ class Trial:
             dtype = DTYPES[tensor.dtype]
             bits = values.bits if isinstance(values, Bits) else round_to(np.ravel(values), dtype)
             np.asarray(bits, storage(dtype)).tofile(self.tensors.results(side)[tensor.name])
-        return self.tensors.check(side, SideResult("test", Status.RAN), trespasses, fault, Watch())
+        return self.tensors.check(side, SideResult("test", Status.RAN), stray_writes, fault, Watch())
 
     def passes(self, kernel, side="cuda"):
         return self.run(kernel, side).status is Status.PASS

@@ -10,7 +10,7 @@ from npubench.model.dtypes import FLOAT32
 from npubench.model.errors import SideError
 from npubench.model.records import SideResult
 from npubench.model.status import Status
-from npubench.model.verdict import Agreement, Band, Output, Trespass, WrongMap
+from npubench.model.verdict import Agreement, Band, Output, StrayWrite, WrongMap
 from npubench.system.watch import Watch
 from tests.numpy_kernels import Bits, Trial
 
@@ -174,26 +174,26 @@ def test_two_nans_agree_but_two_unwritten_elements_and_two_zeros_do_not():
 
 
 @pytest.mark.parametrize(
-    "trespass, reason",
+    "stray write, reason",
     [
-        (Trespass("out", "past", 1, 20), "wrote 20 bytes past the end of out"),
-        (Trespass("out", "past", 2, 19), "wrote 20 bytes past the end of out"),
-        (Trespass("x", "before", 1, 4), "wrote 4 bytes before the start of x"),
-        (Trespass("out", "past", 33, 48), "wrote from 32 to 48 bytes past the end of out"),
-        (Trespass("workspace", "past", 1, 1), "wrote 1 byte past the end of workspace"),
-        (Trespass("workspace", "past", 1, 2), "wrote 2 bytes past the end of workspace"),
-        (Trespass("x", "inside", 8, 11), "changed its input x, in element 2"),
-        (Trespass("x", "inside", 1, 16395), "changed its input x, in elements 0 to 4,098"),
+        (StrayWrite("out", "past", 1, 20), "wrote 20 bytes past the end of out"),
+        (StrayWrite("out", "past", 2, 19), "wrote 20 bytes past the end of out"),
+        (StrayWrite("x", "before", 1, 4), "wrote 4 bytes before the start of x"),
+        (StrayWrite("out", "past", 33, 48), "wrote from 32 to 48 bytes past the end of out"),
+        (StrayWrite("workspace", "past", 1, 1), "wrote 1 byte past the end of workspace"),
+        (StrayWrite("workspace", "past", 1, 2), "wrote 2 bytes past the end of workspace"),
+        (StrayWrite("x", "inside", 8, 11), "changed its input x, in element 2"),
+        (StrayWrite("x", "inside", 1, 16395), "changed its input x, in elements 0 to 4,098"),
     ],
 )
-def test_touching_other_memory_fails_a_right_result(trespass, reason):
-    result = Trial("exp").run(np.exp, trespasses=[trespass])
+def test_touching_other_memory_fails_a_right_result(stray_write, reason):
+    result = Trial("exp").run(np.exp, stray_writes=[stray_write])
     assert (result.status, result.reason, result.failed) == (Status.FAIL, reason, 0)
 
 
 def test_a_fault_is_a_fail_even_with_no_output_and_a_short_output_alone_is_an_error():
     trial, ran = Trial("exp"), SideResult("test", Status.RAN)
-    result = trial.tensors.check("cuda", ran, [Trespass("out", "past", 1, 4)], "a barrier is missing", Watch())
+    result = trial.tensors.check("cuda", ran, [StrayWrite("out", "past", 1, 4)], "a barrier is missing", Watch())
     assert (result.status, result.reason) == (Status.FAIL, "a barrier is missing; wrote 4 bytes past the end of out")
     assert trial.run(np.sin, fault="a barrier is missing").reason.startswith("a barrier is missing; 4,0")
     for size in (4098, 4100):

@@ -7,7 +7,7 @@ from npubench.backends.checkup import Checkup
 from npubench.model.call import Call
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
-from npubench.model.verdict import Trespass
+from npubench.model.verdict import StrayWrite
 from npubench.system.watch import Watch
 
 
@@ -39,7 +39,7 @@ class Job:
 class Measurement:
     result: SideResult  # RAN if it ran; the engine makes that PASS, FAIL or STALE
     has_output: bool = False  # the job's result files await the check, and the guards were looked at
-    trespasses: Tuple[Trespass, ...] = ()  # any of them is a FAIL
+    stray_writes: Tuple[StrayWrite, ...] = ()  # any of them is a FAIL
     fault: Optional[str] = None  # a bug that the back end saw by itself, such as a missing barrier: a FAIL too
     stale: Optional[str] = None  # how the sources differ from the package that answered: STALE, unless --installed
     sources: Tuple[str, ...] = ()  # the user's files that the kernel was made from, for the screen to watch

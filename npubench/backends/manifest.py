@@ -9,7 +9,7 @@ from npubench.backends.timing import Times
 from npubench.model.call import Tensor
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, SideSkipped
-from npubench.model.verdict import Trespass
+from npubench.model.verdict import StrayWrite
 from npubench.profiling.printed import NUMBER
 
 SKIP_CODE = 77  # of npubench::skip
@@ -57,20 +57,20 @@ def has_report(folder: str) -> bool:
     return _report_lines(folder)[-1:] == ["checked"]
 
 
-def read_report(folder: str) -> Tuple[Trespass, ...]:
+def read_report(folder: str) -> Tuple[StrayWrite, ...]:
     if not has_report(folder):
         raise SideError("the program ended before its outputs and guards were checked: `launch` must return")
     return tuple(write for write in _reported_writes(folder) if write.place != _PADDING)
 
 
-def read_writes_to_padding(folder: str) -> Tuple[Trespass, ...]:
+def read_writes_to_padding(folder: str) -> Tuple[StrayWrite, ...]:
     """Only a program that was told to allow them reports any."""
     return tuple(write for write in _reported_writes(folder) if write.place == _PADDING)
 
 
-def _reported_writes(folder: str) -> List[Trespass]:
+def _reported_writes(folder: str) -> List[StrayWrite]:
     lines = (line.split(" ", 3) for line in _report_lines(folder)[:-1])
-    return [Trespass(name, place, int(first), int(last)) for place, first, last, name in lines]
+    return [StrayWrite(name, place, int(first), int(last)) for place, first, last, name in lines]
 
 
 def _report_lines(folder: str) -> List[str]:

@@ -2,10 +2,10 @@
 
 from npubench.model.call import Call
 from npubench.model.dtypes import DTYPES
-from npubench.model.verdict import Trespass
+from npubench.model.verdict import StrayWrite
 
 
-def describe_stray_write(write: Trespass, call: Call) -> str:
+def describe_stray_write(write: StrayWrite, call: Call) -> str:
     """In whole elements, since a byte at either end may have been overwritten with its own value."""
     name = write.tensor
     tensor = next((tensor for tensor in (*call.inputs, *call.outputs) if tensor.name == name), None)

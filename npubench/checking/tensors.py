@@ -28,7 +28,7 @@ from npubench.model.errors import SideError, UsageError
 from npubench.model.operator import Operator
 from npubench.model.records import SideResult
 from npubench.model.status import Status
-from npubench.model.verdict import SHOWN_OUTPUTS, Agreement, Element, Trespass
+from npubench.model.verdict import SHOWN_OUTPUTS, Agreement, Element, StrayWrite
 from npubench.operators.calls import make_call
 from npubench.system import paths
 from npubench.system.watch import Watch
@@ -154,7 +154,7 @@ class Tensors:
         return tuple(numbers(values_of(round_to(values, dtype), dtype)))
 
     def check(
-        self, side: str, result: SideResult, stray_writes: Sequence[Trespass], fault: Optional[str], watch: Watch
+        self, side: str, result: SideResult, stray_writes: Sequence[StrayWrite], fault: Optional[str], watch: Watch
     ) -> SideResult:
         call = self.call(watch)
         faults = [*filter(None, [fault]), *(describe_stray_write(write, call) for write in stray_writes)]

@@ -188,16 +188,16 @@ class CaseRun:
             result = replace(result, notes=(*result.notes, published))
         if result.status is Status.ESTIMATE:
             return replace(result, expected=tensors.expected(watch))
-        if operator.inputs and (measurement.has_output or measurement.trespasses or measurement.fault):
+        if operator.inputs and (measurement.has_output or measurement.stray_writes or measurement.fault):
             watch.enter("check", f"{self.case.elements:,} elements")
-            result = tensors.check(side, result, measurement.trespasses, measurement.fault, watch)
+            result = tensors.check(side, result, measurement.stray_writes, measurement.fault, watch)
             if result.unreached and result.status is Status.PASS:
                 result = replace(result, notes=(*result.notes, unreached.note(result.unreached, self.case)))
             if measurement.has_output and self._bench.request.save_outputs:
                 watch.enter("save")
                 tensors.save_outputs(side, self._bench.request.save_outputs)
             self._worst = tensors.worst()
-        elif measurement.trespasses or measurement.fault:
+        elif measurement.stray_writes or measurement.fault:
             reason = measurement.fault or "it wrote outside its output: add an entry to see where"
             result = replace(result, status=Status.FAIL, reason=reason, stage="check")
         if not (measurement.stale and result.status.has_result):

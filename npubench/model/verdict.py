@@ -54,7 +54,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Trespass:
+class StrayWrite:
     """Bytes that a kernel changed, and must not."""
 
     tensor: str  # or "workspace"

@@ -157,9 +157,9 @@ def run_program(job: Job, target: Target, command: Command, context: diagnoses.C
             return Measurement(result, has_output=True, fault=said or "a later launch gave other outputs")
         if not is_complete(listener) or program.ran_no_kernel or any(s in program.signs for s in diagnoses.FAULTS):
             run.fail(program, context)
-        trespasses, notes = manifest.read_report(folder), padding.notes(folder)
+        stray_writes, notes = manifest.read_report(folder), padding.notes(folder)
     result = _timed(run.result(program), job, listener.figures) if target.card else run.result(program)
-    return Measurement(replace(result, notes=(*result.notes, *notes)), has_output=True, trespasses=trespasses)
+    return Measurement(replace(result, notes=(*result.notes, *notes)), has_output=True, stray_writes=stray_writes)
 
 
 def _timed(result: SideResult, job: Job, figures: Dict[str, float]) -> SideResult:

@@ -182,7 +182,7 @@ class CudaBackend:
                 if checked.is_a_threads_fault:
                     return Measurement(replace(result, notes=checked.notes), fault=fault)
                 raise SideError(fault) if fault else self._error(program, job, outcome)
-            trespasses = manifest.read_report(folder)
+            stray_writes = manifest.read_report(folder)
         # The outputs are those of the first launch, so they can be checked whatever came after it.
         if outcome.code == _KERNEL_FAULT or (outcome.code != 0 and not parser.is_in_capture):
             error = self._error(program, job, outcome)
@@ -191,7 +191,7 @@ class CudaBackend:
             else:
                 notes.append(f"the timing did not finish: {error}")
         result = parser.fill(replace(result, program_s=outcome.wall_s, notes=tuple(notes), unreached=checked.unreached))
-        return Measurement(result, True, trespasses, fault)
+        return Measurement(result, True, stray_writes, fault)
 
 
 open_backend = CudaBackend

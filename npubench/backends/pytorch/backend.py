@@ -76,7 +76,7 @@ class PytorchBackend:
                 self._not_capturable.update(filter(None, [operator.pytorch_binding]))
                 launched = self._launch(job, entry, False, watch)
         notes = []
-        if launched.trespasses or launched.fault:
+        if launched.stray_writes or launched.fault:
             (entry or _workers()).retire()  # the damage may reach past the guards
         elif not launched.times:
             notes.append("PyTorch gives a view of the input and runs no kernel, so there is no time")
@@ -100,7 +100,7 @@ class PytorchBackend:
         return Measurement(
             with_times(result, launched.times) if launched.times else result,
             True,
-            launched.trespasses,
+            launched.stray_writes,
             launched.fault,
             sources=tuple(entry.paths() if entry else ()),
             entry_files=files_read,

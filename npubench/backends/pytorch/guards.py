@@ -6,7 +6,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from npubench.model.dtypes import DTYPES
-from npubench.model.verdict import Trespass
+from npubench.model.verdict import StrayWrite
 from npubench.operators.pytorch.function import dtype_name
 
 _GUARD_BYTES = 1 << 16
@@ -71,7 +71,7 @@ class Guarded:
     def holds(self, tensor: torch.Tensor) -> bool:
         return tensor.untyped_storage().data_ptr() == self._memory.data_ptr()
 
-    def trespasses(self) -> Iterator[Trespass]:
+    def stray_writes(self) -> Iterator[StrayWrite]:
         width = self.tensor.element_size()
         stretches = {
             "before": (self._memory[:_GUARD_BYTES], self._guard),
@@ -84,7 +84,7 @@ class Guarded:
             changed = (found != expected).nonzero()
             first, last = int(changed[0]) // width * width, int(changed[-1]) // width * width + width - 1
             ends = {"before": (_GUARD_BYTES - last, _GUARD_BYTES - first), "past": (first + 1, last + 1)}
-            yield Trespass(self.name, place, *ends.get(place, (first, last)))
+            yield StrayWrite(self.name, place, *ends.get(place, (first, last)))
 
 
 class GuardingNewTensors(TorchFunctionMode):

@@ -62,11 +62,11 @@ def run(job: Job, on_gpu: bool, uses_graph: bool) -> Launched:
     first = _save(job, results)
     for own in guarded[len(inputs) :]:
         own.name = next((name for name, result in results.items() if own.holds(result)), own.name)
-    trespasses = tuple(trespass for own in guarded for trespass in own.trespasses())
+    stray_writes = tuple(stray_write for own in guarded for stray_write in own.stray_writes())
     unchanged = [own for own in inputs.values() if own.is_read_only]
     is_view = all(any(own.holds(result) for own in unchanged) for result in results.values())
-    if trespasses:
-        return Launched(trespasses, None, calls_s)
+    if stray_writes:
+        return Launched(stray_writes, None, calls_s)
 
     def fault_of(which: str) -> Optional[str]:
         if not function.users_entry:  # PyTorch's own kernels keep nothing between calls
@@ -97,9 +97,9 @@ def run(job: Job, on_gpu: bool, uses_graph: bool) -> Launched:
             uses_graph = uses_graph and is_whole_in_a_graph()
             times = timing.on_gpu(work, call.traffic_bytes, uses_graph)
         fault = fault or fault_of("a later one")
-    trespasses = tuple(trespass for own in inputs.values() for trespass in own.trespasses())
+    stray_writes = tuple(stray_write for own in inputs.values() for stray_write in own.stray_writes())
     calls_s += time.perf_counter() - started
-    return Launched(trespasses, None if fault or trespasses else times, calls_s, fault, on_gpu and uses_graph)
+    return Launched(stray_writes, None if fault or stray_writes else times, calls_s, fault, on_gpu and uses_graph)
 
 
 def _save(job: Job, results: Tensors) -> Tensors:

@@ -5,12 +5,12 @@ from typing import Optional, Tuple
 
 from npubench.backends.timing import Times
 from npubench.model.errors import SideError
-from npubench.model.verdict import Trespass
+from npubench.model.verdict import StrayWrite
 
 
 @dataclass(frozen=True)
 class Launched:
-    trespasses: Tuple[Trespass, ...]
+    stray_writes: Tuple[StrayWrite, ...]
     times: Optional[Times]  # none after a fault, or if the function only gives a view of an input
     calls_s: float  # of the checked call and the timed ones
     fault: Optional[str] = None  # a later call gave other results

@@ -45,13 +45,13 @@ def measure(
         try:
             if not run.fault:
                 _raise_unless_finished(run, timeout_s)
-            trespasses = manifest.read_report(folder)
+            stray_writes = manifest.read_report(folder)
         except SideError as error:
             return Measurement(result.ended_by(error, watch.stage))
         found = None if run.fault else engine_figures.read(folder, program, with_places=settings.trace)
     result = _with_figures(result, found.figures, job.call) if found else result
     trace = found.chrome_trace() if found and settings.trace else None
-    return Measurement(result, has_output=True, trespasses=trespasses, fault=run.fault, trace=trace)
+    return Measurement(result, has_output=True, stray_writes=stray_writes, fault=run.fault, trace=trace)
 
 
 def _first_prints(start_of_output: bytearray) -> Tuple[str, ...]:

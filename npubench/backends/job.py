@@ -28,7 +28,7 @@ class Job:
     call: Call = Call()  # has no tensor for a program that brings its own inputs
     # The file that a tensor starts with, by its name: every input, and each output for which a marker might be
     # the right value. Other outputs start filled with their dtype's marker.
-    sources: Dict[str, str] = field(default_factory=dict)
+    input_files: Dict[str, str] = field(default_factory=dict)
     results: Dict[str, str] = field(default_factory=dict)  # where each output is written
     variant: str = ""
     is_named: bool = True  # the user asked for this operator, so a missing repository is an ERROR and not SKIPPED
@@ -42,7 +42,7 @@ class Measurement:
     stray_writes: Tuple[StrayWrite, ...] = ()  # any of them is a FAIL
     fault: Optional[str] = None  # a bug that the back end saw by itself, such as a missing barrier: a FAIL too
     stale: Optional[str] = None  # how the sources differ from the package that answered: STALE, unless --installed
-    sources: Tuple[str, ...] = ()  # the user's files that the kernel was made from, for the screen to watch
+    kernel_files: Tuple[str, ...] = ()  # the user's files that the kernel was made from, for the screen to watch
     # What a `pytorch` function read, as UsersPython.contents gives it.
     entry_files: Dict[str, str] = field(default_factory=dict)
     environment: Dict[str, Optional[str]] = field(default_factory=dict)

@@ -36,7 +36,7 @@ def write_manifest(job: Job, folder: str) -> Dict[str, str]:
 
 def _tensor_words(tensor: Tensor, job: Job) -> List[object]:
     strides = tensor.strides or ()
-    files = job.sources.get(tensor.name, ""), job.results.get(tensor.name, "")
+    files = job.input_files.get(tensor.name, ""), job.results.get(tensor.name, "")
     sizes = len(tensor.shape), *tensor.shape, len(strides), *strides
     return [tensor.name, tensor.dtype, *sizes, tensor.layout, DTYPES[tensor.dtype].marker, *files]
 

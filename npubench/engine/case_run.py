@@ -149,14 +149,14 @@ class CaseRun:
             watch.enter("inputs")
             job = replace(job, call=self._call_for(kind, tensors, watch))
             if kind.takes_tensors:
-                job = replace(job, sources=tensors.start_files(watch), results=tensors.results(side))
+                job = replace(job, input_files=tensors.start_files(watch), results=tensors.results(side))
         is_last_side = side == next(one for one in reversed(SIDES) if not settings.is_off(one))
         if operator.inputs and request.save_inputs and is_last_side:
             tensors.save_inputs(request.save_inputs, watch)
         watch.enter("setup")
         measurement = runner.run(job, watch)
         self._environment.update(measurement.environment)
-        self._update(side, sources=measurement.sources)
+        self._update(side, kernel_files=measurement.kernel_files)
         own = measurement.result.fingerprint
         return replace(measurement, result=replace(measurement.result, fingerprint=own and digest(inputs, own)))
 

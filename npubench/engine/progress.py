@@ -17,7 +17,7 @@ class SideProgress:
     started: float = 0.0  # time.monotonic()
     is_rerun: bool = False  # it runs for the second time, while the other side goes on
     log: bytes = b""
-    sources: Tuple[str, ...] = ()  # the user's files that the kernel was made from
+    kernel_files: Tuple[str, ...] = ()  # the user's files that the kernel was made from
 
 
 @dataclass(frozen=True)

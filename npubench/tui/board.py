@@ -64,7 +64,7 @@ class Board:
                 )
                 self._cancelled.pop(key, None)
                 self._worst[key] = state.worst
-                self._files.add_sources(case, side, progress.sources)
+                self._files.add_kernel_files(case, side, progress.kernel_files)
                 has_news = True
         if state.record and any(state.record.side(side).status is not Status.CANCELLED for side in SIDES):
             if all(state.side(side).started for side in SIDES):

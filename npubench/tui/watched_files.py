@@ -77,7 +77,7 @@ class WatchedFiles:
         places = (os.path.join(folder, op + ".py") for folder in self._folders)
         self._entries[op] |= self._watch(map(_Watched, (*places, *files_read)))
 
-    def add_sources(self, case: Case, side: str, sources: Iterable[str]) -> None:
+    def add_kernel_files(self, case: Case, side: str, sources: Iterable[str]) -> None:
         watched = [_Watched(path, _Part.TREE if os.path.isdir(path) else _Part.FILE) for path in sources]
         files = [one.path for one in watched if one.part is _Part.FILE and not one.path.endswith(".py")]
         watched += [_Watched(folder, _Part.HEADER_NAMES) for folder in self._searched_for(files)]
@@ -89,7 +89,7 @@ class WatchedFiles:
         patterns = (os.path.join(place, "*" + ending) for place in places for ending in _HEADER_ENDINGS)
         headers = (path for pattern in patterns for path in glob.iglob(pattern))
         modules = (path for place in places for path in glob.iglob(os.path.join(place, "*.py")))
-        self.add_sources(case, side, [*islice(headers, _MOST_GUESSED), *islice(modules, _MOST_GUESSED)])
+        self.add_kernel_files(case, side, [*islice(headers, _MOST_GUESSED), *islice(modules, _MOST_GUESSED)])
 
     def _searched_for(self, files: List[str]) -> Set[str]:
         """Where a compiler may have looked for these files, as "name.h" or as "folder/name.h"."""

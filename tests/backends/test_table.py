@@ -25,7 +25,7 @@ class Abacus:
     def fingerprint(self, operator, variant):
         return "beads"
     def run(self, job, watch):
-        (source,), (result,) = job.sources.values(), job.results.values()
+        (source,), (result,) = job.input_files.values(), job.results.values()
         np.abs(np.fromfile(source, np.float32)).tofile(result)
         return Measurement(SideResult("gpu", Status.RAN, title=self.title, time_us=7.0, fingerprint="beads"), True)
 

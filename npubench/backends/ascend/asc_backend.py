@@ -83,7 +83,7 @@ class AscBackend:
             install=self._cann.title,
             fingerprint=self._fingerprint_of(built.digest),
         )
-        return replace(measurement, result=result, sources=sources)
+        return replace(measurement, result=result, kernel_files=sources)
 
     def _measure(self, job: Job, built: Built, sources: Tuple[str, ...], watch: Watch) -> Measurement:
         with scratch_folder() as folder:

@@ -39,7 +39,7 @@ class Provenance:
             notes=(*self.notes, *result.notes),
             flags=(Flag.BUILT_IN, *result.flags) if self.is_built_in else result.flags,
         )
-        return replace(measurement, result=described, stale=self.stale, sources=tuple(map(str, self.watched)))
+        return replace(measurement, result=described, stale=self.stale, kernel_files=tuple(map(str, self.watched)))
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ class CudaBackend:
                 f"{path} is a CUDA program of its own, and no GPU is in use: run it on one, "
                 "or give it a `launch` function in place of main"
             )
-        return replace(measurement, sources=built.own_sources(self._compiler.homes) if built else (path,))
+        return replace(measurement, kernel_files=built.own_sources(self._compiler.homes) if built else (path,))
 
     def _timeout_s(self, job: Job) -> float:
         return self._settings.timeout or 120 + job.call.elements / 1e6

@@ -65,7 +65,7 @@ class FolderBackend:
         measurement = run_case(folder, job, result, self._settings, self._compiler, watch)
         # After a save during the run, nobody knows which version ran.
         fingerprint = self._fingerprint_of(sources_digest) if _digest_of(sources) == sources_digest else None
-        return replace(measurement, result=replace(measurement.result, fingerprint=fingerprint), sources=sources)
+        return replace(measurement, result=replace(measurement.result, fingerprint=fingerprint), kernel_files=sources)
 
 
 open_backend = FolderBackend

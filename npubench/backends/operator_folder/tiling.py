@@ -51,7 +51,7 @@ def run_tiling(host: Host, program: str, definition: Definition, binding: Bindin
         for position, argument in enumerate(arguments):
             for tensor in argument.tensors:
                 name = f"{position} {role} {tensor.name}"
-                sources[name] = job.sources.get(tensor.name, "")
+                sources[name] = job.input_files.get(tensor.name, "")
                 yield replace(tensor, name=name, layout=argument.format)
 
     attributes = Attributes({"parameter counts": (len(binding.inputs), len(binding.outputs)), **binding.attributes})

@@ -102,7 +102,7 @@ class PytorchBackend:
             True,
             launched.stray_writes,
             launched.fault,
-            sources=tuple(entry.paths() if entry else ()),
+            kernel_files=tuple(entry.paths() if entry else ()),
             entry_files=files_read,
         )
 

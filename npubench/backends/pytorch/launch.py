@@ -36,7 +36,7 @@ def _loaded(job: Job, tensor: Tensor, number: int, device: torch.device) -> Guar
     if tensor.strides:
         model = torch.empty_strided(tensor.shape, tensor.strides, dtype=model.dtype, device="meta")
     guarded = Guarded(tensor.name, model, number, device)
-    data = torch.from_numpy(np.fromfile(job.sources[tensor.name], np.uint8)).to(device)
+    data = torch.from_numpy(np.fromfile(job.input_files[tensor.name], np.uint8)).to(device)
     guarded.load(data, is_read_only=tensor.name not in job.results)
     return guarded
 

@@ -158,7 +158,7 @@ class RemoteSide:
                 call.channel.send("request", json_codec.encode(Request, request))
                 # A worker that cannot store the inputs hangs up, but has said why first.
                 with contextlib.suppress(Closed):
-                    for path in job.sources.values() if job else ():
+                    for path in job.input_files.values() if job else ():
                         call.channel.send_file(path)
                 return json_codec.decode(answer_type, _listen(call.channel, job, watch))
             except (Closed, ValueError, TypeError) as error:

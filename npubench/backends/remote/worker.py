@@ -78,8 +78,8 @@ def _act(request: Request, side: LocalSide, channel: Channel, watch: Watch) -> A
 
 def _run(request: Request, job: Job, side: LocalSide, folder: str, channel: Channel, watch: Watch) -> Measurement:
     paths = (os.path.join(folder, f"{number}.bin") for number in itertools.count())
-    sources = {name: _receive_file(channel, next(paths)) for name in job.sources}
-    job = replace(job, sources=sources, results={name: next(paths) for name in job.results})
+    sources = {name: _receive_file(channel, next(paths)) for name in job.input_files}
+    job = replace(job, input_files=sources, results={name: next(paths) for name in job.results})
     _cancel_when_closed(channel, watch)
     if side.plan(watch).backend != request.backend:
         raise SideError(

@@ -75,7 +75,7 @@ class CpuBackend:
             notes=(_BUILT_IN,) if os.path.dirname(source) == paths.OPS else (),
         )
         measurement = measure(built.file(PROGRAM), job, result, self._settings, watch)
-        return replace(measurement, sources=built.own_sources(()))
+        return replace(measurement, kernel_files=built.own_sources(()))
 
 
 open_backend = CpuBackend

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from wcwidth import wcwidth
 
-from npubench.engine.progress import SideProgress
+from npubench.engine.case_state import SideState
 from npubench.model.call import Attributes, Call, Tensor
 from npubench.model.case import Case
 from npubench.model.kernel_figures import Hint, Model, Work
@@ -58,7 +58,7 @@ def test_every_view_fills_any_screen_exactly(text, view, width, height, scroll, 
     wrong = WrongMap(text, (78, 250), 16, 64, (0, 1, 100, 100) * 256)
     result = replace(PASSED, status=Status.FAIL, reason=text, notes=(text,), prints=(text,), log=text, wrong_map=wrong)
     result = replace(result, work=MODELLED.work, model=replace(MODELLED.model, hints=(Hint(1, text),)))
-    busy = SideProgress(stage=text, detail=text) if is_busy else None
+    busy = SideState(stage=text, detail=text) if is_busy else None
     pane = Pane(text, busy, result, log=text.encode("gb18030"), edits=(PASSED, PASSED))
     panes = {"npu": pane, "cuda": Pane(text, result=PASSED)}
     worst = (Element(0, (1.0,), float("nan"), "7fc00000", Output(0.0, "00000000", float("inf"), False, text)),)

@@ -9,7 +9,7 @@ from typing import Mapping, Optional, Sequence
 from npubench.backends.ascend import simulator_time
 from npubench.cases.flags import chosen_cases
 from npubench.cli import console
-from npubench.engine.progress import CaseProgress
+from npubench.engine.case_state import CaseState
 from npubench.engine.registry import open_registry
 from npubench.engine.sweep import Observer, opened
 from npubench.model.case import Case
@@ -37,11 +37,11 @@ def run(
     registry = open_registry(request.settings, request.operators)
     cases = chosen_cases(request, registry, console.notice)
     baseline = read_results(request.baseline).records if request.baseline else None
-    progress = _Progress(request.baseline, streams=form == "jsonl")
+    observer = _Observer(request.baseline, streams=form == "jsonl")
     is_interrupted = False
     with opened(request, registry) as sweep:
         try:
-            sweep.run(cases, progress)
+            sweep.run(cases, observer)
         except KeyboardInterrupt:
             is_interrupted = True
             console.notice(f"interrupted: add `--resume --results {sweep.results.path}` to carry on")
@@ -70,7 +70,7 @@ def _exit_code(records: Sequence[Record], baseline: Optional[Sequence[Record]], 
     return int(has_failed)
 
 
-class _Progress(Observer):
+class _Observer(Observer):
     """A line a case, and the time left. The first case is left out of the rate, because it pays for the build."""
 
     def __init__(self, baseline: Optional[str], streams: bool) -> None:
@@ -106,12 +106,12 @@ class _Progress(Observer):
         # On a terminal, only what needs a look stays.
         (console.status_line if console.shows_progress() and not is_news else console.notice)(line)
 
-    def waiting(self, live: Mapping[Case, CaseProgress]) -> None:
+    def waiting(self, live: Mapping[Case, CaseState]) -> None:
         activity = "; ".join(
-            f"{case.name} {progress.stage} {time.monotonic() - progress.started:.0f} s {progress.detail}".strip()
+            f"{case.name} {side_state.stage} {time.monotonic() - side_state.started:.0f} s {side_state.detail}".strip()
             for case, state in live.items()
-            for progress in map(state.side, SIDES)
-            if progress.stage and not progress.result
+            for side_state in map(state.side, SIDES)
+            if side_state.stage and not side_state.result
         )
         console.status_line(f"{self._clock()} {activity}")
 

@@ -14,7 +14,7 @@ from npubench.backends.ascend import simulator_time
 from npubench.backends.job import Job, Kernel, Measurement, Plan, Side
 from npubench.backends.local_side import LocalSide
 from npubench.checking.tensors import Tensors
-from npubench.engine.progress import CaseProgress, SideProgress
+from npubench.engine.case_state import CaseState, SideState
 from npubench.engine.resume import case_digest, with_entry_files
 from npubench.model import unreached
 from npubench.model.call import Call
@@ -56,14 +56,14 @@ class CaseRun:
         self._opening = threading.Lock()
         self._opened: Optional[Tuple[Operator, Tensors]] = None
         self._call: Optional[Call] = None
-        self._progress = {side: SideProgress() for side in SIDES}
+        self._states = {side: SideState() for side in SIDES}
         self._worst: Tuple[Element, ...] = ()
         self._environment: Dict[str, Optional[str]] = {}
 
-    def progress(self) -> CaseProgress:
+    def state(self) -> CaseState:
         python = self._opened and self._opened[0].python
-        npu, cuda = self._progress["npu"], self._progress["cuda"]
-        return CaseProgress(self.case, npu, cuda, self._worst, entry_files=tuple(python.paths() if python else ()))
+        npu, cuda = self._states["npu"], self._states["cuda"]
+        return CaseState(self.case, npu, cuda, self._worst, entry_files=tuple(python.paths() if python else ()))
 
     def skip_side(self, side: str) -> None:
         """Ends a side that was cancelled before it began."""
@@ -71,12 +71,12 @@ class CaseRun:
         self.keep_side(side, never_ran.ended_by(Cancelled(), "queue"))
 
     def keep_side(self, side: str, result: SideResult) -> None:
-        self._progress[side] = SideProgress(result)
+        self._states[side] = SideState(result)
 
     def reset_side(self, side: str) -> None:
         if self._opened:
             self._opened[1].forget(side)
-        self._progress[side], self._worst = SideProgress(is_rerun=True), ()
+        self._states[side], self._worst = SideState(is_rerun=True), ()
 
     def run_side(self, side: str) -> None:
         log = KeptLog(self._bench.name, f"{self.case.name}.{side}")
@@ -107,7 +107,7 @@ class CaseRun:
         self._update(side, result=replace(result, log=log.close()))
 
     def _update(self, side: str, **changes: object) -> None:
-        self._progress[side] = replace(self._progress[side], **changes)  # type: ignore[arg-type]
+        self._states[side] = replace(self._states[side], **changes)  # type: ignore[arg-type]
 
     def _forget_saved_outputs(self, side: str) -> None:
         """An earlier run's output must not pass for this one's."""
@@ -213,8 +213,8 @@ class CaseRun:
             notes=result.notes + notes,
         )
 
-    def finish(self) -> CaseProgress:
-        npu, cuda = (self._progress[side].result for side in SIDES)
+    def finish(self) -> CaseState:
+        npu, cuda = (self._states[side].result for side in SIDES)
         assert npu and cuda
         worst, agreement = self._worst, None
         if self._opened:
@@ -228,4 +228,4 @@ class CaseRun:
         record = Record(
             self.case, npu, cuda, agreement, worst, {**environment, **self._environment}, finished, self._call
         )
-        return replace(self.progress(), worst=worst, record=record)
+        return replace(self.state(), worst=worst, record=record)

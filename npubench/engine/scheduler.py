@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, Deque, Dict, List, Mapping, Optional, Sequence, Set, Tuple
 
 from npubench.engine.case_run import Bench, CaseRun
-from npubench.engine.progress import CaseProgress, SideProgress
+from npubench.engine.case_state import CaseState, SideState
 from npubench.model.case import Case
 from npubench.model.errors import reason_of
 from npubench.model.records import SideResult
@@ -36,7 +36,7 @@ class Scheduler:
         self._bench, self._results = bench, results
         self._changed = threading.Condition()
         self._entries: Dict[Case, _Entry] = {}
-        self._ended: List[CaseProgress] = []
+        self._ended: List[CaseState] = []
         self._open: List[_Entry] = []
         self._waiting: Dict[str, Deque[_Entry]] = {side: deque() for side in SIDES}
         self._is_closing = False
@@ -105,27 +105,27 @@ class Scheduler:
             entry.run.skip_side(side)
             self._end_side(entry, side)
 
-    def take_ended(self, wait_s: float = 0.0) -> List[CaseProgress]:
+    def take_ended(self, wait_s: float = 0.0) -> List[CaseState]:
         """The cases that have ended since the last call."""
         with self._changed:
             self._changed.wait_for(lambda: self._ended, wait_s)
             ended, self._ended = self._ended, []
         return ended
 
-    def poll(self) -> Tuple[List[CaseProgress], Dict[Case, CaseProgress]]:
+    def poll(self) -> Tuple[List[CaseState], Dict[Case, CaseState]]:
         """Those, and at the same moment the cases that are under way or next in line."""
         with self._changed:
             return self.take_ended(), self.live()
 
-    def live(self) -> Dict[Case, CaseProgress]:
+    def live(self) -> Dict[Case, CaseState]:
         with self._changed:
-            started = [entry.run.progress() for entry in self._open if entry.run]
+            started = [entry.run.state() for entry in self._open if entry.run]
             queued = [entry.case for entry in islice(self._entries.values(), _MOST_REPORTED)]
             queued += [waiting[0].case for waiting in self._waiting.values() if waiting]  # an urgent one
-        states = {**{case: CaseProgress(case) for case in queued}, **{state.case: state for state in started}}
+        states = {**{case: CaseState(case) for case in queued}, **{state.case: state for state in started}}
         for side in SIDES:
             busy = [state.case.name for state in started if state.side(side).stage and not state.side(side).result]
-            behind: Dict[str, Any] = {side: SideProgress(detail=busy[0] if busy else "")}
+            behind: Dict[str, Any] = {side: SideState(detail=busy[0] if busy else "")}
             for case, state in states.items():
                 if busy and not (state.side(side).stage or state.side(side).result):
                     states[case] = replace(state, **behind)
@@ -171,7 +171,7 @@ class Scheduler:
             if entry.unfinished:
                 return
         assert entry.run
-        done = entry.run.progress()
+        done = entry.run.state()
         try:
             done = entry.run.finish()
             assert done.record

@@ -10,7 +10,7 @@ from npubench.backends.ascend import simulator_time
 from npubench.backends.job import Kernel
 from npubench.backends.sides import open_sides
 from npubench.engine.case_run import Bench
-from npubench.engine.progress import CaseProgress
+from npubench.engine.case_state import CaseState
 from npubench.engine.resume import still_valid
 from npubench.engine.scheduler import Scheduler
 from npubench.model.case import Case
@@ -39,7 +39,7 @@ class Observer:
     def ended(self, record: Record) -> None:
         pass
 
-    def waiting(self, live: Mapping[Case, CaseProgress]) -> None:
+    def waiting(self, live: Mapping[Case, CaseState]) -> None:
         pass
 
 

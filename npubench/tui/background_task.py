@@ -7,7 +7,7 @@ from dataclasses import replace
 from queue import LifoQueue
 from typing import Callable, Dict, Generic, Hashable, Optional, Tuple, TypeVar
 
-from npubench.engine.progress import SideProgress
+from npubench.engine.case_state import SideState
 from npubench.model.errors import reason_of
 from npubench.store.logs import KeptLog
 from npubench.system.watch import Watch
@@ -19,7 +19,7 @@ class BackgroundTask:
     """Work that a key starts. It returns a sentence for the user."""
 
     def __init__(self, name: str, work: Callable[[Watch], str], log: Optional[KeptLog] = None) -> None:
-        self.progress = SideProgress(stage=name, started=time.monotonic())
+        self.state = SideState(stage=name, started=time.monotonic())
         self.message: Optional[str] = None  # until it has ended
         self.has_succeeded = False
         self._name, self._log = name, log
@@ -28,12 +28,12 @@ class BackgroundTask:
         self._thread.start()
 
     def _on_stage(self, stage: str, detail: str) -> None:
-        self.progress = replace(self.progress, stage=stage, detail=detail)
+        self.state = replace(self.state, stage=stage, detail=detail)
 
     def _on_output(self, data: bytes) -> None:
         if self._log:
             self._log.write(data)
-            self.progress = replace(self.progress, log=self._log.tail)
+            self.state = replace(self.state, log=self._log.tail)
 
     def _run(self, work: Callable[[Watch], str]) -> None:
         try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence, Tuple
 
-from npubench.engine.progress import CaseProgress
+from npubench.engine.case_state import CaseState
 from npubench.model.case import GENERATED_INPUTS, Case
 from npubench.model.records import Record, SideResult
 from npubench.model.shapes import format_shape
@@ -31,7 +31,7 @@ class _Entry:
     earlier: Tuple[SideResult, ...]  # this session's timed results before it, newest first
 
 
-def _began(state: CaseProgress, side: str) -> float:
+def _began(state: CaseState, side: str) -> float:
     if state.side(side).is_rerun:
         return state.side(side).started or math.inf
     return min(filter(None, (state.npu.started, state.cuda.started)), default=math.inf)
@@ -39,7 +39,7 @@ def _began(state: CaseProgress, side: str) -> float:
 
 class Board:
     def __init__(self, files: WatchedFiles, baseline: Optional[str]) -> None:
-        self.live: Mapping[Case, CaseProgress] = {}
+        self.live: Mapping[Case, CaseState] = {}
         self.records: Dict[Case, Record] = {}
         self.saved: Answers[Any] = Answers()  # what the history says
         self._files, self._baseline = files, baseline
@@ -48,23 +48,23 @@ class Board:
         self._cancelled: Dict[Tuple[Case, str], bytes] = {}
         self._worst: Dict[Tuple[Case, str], Tuple[Element, ...]] = {}
 
-    def absorb(self, state: CaseProgress) -> bool:
+    def absorb(self, state: CaseState) -> bool:
         """Returns whether a side has a new result."""
         case, has_news = state.case, False
         for side in SIDES:
-            key, progress = (case, side), state.side(side)
-            self._titles[side] = progress.title or self._titles[side]
-            result, last = progress.result, self._entries.get(key)
+            key, side_state = (case, side), state.side(side)
+            self._titles[side] = side_state.title or self._titles[side]
+            result, last = side_state.result, self._entries.get(key)
             if result and result.status is Status.CANCELLED:
-                self._cancelled[key] = progress.log
+                self._cancelled[key] = side_state.log
             elif result and not (last and last.result is result):
                 earlier = tuple(one for one in (last.result, *last.earlier) if one.status.is_timed) if last else ()
                 self._entries[key] = _Entry(
-                    result, _began(state, side), time.monotonic(), progress.log, earlier[:_MOST_EARLIER]
+                    result, _began(state, side), time.monotonic(), side_state.log, earlier[:_MOST_EARLIER]
                 )
                 self._cancelled.pop(key, None)
                 self._worst[key] = state.worst
-                self._files.add_kernel_files(case, side, progress.kernel_files)
+                self._files.add_kernel_files(case, side, side_state.kernel_files)
                 has_news = True
         if state.record and any(state.record.side(side).status is not Status.CANCELLED for side in SIDES):
             if all(state.side(side).started for side in SIDES):

@@ -7,7 +7,7 @@ from typing import Iterable, Optional
 from npubench.backends.conditions import has_users_asc
 from npubench.backends.job import Kernel
 from npubench.backends.table import kind_of
-from npubench.engine.progress import CaseProgress
+from npubench.engine.case_state import CaseState
 from npubench.engine.sweep import Sweep
 from npubench.model.case import Case
 from npubench.model.errors import UsageError
@@ -78,13 +78,13 @@ class Runner:
     def _take_in(self) -> bool:
         ended, live = self._scheduler.poll()
         has_news = bool(ended) or live.keys() != self.board.live.keys()
-        for progress in (*ended, *live.values()):
-            if progress.entry_files:
-                self._files.add_entry(progress.case.op, progress.entry_files)
-            if self.board.absorb(progress):
+        for case_state in (*ended, *live.values()):
+            if case_state.entry_files:
+                self._files.add_entry(case_state.case.op, case_state.entry_files)
+            if self.board.absorb(case_state):
                 has_news = True
-                self._watch_after_error(progress.case)
-            self._state.message = progress.trouble or self._state.message
+                self._watch_after_error(case_state.case)
+            self._state.message = case_state.trouble or self._state.message
         self.board.live = live
         if self.build and self.build.message is not None:
             self._after_build(self.build)
@@ -129,7 +129,7 @@ class Runner:
                 runner.forget()
         self._wants_both, self._may_join = False, True
         self._scheduler.submit([case], urgent=True, keep=kept)
-        board.live = {**board.live, case: CaseProgress(case)}
+        board.live = {**board.live, case: CaseState(case)}
         return True
 
     def submit(self, cases: Iterable[Settled], watch: Watch) -> str:
@@ -173,6 +173,6 @@ class Runner:
         if build.has_succeeded:
             self.board.outdate("npu")
             self.choose(0.0, wants_both=True, may_join=False)
-        elif self._built and build.progress.log and not build.watch.cancel.is_set():
+        elif self._built and build.state.log and not build.watch.cancel.is_set():
             failed = SideResult(self._sweep.bench.settings.npu, Status.ERROR, self._state.message, "build")
-            self.board.absorb(CaseProgress(self._built, npu=replace(build.progress, result=failed)))
+            self.board.absorb(CaseState(self._built, npu=replace(build.state, result=failed)))

@@ -92,8 +92,8 @@ class Session:
         if case:
             panes = {side: board.with_comparisons(pane, case, side) for side, pane in panes.items()}
         if build := self._runner.build:
-            progress = build.progress
-            panes["npu"] = replace(panes["npu"], busy=progress, log=progress.log, age_s=panes["npu"].age_s or 0.0)
+            side_state = build.state
+            panes["npu"] = replace(panes["npu"], busy=side_state, log=side_state.log, age_s=panes["npu"].age_s or 0.0)
         record = board.records.get(case) if case else None
         is_whole = record and all(panes[side].result is record.side(side) for side in SIDES)
         has_call = record and record.call and any(pane.current for pane in panes.values())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Mapping, Optional, Tuple
 
-from npubench.engine.progress import SideProgress
+from npubench.engine.case_state import SideState
 from npubench.model.call import Call
 from npubench.model.case import Case
 from npubench.model.records import SideResult
@@ -20,7 +20,7 @@ class Pane:
     """One side of one case."""
 
     title: str
-    busy: Optional[SideProgress] = None  # a run that is queued or under way
+    busy: Optional[SideState] = None  # a run that is queued or under way
     result: Optional[SideResult] = None
     age_s: Optional[float] = None  # set while the result is only the previous one
     is_outdated: bool = False  # a file was saved since its last run began

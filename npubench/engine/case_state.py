@@ -9,7 +9,7 @@ from npubench.model.verdict import Element
 
 
 @dataclass(frozen=True)
-class SideProgress:
+class SideState:
     result: Optional[SideResult] = None
     title: Optional[str] = None
     stage: Optional[str] = None  # None while it is queued
@@ -21,14 +21,14 @@ class SideProgress:
 
 
 @dataclass(frozen=True)
-class CaseProgress:
+class CaseState:
     case: Case
-    npu: SideProgress = SideProgress()
-    cuda: SideProgress = SideProgress()
+    npu: SideState = SideState()
+    cuda: SideState = SideState()
     worst: Tuple[Element, ...] = ()
     record: Optional[Record] = None  # once both sides have ended
     trouble: Optional[str] = None  # it could not be saved
     entry_files: Tuple[str, ...] = ()  # the paths that the user's Python has read so far
 
-    def side(self, side: str) -> SideProgress:
+    def side(self, side: str) -> SideState:
         return self.npu if side == "npu" else self.cuda

@@ -13,7 +13,7 @@ from npubench.backends.job import Job
 from npubench.model.call import Attributes, Call, Tensor
 from npubench.model.compile_options import CompileOptions
 from npubench.model.operator import OperatorSpec
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 ALONE = {".asc": ("--npu", "cpu", "--cuda", "off"), ".cu": ("--npu", "off", "--cuda", "cpu")}
 FOLDER = "on_both"
@@ -42,7 +42,9 @@ def _wait_after_an_edit_s(world: World, name: str, ending: str) -> float:
 
 def _engine_alone(world: World, name: str, call: Call) -> List[str]:
     """The variables and the program that run an operator's .asc on inputs of zeros, without Python around it."""
-    built = Builder(find_cxx(), "ascend950").get(str(world.folder / FOLDER / f"{name}.asc"), CompileOptions(), Watch())
+    built = Builder(find_cxx(), "ascend950").get(
+        str(world.folder / FOLDER / f"{name}.asc"), CompileOptions(), Progress()
+    )
     (world.folder / "x.bin").write_bytes(bytes(call.inputs[0].size_bytes))
     job = Job(OperatorSpec(name), "float32", call, {"x": "x.bin"}, {"out": "out.bin"})
     variables = [f"{name}={value}" for name, value in manifest.write_manifest(job, str(world.folder)).items()]

@@ -14,8 +14,8 @@ from npubench.cases.flags import chosen_cases
 from npubench.checking.tensors import Tensors
 from npubench.model.request import Request
 from npubench.operators.loader import Registry
+from npubench.system.progress import Progress
 from npubench.system.scratch import new_scratch_path
-from npubench.system.watch import Watch
 
 
 def main() -> None:
@@ -25,7 +25,7 @@ def main() -> None:
         ratios = []
         for case in chosen_cases(Request(cases=str(tasks / "level2" / op / "cases.csv")), registry):
             operator = registry.of_case(case)
-            estimate = model(operator, Tensors(case, operator, new_scratch_path(), None).call(Watch()))[1]
+            estimate = model(operator, Tensors(case, operator, new_scratch_path(), None).call(Progress()))[1]
             ratios.append(times[op][case.name.partition("-")[2]]["baseline_perf_us"] / estimate.low_us)
         print(f"{op}: {len(ratios)} times, from {min(ratios):.2f} to {max(ratios):.1f} times the bound")
 

@@ -39,7 +39,7 @@ from npubench.model.shapes import Shape, as_matrix, format_shape, parse_shape
 from npubench.model.status import Status
 from npubench.store.results import from_json
 from npubench.system import processes, scratch
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 ROOT = Path(__file__).resolve().parent.parent
 MEMORY_BOUND = ["abs", "neg", "sign", "ceil", "floor", "round", "trunc", "square"]
@@ -91,11 +91,11 @@ class GpuCheck:
             Path(ops_dir, f"{name}.cu").write_text("\n".join([*lines, '#include "../benchmarks/one_per_thread.cu"\n']))
 
     def build(self) -> None:
-        plan = self._ours.plan(Watch())
+        plan = self._ours.plan(Progress())
         if plan.problem:
             raise SideError(plan.problem)
         print(plan.title if self.on_gpu else "CPU rehearsal, no GPU", flush=True)
-        self._ours.build(list(map(self._registry.find, self._names)), Watch(lambda stage, detail: print(detail)))
+        self._ours.build(list(map(self._registry.find, self._names)), Progress(lambda stage, detail: print(detail)))
 
     def _chosen(self, *names: str) -> List[str]:
         return [name for name in names if name in self._names]
@@ -201,14 +201,14 @@ class GpuCheck:
     def _time(self, family: str, name: str, dtype: str, shape: Shape) -> str:
         """All get the same bytes and the same timing method. The values were checked before."""
         (case,) = chosen_cases(Request(self._settings, (name,), dtype, format_shape(shape)), self._registry)
-        operator, watch = self._registry.of_case(case), Watch()
+        operator, progress = self._registry.of_case(case), Progress()
         tensors = Tensors(case, operator, scratch.new_scratch_path(), None)
 
         def measure(side: LocalSide, variant: str = "") -> SideResult:
             job = Job(
-                operator, dtype, tensors.call(watch), tensors.start_files(watch), tensors.results("cuda"), variant
+                operator, dtype, tensors.call(progress), tensors.start_files(progress), tensors.results("cuda"), variant
             )
-            result = side.run(job, watch).result
+            result = side.run(job, progress).result
             if not result.time_us:
                 raise SideError(f"{result.title}: {result.reason or result.notes}")
             return result

@@ -11,7 +11,7 @@ from npubench.backends.ascend.cpu.build import PROGRAM, Builder
 from npubench.backends.cpu.compiler import find_cxx
 from npubench.model.compile_options import CompileOptions
 from npubench.model.settings import Settings
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 # In the order of registers.asc.
 KINDS = (
@@ -43,7 +43,7 @@ def cpu_time_s(program: str, kind: int, tiles: int) -> float:
 
 def main() -> None:
     source = os.path.join(os.path.dirname(os.path.abspath(__file__)), "registers.asc")
-    program = Builder(find_cxx(), Settings().soc).get(source, CompileOptions(), Watch()).file(PROGRAM)
+    program = Builder(find_cxx(), Settings().soc).get(source, CompileOptions(), Progress()).file(PROGRAM)
     for kind, name in enumerate(KINDS):
         spent_s = cpu_time_s(program, kind, TILES) - cpu_time_s(program, kind, 0)
         print(f"{name:16}{spent_s / (TILES * INSTRUCTIONS_PER_TILE) * 1e9:6.0f} ns")

@@ -40,10 +40,10 @@ def _key_times(terminal: Any, seconds: float) -> str:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         for view in _VIEWS:
-            with Stopwatch() as watch:
+            with Stopwatch() as progress:
                 terminal.press("\t")
                 _await_bytes(terminal, f"[{view}]".encode())
-            times_ms.append(watch.seconds * 1e3)
+            times_ms.append(progress.seconds * 1e3)
             time.sleep(0.03)
     return f"median {statistics.median(times_ms):.0f} ms, worst {max(times_ms):.0f} ms of {len(times_ms)}"
 
@@ -60,9 +60,9 @@ def _idle(terminal: Any) -> str:
 
 
 def seconds_until(world: World, wanted: bytes, *words: object) -> float:
-    with contextlib.ExitStack() as stack, Stopwatch() as watch:
+    with contextlib.ExitStack() as stack, Stopwatch() as progress:
         _await_bytes(stack.enter_context(_screen(world, *words)), wanted)
-    return watch.seconds
+    return progress.seconds
 
 
 def screen(world: World) -> None:
@@ -95,13 +95,13 @@ def edit_loop(world: World) -> None:
         show("idle, watching an entry, a .asc, a .cu and a header", _idle(terminal))
         judged = []
         for number in range(1, 8):  # wrong and right in turn, since a run may end between two repaints
-            with Stopwatch() as watch:
+            with Stopwatch() as progress:
                 kernel.write_text(right.replace("float sum = 0;", f"float sum = {number % 2};  // {number}"))
                 if number % 2:
                     terminal.wait_for("Status : FAIL")
                 else:
                     terminal.wait_for(gone=["FAIL"])
-            judged.append(watch.seconds)
+            judged.append(progress.seconds)
             time.sleep(0.3 + number / 37)  # so that the saves fall between two looks at different times
         show("from saving a .cu to its verdict", f"{statistics.median(judged):.2f} s")
     with _screen(world, "abs", "--cuda", "off", *use_stand_in(world)) as terminal:

@@ -15,7 +15,7 @@ from npubench.model.records import SideResult
 from npubench.model.status import Status
 from npubench.operators.edge_values import shape_for
 from npubench.operators.loader import Registry
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 FLOATS = ("float32", "float16", "bfloat16")
 
@@ -50,11 +50,11 @@ class Trial:
 
     @property
     def call(self):
-        return self.tensors.call(Watch())
+        return self.tensors.call(Progress())
 
     def source(self, tensor):
         dtype = DTYPES[tensor.dtype]
-        bits = np.fromfile(self.tensors.start_files(Watch())[tensor.name], storage(dtype))
+        bits = np.fromfile(self.tensors.start_files(Progress())[tensor.name], storage(dtype))
         return values_of(bits, dtype).reshape(tensor.shape)
 
     @property
@@ -70,7 +70,7 @@ class Trial:
             dtype = DTYPES[tensor.dtype]
             bits = values.bits if isinstance(values, Bits) else round_to(np.ravel(values), dtype)
             np.asarray(bits, storage(dtype)).tofile(self.tensors.results(side)[tensor.name])
-        return self.tensors.check(side, SideResult("test", Status.RAN), stray_writes, fault, Watch())
+        return self.tensors.check(side, SideResult("test", Status.RAN), stray_writes, fault, Progress())
 
     def passes(self, kernel, side="cuda"):
         return self.run(kernel, side).status is Status.PASS

@@ -16,7 +16,7 @@ from npubench.model.errors import UsageError
 from npubench.model.request import Request
 from npubench.operators.loader import Registry
 from npubench.operators.pytorch.reference import PytorchReference
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from tests.standin.installer import install_package
 
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
@@ -256,7 +256,7 @@ def reference(folder, function, arrays, *more, dtypes=None):
     dtypes = dtypes or dict.fromkeys(arrays, "float32")
     ((case, operator),) = read(write(folder, "Own", function, [*map(tensor, dtypes.values()), *more]))
     arrays = {name: np.array(values, np.float64) for name, values in arrays.items()}
-    return PytorchReference(operator, arrays, dtypes, case.attributes, 60, Watch())
+    return PytorchReference(operator, arrays, dtypes, case.attributes, 60, Progress())
 
 
 def is_right(reference, name, got):

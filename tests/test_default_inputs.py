@@ -11,7 +11,7 @@ import pytest
 from npubench.model.case import InputChoice
 from npubench.model.errors import SideError, UsageError
 from npubench.operators.built_in.elementwise import ENTRIES as ELEMENTWISE
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from tests.numpy_kernels import FLOATS, Trial
 
 GENERAL = "inputs = lambda shape, dtype: {'x': Input(shape, dtype, %s)}\nreference = lambda x: x"
@@ -71,7 +71,7 @@ def test_default_inputs_stay_inside_huaweis_limit_and_a_failure_on_edge_names_it
 def test_ordinary_values_give_finite_results(dtype):
     for op in ELEMENTWISE:
         trial = Trial(op, dtype, (40,))
-        assert all(map(math.isfinite, trial.tensors.expected(Watch()))), op
+        assert all(map(math.isfinite, trial.tensors.expected(Progress()))), op
     (x,) = Trial("round", dtype).inputs
     assert np.mean(x[3100:] % 1 == 0.5) > 0.03
 
@@ -125,7 +125,7 @@ def test_edge_inputs_repeat_to_fill_a_size_and_leave_most_rows_of_a_softmax_fini
 def test_all_inputs_are_every_value_but_the_marker():
     trial = Trial("neg", "float16", inputs="all")
     assert len(set(trial.inputs[0].astype(np.float16).view(np.uint16)[~np.isnan(trial.inputs[0])])) == 63490
-    assert 0x7D5A not in np.fromfile(trial.tensors.start_files(Watch())["x"], np.uint16)
+    assert 0x7D5A not in np.fromfile(trial.tensors.start_files(Progress())["x"], np.uint16)
     for op, dtype in (("neg", "float32"), ("add", "float16"), ("softmax", "float16")):
         with pytest.raises(UsageError, match="use a unary operator"):
             Trial(op, dtype, inputs="all")
@@ -166,7 +166,7 @@ WIDE = GENERAL % "%s" + "\ndtypes = ['float32', 'float64', 'int32']"
 def test_generated_inputs_are_the_same_on_every_machine(op, dtype, shape, fields, checksum):
     """Changing them is allowed, but `compare` then has no times to compare with earlier runs."""
     trial = Trial(op, dtype, shape, **fields)
-    sources = trial.tensors.start_files(Watch())
+    sources = trial.tensors.start_files(Progress())
     assert zlib.crc32(b"".join(Path(sources[tensor.name]).read_bytes() for tensor in trial.call.inputs)) == checksum
 
 
@@ -245,7 +245,7 @@ def test_a_users_elementwise_entry_gets_the_hard_values_at_which_its_own_formula
 
 
 def test_a_files_integers_never_go_through_floats():
-    assert Trial("add", "int64", given=[[2**62 + 1], [2]]).tensors.expected(Watch()) == (2**62 + 3,)
+    assert Trial("add", "int64", given=[[2**62 + 1], [2]]).tensors.expected(Progress()) == (2**62 + 3,)
     for values in ([300], [1.5], [math.nan]):
         with pytest.raises(UsageError, match=f"holds {values[0]}, which is no int8"):
             Trial("add", "int8", given=[values, [1]]).inputs  # noqa: B018

@@ -11,7 +11,7 @@ from npubench.model.errors import SideError
 from npubench.model.records import SideResult
 from npubench.model.status import Status
 from npubench.model.verdict import Agreement, Band, Output, StrayWrite, WrongMap
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from tests.numpy_kernels import Bits, Trial
 
 ALL = slice(None)
@@ -193,7 +193,7 @@ def test_touching_other_memory_fails_a_right_result(stray_write, reason):
 
 def test_a_fault_is_a_fail_even_with_no_output_and_a_short_output_alone_is_an_error():
     trial, ran = Trial("exp"), SideResult("test", Status.RAN)
-    result = trial.tensors.check("cuda", ran, [StrayWrite("out", "past", 1, 4)], "a barrier is missing", Watch())
+    result = trial.tensors.check("cuda", ran, [StrayWrite("out", "past", 1, 4)], "a barrier is missing", Progress())
     assert (result.status, result.reason) == (Status.FAIL, "a barrier is missing; wrote 4 bytes past the end of out")
     assert trial.run(np.sin, fault="a barrier is missing").reason.startswith("a barrier is missing; 4,0")
     for size in (4098, 4100):
@@ -208,7 +208,7 @@ def test_a_forgotten_side_leaves_nothing_that_could_pass_for_its_next_result():
     trial.tensors.forget("cuda")
     assert trial.tensors.worst()[0].cuda is None and trial.tensors.agreement() is None
     with pytest.raises(SideError, match="has 0 bytes"):
-        trial.tensors.check("cuda", SideResult("test", Status.RAN), (), None, Watch())
+        trial.tensors.check("cuda", SideResult("test", Status.RAN), (), None, Progress())
     assert trial.passes(np.exp) and trial.tensors.worst()[0].cuda.ok and trial.tensors.agreement().max_ulp == 0
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from npubench.backends.build_cache import CachedBuild, Compiled, read_depfile
 from npubench.model.errors import SideError
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from tests.conftest import script
 
 ENTRY = """
@@ -190,7 +190,7 @@ class Copier:
         return Compiled({"program": file.name}, [str(self.header)])
 
     def program(self):
-        with open(self.build.get(self.compile, Watch()).file("program")) as file:
+        with open(self.build.get(self.compile, Progress()).file("program")) as file:
             return file.read()
 
 

@@ -13,7 +13,7 @@ from npubench.model.dtypes import FLOAT32
 from npubench.model.errors import Cancelled, SideError, SideTimeout, UsageError
 from npubench.model.records import SideResult
 from npubench.model.status import Status
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from tests.numpy_kernels import Trial
 
 ONE_INPUT = "inputs = lambda shape, dtype: {'x': Input(shape, dtype)}\n"
@@ -78,17 +78,17 @@ def test_a_whole_reference_past_the_limit_is_refused_before_anything_is_written(
         Trial("mat_mul", shape=(1 << 15, 1, 1 << 14)),
     ):
         with pytest.raises(SideError, match=r"256M \(2\^28\) elements in all.*smaller --size"):
-            trial.tensors.start_files(Watch())
+            trial.tensors.start_files(Progress())
         assert not (trial.folder / "scratch").exists()
 
 
 def test_an_estimate_shows_the_first_values_without_writing_a_large_tensor():
     large, small = Trial("exp", shape=(1 << 30,)), Trial("exp", shape=(9,))
-    assert large.tensors.expected(Watch()) == small.run(np.exp).outputs and len(small.run(np.exp).outputs) == 8
-    assert Trial("softmax", shape=(1 << 15, 1 << 15)).tensors.expected(Watch()) == ()
+    assert large.tensors.expected(Progress()) == small.run(np.exp).outputs and len(small.run(np.exp).outputs) == 8
+    assert Trial("softmax", shape=(1 << 15, 1 << 15)).tensors.expected(Progress()) == ()
     assert not (large.folder / "scratch").exists()
     sums = Trial("reduce_sum_ra")
-    assert sums.tensors.expected(Watch()) == sums.run(lambda x: x.sum(0)).outputs
+    assert sums.tensors.expected(Progress()) == sums.run(lambda x: x.sum(0)).outputs
 
 
 @pytest.mark.parametrize(
@@ -122,18 +122,18 @@ def test_a_reference_that_hangs_times_out_once():
     trial = Trial("mine", entry="domain = (0, 1)" + LOGGED % "[0 for _ in iter(int, 1) if _]", timeout_s=0.2)
     for _ in range(2):
         with pytest.raises(SideTimeout):
-            trial.tensors.call(Watch())
+            trial.tensors.call(Progress())
     assert len(calls_of(trial)) == 1
 
 
 def test_cancelling_stops_the_inputs_and_the_check():
-    trial, watch = Trial("exp"), Watch()
-    watch.cancel.set()
+    trial, progress = Trial("exp"), Progress()
+    progress.cancel.set()
     with pytest.raises(Cancelled):
-        trial.tensors.start_files(watch)
+        trial.tensors.start_files(progress)
     assert trial.passes(np.exp)
     with pytest.raises(Cancelled):
-        trial.tensors.check("cuda", SideResult("test", Status.RAN), (), None, watch)
+        trial.tensors.check("cuda", SideResult("test", Status.RAN), (), None, progress)
 
 
 def test_outputs_take_their_names_shapes_and_dtypes_from_the_reference():
@@ -159,7 +159,7 @@ def reference(parts, absent, mask):
     for number, name in enumerate(("y.0[", "y.1[", "of rstd", "of at", "level[")):
         assert name in trial.run((*right[:number], right[number] + 1, *right[number + 1 :])).reason
     trial.tensors.save_outputs("cuda", str(trial.folder / "saved"))
-    trial.tensors.save_inputs(str(trial.folder / "saved"), Watch())
+    trial.tensors.save_inputs(str(trial.folder / "saved"), Progress())
     saved = {path.name[5:-4]: np.load(path) for path in (trial.folder / "saved").iterdir()}
     assert set(saved) == {"cuda", "cuda.y.1", "cuda.rstd", "cuda.at", "cuda.level", "parts.0", "parts.1", "mask"}
     assert (saved["cuda"] == other).all() and (saved["mask"] == mask).all() and saved["cuda.rstd"].shape == ()
@@ -167,7 +167,7 @@ def reference(parts, absent, mask):
 
 def test_an_in_place_functions_output_is_its_first_input():
     trial = Trial("mine", "int32", (5,), ONE_INPUT + "aclnn = 'aclnnInplaceNeg'\nreference = lambda x: -x")
-    assert trial.call.outputs == trial.call.inputs and list(trial.tensors.start_files(Watch())) == ["x"]
+    assert trial.call.outputs == trial.call.inputs and list(trial.tensors.start_files(Progress())) == ["x"]
     assert trial.passes(np.negative) and not trial.passes(lambda x: x)
 
 
@@ -241,9 +241,9 @@ def test_a_failure_runs_the_reference_again_only_for_subnormal_inputs(value, cal
 
 def test_a_reduction_never_holds_its_whole_matrix():
     trial = Trial("reduce_max_ar", shape=(2, 1 << 20), range=(1, 1))
-    trial.tensors.start_files(Watch())
+    trial.tensors.start_files(Progress())
     tracemalloc.start()
-    assert trial.tensors.expected(Watch()) == (1, 1)
+    assert trial.tensors.expected(Progress()) == (1, 1)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 << 20

@@ -26,7 +26,7 @@ from npubench.system.file_versions import (
     stamp_of,
     version_of,
 )
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _INCLUDE_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH")
 _OF_THE_SYSTEM = ("/usr/include/", "/usr/lib/gcc/")
@@ -98,11 +98,11 @@ class CachedBuild:
             return built.digest
         return "unbuilt " + digest(*map(_stamp, (self.source, *self._read_index().files)))
 
-    def get(self, compile_it: Compile, watch: Watch) -> Built:
+    def get(self, compile_it: Compile, progress: Progress) -> Built:
         if built := self.current():
             return built
         os.makedirs(self._folder, exist_ok=True)
-        with locks.held(os.path.join(self._folder, "lock"), watch, "another build"):
+        with locks.held(os.path.join(self._folder, "lock"), progress, "another build"):
             built, known = self.current(), list(self._read_index().files)
             for _ in range(_ATTEMPTS):
                 if not built:

@@ -18,7 +18,7 @@ from npubench.model.operator import OperatorSpec
 from npubench.model.records import Estimate, SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Status
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 CORES = 64
 CYCLES_PER_US = 1650
@@ -100,7 +100,7 @@ class EstimateBackend:
     def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
         return digest(FITTED)
 
-    def run(self, job: Job, watch: Watch) -> Measurement:
+    def run(self, job: Job, progress: Progress) -> Measurement:
         name = job.operator.name
         if not job.call.outputs:
             raise SideSkipped(f"nothing is known about {name}, so there is no estimate: add {name}.py")

@@ -8,7 +8,7 @@ from npubench.model.call import Call
 from npubench.model.operator import OperatorSpec
 from npubench.model.records import SideResult
 from npubench.model.verdict import StrayWrite
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -75,22 +75,22 @@ class Backend(Protocol):
     def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
         """What a run would give now. It changes whenever the kernel does."""
 
-    def run(self, job: Job, watch: Watch) -> Measurement: ...
+    def run(self, job: Job, progress: Progress) -> Measurement: ...
 
 
 class Side(Protocol):
     """The NPU or the CUDA side, wherever it runs. Only `fingerprints` and `build` raise SideError."""
 
-    def plan(self, watch: Watch) -> Plan: ...
+    def plan(self, progress: Progress) -> Plan: ...
 
     def forget(self) -> None:
         """Looks at the installation afresh next time."""
 
-    def fingerprints(self, kernels: Sequence[Kernel], watch: Watch) -> List[str]:
+    def fingerprints(self, kernels: Sequence[Kernel], progress: Progress) -> List[str]:
         """An empty one for a kernel that cannot run."""
 
-    def run(self, job: Job, watch: Watch) -> Measurement: ...
+    def run(self, job: Job, progress: Progress) -> Measurement: ...
 
-    def build(self, operators: Sequence[OperatorSpec], watch: Watch) -> None: ...
+    def build(self, operators: Sequence[OperatorSpec], progress: Progress) -> None: ...
 
-    def checkups(self, watch: Watch) -> List[Checkup]: ...
+    def checkups(self, progress: Progress) -> List[Checkup]: ...

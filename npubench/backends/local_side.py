@@ -17,7 +17,7 @@ from npubench.model.settings import Settings
 from npubench.model.status import Status
 from npubench.operators.kernel_files import program_names
 from npubench.system.late import late
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _BUILD = {"npu": late("backends.ascend.rebuild", "rebuild"), "cuda": late("backends.cuda.backends", "build")}
 _CHECKUPS = {"npu": late("backends.ascend.checkups", "checkups"), "cuda": late("backends.cuda.checkups", "checkups")}
@@ -31,7 +31,7 @@ class LocalSide:
         self._plan: Optional[Plan] = None
         self._opened: Dict[str, Union[Backend, str]] = {}  # by module: the back end, or why it cannot run
 
-    def plan(self, watch: Watch) -> Plan:
+    def plan(self, progress: Progress) -> Plan:
         with self._opening:
             if self._plan is None:
                 self._opened = {}
@@ -82,17 +82,17 @@ class LocalSide:
     def _with_settings(self, plan: Plan, backend: Backend, own: str) -> str:
         return digest(plan.backend, backend.device, own, self._settings.installed, self._settings.trace)
 
-    def fingerprints(self, kernels: Sequence[Kernel], watch: Watch) -> List[str]:
+    def fingerprints(self, kernels: Sequence[Kernel], progress: Progress) -> List[str]:
         def fingerprint(kernel: Kernel) -> str:
             try:
-                return self._fingerprint(kernel, self.plan(watch))
+                return self._fingerprint(kernel, self.plan(progress))
             except FAILURES:  # the case will report it
                 return ""
 
         return list(map(fingerprint, kernels))
 
-    def run(self, job: Job, watch: Watch) -> Measurement:
-        plan, started = self.plan(watch), time.monotonic()
+    def run(self, job: Job, progress: Progress) -> Measurement:
+        plan, started = self.plan(progress), time.monotonic()
         measurement = Measurement(SideResult(plan.backend, Status.SKIPPED, title=plan.title))
         if self._settings.is_off(self._side):
             return measurement
@@ -102,21 +102,21 @@ class LocalSide:
             backend = self._open(module, routed)
             unrun = SideResult(routed.backend, Status.ERROR, title=backend.title, device=backend.device)
             measurement = Measurement(unrun, environment=backend.environment())
-            ran = backend.run(job, watch)
+            ran = backend.run(job, progress)
             measurement = replace(ran, environment={**measurement.environment, **ran.environment})
             result = measurement.result
             fingerprint = result.fingerprint and self._with_settings(routed, backend, result.fingerprint)
         except FAILURES as error:
-            result = measurement.result.ended_by(error, watch.stage)
-            fingerprint = self.fingerprints([kernel], watch)[0] if isinstance(error, SideSkipped) else None
+            result = measurement.result.ended_by(error, progress.stage)
+            fingerprint = self.fingerprints([kernel], progress)[0] if isinstance(error, SideSkipped) else None
         wall_s = round(time.monotonic() - started, 4)
         measure = result.measure or table.kind_of(self._side, result.backend).measure
         result = replace(result, measure=measure, fingerprint=fingerprint, host=os.uname().nodename, wall_s=wall_s)
         return replace(measurement, result=result)
 
-    def build(self, operators: Sequence[OperatorSpec], watch: Watch) -> None:
-        _BUILD[self._side](self._settings, operators, watch)
+    def build(self, operators: Sequence[OperatorSpec], progress: Progress) -> None:
+        _BUILD[self._side](self._settings, operators, progress)
         self.forget()
 
-    def checkups(self, watch: Watch) -> List[Checkup]:
+    def checkups(self, progress: Progress) -> List[Checkup]:
         return _CHECKUPS[self._side](self._settings)

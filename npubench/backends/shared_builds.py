@@ -13,7 +13,7 @@ from npubench.backends import build_cache
 from npubench.backends.build_cache import CachedBuild, Compiled
 from npubench.model.errors import SideError
 from npubench.system import locks, paths
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _FEWEST_IN_A_UNIT = 8
 
@@ -27,7 +27,7 @@ def build_stale(
     builds: Sequence[CachedBuild],
     unit_text: Callable[[List[str]], str],
     compile_unit: Callable[[str, str], Compiled],
-    watch: Watch,
+    progress: Progress,
 ) -> None:
     """`unit_text` joins sources into one. `compile_unit` gets that file and a scratch folder.
 
@@ -46,10 +46,10 @@ def build_stale(
         build_cache.build_together(part, compile_it)
 
     os.makedirs(store, exist_ok=True)
-    with locks.held(os.path.join(store, f"lock{ending}"), watch, "another build"):
+    with locks.held(os.path.join(store, f"lock{ending}"), progress, "another build"):
         stale = sorted((each for each in builds if not each.current()), key=lambda each: each.source)
         if len(stale) > 1:
-            watch.enter("build", f"{len(stale)} operators")
+            progress.enter("build", f"{len(stale)} operators")
             count = max(min(len(os.sched_getaffinity(0)), len(stale) // _FEWEST_IN_A_UNIT), 1)
             with contextlib.suppress(SideError), ThreadPoolExecutor(count) as pool:
                 list(pool.map(build, [stale[first::count] for first in range(count)]))

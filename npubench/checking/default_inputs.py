@@ -15,7 +15,7 @@ from npubench.checking.hard_rows import HardRows, Rows, can_have_hard_rows
 from npubench.checking.row_trials import kinds_that_suit
 from npubench.model.dtypes import DTYPES
 from npubench.model.input import Input
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 
 class Planted(NamedTuple):
@@ -30,8 +30,8 @@ class Planted(NamedTuple):
 
 
 class DefaultInputs:
-    def __init__(self, entry: EntryFunctions, watch: Watch) -> None:
-        self._entry, self._seed, self._watch = entry, entry.case.seed, watch
+    def __init__(self, entry: EntryFunctions, progress: Progress) -> None:
+        self._entry, self._seed, self._progress = entry, entry.case.seed, progress
         self._planted: Dict[str, Planted] = {}
         self.hard_rows: Dict[str, HardRows] = {}  # of the inputs whose single hard values stay inside their range
         may_be_hard = {name: given for name, given in entry.inputs.items() if not (given.is_plain or given.values)}
@@ -40,7 +40,7 @@ class DefaultInputs:
 
     @cached_property
     def is_elementwise(self) -> bool:
-        return is_elementwise(self._entry, self._watch)
+        return is_elementwise(self._entry, self._progress)
 
     def values(self, name: str, index: Array) -> Array:
         """Any stretch of an input can be made by itself."""
@@ -74,7 +74,7 @@ class DefaultInputs:
             self._planted[name] = Planted(places, values[: len(places)])
 
         main = self._main_inputs(inside) if entry.operator.python and not self.is_elementwise else []
-        tried = kinds_that_suit(entry, main, self._watch) if main else frozenset()
+        tried = kinds_that_suit(entry, main, self._progress) if main else frozenset()
         for name, given in inside.items():
             self.hard_rows[name] = HardRows(given, self._seed, tried if name in main else ())
 
@@ -96,5 +96,5 @@ class DefaultInputs:
         if not floats or any(given.values for given in entry.inputs.values()) or not self.is_elementwise:
             return {}
         across = self._across_the_dtype(floats)
-        is_kept = holds_in_float32(entry, across, self._watch)
+        is_kept = holds_in_float32(entry, across, self._progress)
         return {name: values[is_kept] for name, values in across.items()} if np.any(is_kept) else {}

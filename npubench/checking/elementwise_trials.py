@@ -12,34 +12,34 @@ from npubench.checking.generated import Noise, ends_of, ordinary_values
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, SideTimeout
 from npubench.model.shapes import Shape
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 Arrays = Dict[str, Array]
 _MOST_ELEMENTS = 4096
 _LARGEST_PRODUCT_EXPONENT = 120  # of the hard values in one element: a kernel may multiply them in any order
 
 
-def is_elementwise(entry: EntryFunctions, watch: Watch) -> bool:
+def is_elementwise(entry: EntryFunctions, progress: Progress) -> bool:
     if entry.is_trusted:
         return True
     claims_it = entry.operator.is_short or entry.operator.accuracy.elementwise
-    return bool(claims_it and entry.operator.reference and _proves_it(entry, watch))
+    return bool(claims_it and entry.operator.reference and _proves_it(entry, progress))
 
 
-def _proves_it(entry: EntryFunctions, watch: Watch) -> bool:
+def _proves_it(entry: EntryFunctions, progress: Progress) -> bool:
     """A tensor of the case's rank must give the same values when it is flattened, shuffled and cut up."""
     lengths = list(max((given.shape for given in entry.inputs.values()), key=math.prod))
     while math.prod(lengths) > _MOST_ELEMENTS:
         lengths[lengths.index(max(lengths))] //= 2
     shape = tuple(lengths)
     flat = _ordinary(entry, shape, seed=0)
-    whole = _attempt(entry, {name: values.reshape(shape) for name, values in flat.items()}, watch)
+    whole = _attempt(entry, {name: values.reshape(shape) for name, values in flat.items()}, progress)
     if not whole or any(values.shape != shape for values in whole.values()):
         return False
 
     shuffled = np.argsort(Noise(0).bits(np.arange(math.prod(shape))))
     for piece in filter(len, np.split(shuffled, [1, 8])):
-        results = _attempt(entry, {name: values[piece] for name, values in flat.items()}, watch)
+        results = _attempt(entry, {name: values[piece] for name, values in flat.items()}, progress)
         for name, values in whole.items():
             if name not in results or results[name].shape != piece.shape:
                 return False
@@ -48,13 +48,13 @@ def _proves_it(entry: EntryFunctions, watch: Watch) -> bool:
     return True
 
 
-def holds_in_float32(entry: EntryFunctions, hard: Arrays, watch: Watch) -> Array:
+def holds_in_float32(entry: EntryFunctions, hard: Arrays, progress: Progress) -> Array:
     """For each position of the hard values, whether a kernel can be held to the entry's formula there."""
     values = np.array(list(hard.values()))
     is_too_large = np.isfinite(values) & (abs(values) > 2.0 ** (_LARGEST_PRODUCT_EXPONENT // len(hard)))
     holds = ~is_too_large.any(0)
     for arrays in _with_other_inputs(entry, hard):
-        holds &= _agrees(entry, arrays, values, watch)
+        holds &= _agrees(entry, arrays, values, progress)
     return holds
 
 
@@ -73,9 +73,9 @@ def _with_other_inputs(entry: EntryFunctions, hard: Arrays) -> Iterator[Arrays]:
 
 
 @np.errstate(all="ignore")
-def _agrees(entry: EntryFunctions, arrays: Arrays, hard: Array, watch: Watch) -> Array:
+def _agrees(entry: EntryFunctions, arrays: Arrays, hard: Array, progress: Progress) -> Array:
     """Where the results are finite, or NaN for a NaN, and the same in float32 as in float64."""
-    wide, narrow = _attempt(entry, arrays, watch), _attempt(entry, in_float32(arrays), watch)
+    wide, narrow = _attempt(entry, arrays, progress), _attempt(entry, in_float32(arrays), progress)
     has_nan = np.isnan(hard).any(0)
     nowhere = np.zeros(has_nan.shape, bool)
     agrees = ~nowhere if wide else nowhere
@@ -103,10 +103,10 @@ def _ordinary(entry: EntryFunctions, shape: Shape, seed: int) -> Arrays:
     return flat
 
 
-def _attempt(entry: EntryFunctions, arrays: Mapping[str, Array], watch: Watch) -> Arrays:
+def _attempt(entry: EntryFunctions, arrays: Mapping[str, Array], progress: Progress) -> Arrays:
     """Empty if the reference refuses values or shapes that are not the case's, as it well may."""
     try:
-        return entry.evaluate(arrays, watch.silenced())
+        return entry.evaluate(arrays, progress.silenced())
     except SideTimeout:
         raise
     except SideError:

@@ -18,7 +18,7 @@ from npubench.model.origin import OperatorOrigin
 from npubench.model.shapes import format_shape
 from npubench.operators.calls import ENTRY_TIMEOUT_S, arguments_of, attributes_of, flattened, invoke, parameter_names
 from npubench.operators.entry_values import WrongParameters
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 
 class EntryFunctions:
@@ -56,20 +56,20 @@ class EntryFunctions:
             for name, given in self.arguments.items()
         }
 
-    def run(self, function: Callable[..., Any], values: Sequence[Any], watch: Watch, **more: Any) -> Any:
+    def run(self, function: Callable[..., Any], values: Sequence[Any], progress: Progress, **more: Any) -> Any:
         try:
             with np.errstate(all="ignore"):
-                return invoke(function, values, {**more, **self.attributes}, self.timeout_s, watch)
+                return invoke(function, values, {**more, **self.attributes}, self.timeout_s, progress)
         except WrongParameters as error:
             if len(values) != len(self.arguments):
                 raise
             attributes = f", and then by name any of {', '.join(self.attributes)}" if self.attributes else ""
             raise SideError(f"{error}; it gets {', '.join(self.arguments)} by position{attributes}") from error
 
-    def evaluate(self, arrays: Mapping[str, Any], watch: Watch, field: str = "reference") -> Dict[str, Array]:
+    def evaluate(self, arrays: Mapping[str, Any], progress: Progress, field: str = "reference") -> Dict[str, Array]:
         """The reference, or the entry's `atol`, by the names of the outputs."""
         function: Any = self.operator.reference if field == "reference" else self.operator.accuracy.atol
-        result = self.run(function, list(self.nested(arrays).values()), watch)
+        result = self.run(function, list(self.nested(arrays).values()), progress)
         named = result if isinstance(result, dict) else {"out": result}
         if not named or not all(isinstance(name, str) and NAME.match(name) for name in named):
             raise self.error(f"the {field} must name its outputs with letters, digits and underscores")
@@ -86,20 +86,20 @@ class EntryFunctions:
             results[name] = value.astype(np.float64, copy=False) if value.dtype.kind == "f" else value
         return results
 
-    def evaluate_as_given(self, arrays: Mapping[str, Array], watch: Watch) -> Dict[str, Array]:
+    def evaluate_as_given(self, arrays: Mapping[str, Array], progress: Progress) -> Dict[str, Array]:
         """The reference in the arrays' own precision, also where that is the entry's `pytorch` function."""
         if self.operator.reference:
-            return self.evaluate(arrays, watch)
+            return self.evaluate(arrays, progress)
         from npubench.operators.pytorch.reference import results_as_given  # late: few entries need it
 
-        return results_as_given(self.operator, self.nested(arrays), self.attributes, self.timeout_s, watch)
+        return results_as_given(self.operator, self.nested(arrays), self.attributes, self.timeout_s, progress)
 
-    def own_values(self, name: str, watch: Watch) -> Array:
+    def own_values(self, name: str, progress: Progress) -> Array:
         """What an input's `values` function gives, flat."""
         given = self.inputs[name]
         assert given.values
         chance = np.random.default_rng([self.case.seed % 2**64, list(self.inputs).index(name)])
-        returned = self.run(given.values, [chance], watch, shape=given.shape, range=given.range)
+        returned = self.run(given.values, [chance], progress, shape=given.shape, range=given.range)
         values = _in_numpys_types(np.asarray(returned))
         if values.dtype.kind not in "fiub" or values.size != math.prod(given.shape):
             found = f"{values.size:,} of {values.dtype}"

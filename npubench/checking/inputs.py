@@ -18,41 +18,41 @@ from npubench.model.errors import UsageError
 from npubench.model.origin import OperatorOrigin
 from npubench.model.shapes import Shape
 from npubench.system.file_versions import content_of
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 Source = Callable[[int, int], Array]  # from a first element and a count to that stretch, as bits
 Where = Union[slice, Array]  # flat positions
 
 
 class Inputs:
-    def __init__(self, entry: EntryFunctions, folder: str, watch: Watch) -> None:
+    def __init__(self, entry: EntryFunctions, folder: str, progress: Progress) -> None:
         self._entry, self._case = entry, entry.case
         self.tensors = entry.tensors
         self.paths = {name: os.path.join(folder, f"input.{name}.bin") for name in self.tensors}
-        self.defaults = DefaultInputs(entry, watch)
+        self.defaults = DefaultInputs(entry, progress)
         self.digest: Optional[str] = None  # once they are written
 
-    def write(self, watch: Watch) -> None:
+    def write(self, progress: Progress) -> None:
         sums = []
         for name, tensor in self.tensors.items():
-            source, checksum = self._source(name, watch), 0
+            source, checksum = self._source(name, progress), 0
             step = 8 * CHUNK if self._case.input_files else CHUNK
             with open(self.paths[name], "wb") as file:
                 for start in range(0, tensor.elements, step):
-                    watch.checkpoint()
+                    progress.checkpoint()
                     bits = source(start, min(step, tensor.elements - start))
                     checksum = zlib.crc32(bits.data, checksum)
                     file.write(bits.data)
             sums.append((tensor.dtype, tensor.shape, checksum))
-        after_task = self._changed_by_the_task(watch) if self._entry.operator.origin is OperatorOrigin.TASK else []
+        after_task = self._changed_by_the_task(progress) if self._entry.operator.origin is OperatorOrigin.TASK else []
         self.digest = digest(sums + after_task, sorted(self._entry.attributes.items()))
 
-    def _changed_by_the_task(self, watch: Watch) -> List[Any]:
+    def _changed_by_the_task(self, progress: Progress) -> List[Any]:
         """The new contents, if it has a `get_input`. The user's own files stay as they are."""
         from npubench.operators.pytorch.reference import change_task_inputs  # late: few runs need it
 
         entry = self._entry
-        case = (entry.operator, entry.nested(self.tensors), self.paths, entry.attributes, entry.timeout_s, watch)
+        case = (entry.operator, entry.nested(self.tensors), self.paths, entry.attributes, entry.timeout_s, progress)
         is_changed = not self._case.input_files and change_task_inputs(*case)
         return list(map(content_of, self.paths.values())) if is_changed else []
 
@@ -67,7 +67,7 @@ class Inputs:
             index = np.ravel_multi_index(np.unravel_index(index, shape), of_same_rank, mode="clip")
         if is_written:
             return mapped(self.paths[name], tensor)[index]
-        return self._source(name, Watch())(0, int(index.max()) + 1)[index]
+        return self._source(name, Progress())(0, int(index.max()) + 1)[index]
 
     def values(self, name: str, shape: Shape, where: Where) -> Array:
         return values_of(self.bits(name, shape, where), DTYPES[self.tensors[name].dtype])
@@ -81,7 +81,7 @@ class Inputs:
                     return True
         return False
 
-    def _source(self, name: str, watch: Watch) -> Source:
+    def _source(self, name: str, progress: Progress) -> Source:
         dtype = DTYPES[self.tensors[name].dtype]
         if self._case.input_files:
             file = TensorFile(self._case.input_files[list(self.tensors).index(name)], dtype)
@@ -89,7 +89,7 @@ class Inputs:
                 raise UsageError(f"{file.path} changed its size after the run began: start again")
             return lambda start, count: _allowed_bits(file.read(start, count), dtype)
         if self._entry.inputs[name].values:
-            flat = self._entry.own_values(name, watch)
+            flat = self._entry.own_values(name, progress)
             return lambda start, count: converted(flat[start : start + count], dtype, f"`values` of {name}")
         if self._case.inputs == "all":
             return lambda start, count: _allowed_bits(np.arange(start, start + count), dtype)

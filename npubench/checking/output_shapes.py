@@ -12,35 +12,37 @@ from npubench.checking.generated import Noise, ordinary_values
 from npubench.model.dtypes import DTYPES
 from npubench.model.errors import SideError, SideTimeout
 from npubench.model.shapes import Shape
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 Outline = Dict[str, Tuple[Shape, str]]  # the shape of each result, and the dtype in which the reference gives it
 _FACTORS = (2, 3, 5)  # one prime for each length that is cut down, so that a result's length tells which it follows
 _SMALL_ELEMENTS, _SHORTEST = 1 << 16, 8
 
 
-def outline_of(entry: EntryFunctions, watch: Watch) -> Optional[Outline]:
+def outline_of(entry: EntryFunctions, progress: Progress) -> Optional[Outline]:
     """None where it cannot be told, as when the shapes depend on the values."""
     try:
         if entry.operator.reference:
-            return _from_two_small_runs(entry, watch.silenced())
+            return _from_two_small_runs(entry, progress.silenced())
         from npubench.operators.pytorch.reference import outline  # late: few entries need it
 
-        return outline(entry.operator, entry.nested(entry.tensors), entry.attributes, entry.timeout_s, watch.silenced())
+        return outline(
+            entry.operator, entry.nested(entry.tensors), entry.attributes, entry.timeout_s, progress.silenced()
+        )
     except SideTimeout:
         raise
     except SideError:
         return None
 
 
-def _from_two_small_runs(entry: EntryFunctions, watch: Watch) -> Optional[Outline]:
+def _from_two_small_runs(entry: EntryFunctions, progress: Progress) -> Optional[Outline]:
     """Between the two runs, each length that was cut down grows by a factor of its own."""
     shorter = _shorter_lengths([given.shape for given in entry.inputs.values()])
     if shorter is None:
         return None
     factors = dict(zip(shorter, _FACTORS))
-    first = _run(entry, shorter, watch)
-    second = _run(entry, {length: short * factors[length] for length, short in shorter.items()}, watch)
+    first = _run(entry, shorter, progress)
+    second = _run(entry, {length: short * factors[length] for length, short in shorter.items()}, progress)
 
     def full_length(in_first: int, in_second: int) -> Optional[int]:
         full, growth = Fraction(in_first), Fraction(in_second, in_first)
@@ -75,7 +77,7 @@ def _shorter_lengths(shapes: List[Shape]) -> Optional[Dict[int, int]]:
     return shorter if is_small() else None
 
 
-def _run(entry: EntryFunctions, lengths: Dict[int, int], watch: Watch) -> Outline:
+def _run(entry: EntryFunctions, lengths: Dict[int, int], progress: Progress) -> Outline:
     arrays = {}
     for number, (name, given) in enumerate(entry.inputs.items()):
         small = replace(given, shape=tuple(lengths.get(length, length) for length in given.shape))
@@ -83,4 +85,4 @@ def _run(entry: EntryFunctions, lengths: Dict[int, int], watch: Watch) -> Outlin
         if not DTYPES[given.dtype].is_float:
             values = (values % _SHORTEST if given.dtype != "bool" else values).astype(given.dtype)  # valid as indices
         arrays[name] = values.reshape(small.shape)
-    return {name: (values.shape, values.dtype.name) for name, values in entry.evaluate(arrays, watch).items()}
+    return {name: (values.shape, values.dtype.name) for name, values in entry.evaluate(arrays, progress).items()}

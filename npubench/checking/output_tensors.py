@@ -9,14 +9,14 @@ from npubench.checking.output_shapes import Outline
 from npubench.model.call import Tensor
 from npubench.model.dtypes import DTYPES, FLOAT32
 from npubench.model.origin import OperatorOrigin
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 
-def declared_outputs(entry: EntryFunctions, watch: Watch) -> Tuple[Tensor, ...]:
+def declared_outputs(entry: EntryFunctions, progress: Progress) -> Tuple[Tensor, ...]:
     """By the entry's `outputs` function, which gives a shape or an Input for each."""
     assert entry.operator.outputs
     shapes = list(entry.nested({name: tensor.shape for name, tensor in entry.tensors.items()}).values())
-    declared = entry.run(entry.operator.outputs, shapes, watch, dtype=entry.case.dtype)
+    declared = entry.run(entry.operator.outputs, shapes, progress, dtype=entry.case.dtype)
     outputs = []
     try:
         for name, given in declared.items():

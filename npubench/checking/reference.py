@@ -20,7 +20,7 @@ from npubench.model.dtypes import DTYPES, FLOAT32, DType
 from npubench.model.errors import SideError, SideSkipped
 from npubench.model.origin import OperatorOrigin
 from npubench.model.shapes import MOST_WHOLE, Shape, format_shape
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 FLOOR = 2.0**-16
 _ALWAYS_WHOLE = 1 << 20  # up to here, a user's entry gets its real shapes even if it is elementwise
@@ -52,8 +52,8 @@ def typical_floor(values: Array, dtype: DType) -> float:
 class Reference:
     """Only one thread may use it until `prepare` has returned."""
 
-    def __init__(self, entry: EntryFunctions, inputs: Inputs, watch: Watch) -> None:
-        self._entry, self._inputs, self._operator, self._watch = entry, inputs, entry.operator, watch
+    def __init__(self, entry: EntryFunctions, inputs: Inputs, progress: Progress) -> None:
+        self._entry, self._inputs, self._operator, self._progress = entry, inputs, entry.operator, progress
         self._whole: Dict[str, Array] = {}
         self._flat: Dict[str, Array] = {}
         self._pytorch: Any = None
@@ -90,18 +90,18 @@ class Reference:
     def needs_inputs_for_outputs(self) -> bool:
         return not (self._operator.outputs or self.is_in_pieces)
 
-    def prepare(self, watch: Watch) -> None:
+    def prepare(self, progress: Progress) -> None:
         """Computes a whole-array reference. The inputs must have been written."""
         if self.is_in_pieces:
             return
         if self._operator.reference:
-            self._whole = self._entry.evaluate(self._arrays(), watch)
+            self._whole = self._entry.evaluate(self._arrays(), progress)
         else:
             from npubench.operators.pytorch.reference import PytorchReference  # late: few entries need it
 
             arguments = self._entry.nested(self._arrays())
             dtypes = {name: tensor.dtype for name, tensor in self._inputs.tensors.items()}
-            limits = self._entry.timeout_s, watch
+            limits = self._entry.timeout_s, progress
             self._pytorch = PytorchReference(self._operator, arguments, dtypes, self._entry.attributes, *limits)
             self._whole = self._pytorch.values
         self._flat = self._flattened(self._whole)
@@ -114,17 +114,17 @@ class Reference:
     def outputs(self) -> Tuple[Tensor, ...]:
         entry = self._entry
         if self._operator.outputs:
-            return declared_outputs(entry, self._watch)
+            return declared_outputs(entry, self._progress)
         if self.is_in_pieces:
-            first = entry.evaluate(self._operands(slice(0, 1)), self._watch.silenced())
+            first = entry.evaluate(self._operands(slice(0, 1)), self._progress.silenced())
             outline = {name: (self._shape or (), values.dtype.name) for name, values in first.items()}
         else:
             outline = {name: (values.shape, values.dtype.name) for name, values in self._whole.items()}
         return returned_outputs(self._entry, outline, self._own_dtypes())
 
-    def outputs_without_values(self, watch: Watch) -> Optional[Tuple[Tensor, ...]]:
+    def outputs_without_values(self, progress: Progress) -> Optional[Tuple[Tensor, ...]]:
         """For a reference that is too large to compute only for its shapes. None if they cannot be told."""
-        outline = outline_of(self._entry, watch)
+        outline = outline_of(self._entry, progress)
         if not outline:
             return None
         pytorch_decides = self._operator.origin is not OperatorOrigin.ENTRY
@@ -150,7 +150,7 @@ class Reference:
         """The whole inputs, in the form that the reference takes."""
         arrays: Dict[str, Any] = {}
         for name, tensor in self._inputs.tensors.items():
-            checkpoint = None if self._operator.python else self._watch.checkpoint
+            checkpoint = None if self._operator.python else self._progress.checkpoint
             stored = StoredInput(self._inputs.paths[name], tensor, flushes_subnormals, checkpoint)
             if self._operator.accuracy.reads_slices:
                 arrays[name] = stored
@@ -226,7 +226,7 @@ class Reference:
 
     def _evaluated_on(self, tensor: Tensor, operands: Dict[str, Array]) -> Array:
         shape = next(iter(operands.values())).shape
-        values = self._named(self._entry.evaluate(operands, self._watch.silenced()), tensor)
+        values = self._named(self._entry.evaluate(operands, self._progress.silenced()), tensor)
         if values.shape != shape:
             raise self._entry.error(f"the reference returned {values.size:,} values for {shape[0]:,}: keep the shape")
         return values
@@ -241,11 +241,11 @@ class Reference:
     def _flushed_whole(self) -> Dict[str, Array]:
         if self._pytorch or not self._inputs.have_subnormals():
             return self._flat
-        return self._flattened(self._entry.evaluate(self._arrays(flushes_subnormals=True), self._watch.silenced()))
+        return self._flattened(self._entry.evaluate(self._arrays(flushes_subnormals=True), self._progress.silenced()))
 
     @cached_property
     def _entrys_floors(self) -> Dict[str, Array]:
-        return self._entry.evaluate(self._arrays(), self._watch.silenced(), "atol")
+        return self._entry.evaluate(self._arrays(), self._progress.silenced(), "atol")
 
     def _is_exact(self, tensor: Tensor) -> bool:
         return self._operator.accuracy.exact or not DTYPES[tensor.dtype].is_float
@@ -255,7 +255,7 @@ class Reference:
         if not callable(self._operator.accuracy.atol):
             return None
         floors = (
-            self._entry.evaluate(self._operands(at), self._watch.silenced(), "atol")
+            self._entry.evaluate(self._operands(at), self._progress.silenced(), "atol")
             if self.is_in_pieces
             else self._entrys_floors
         )

@@ -18,16 +18,16 @@ from npubench.model.dtypes import DTYPES, FLOAT32
 from npubench.model.errors import SideError, SideTimeout, UsageError
 from npubench.model.input import Input
 from npubench.model.shapes import Shape
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _FEWEST_ROWS, _LONGEST_ROW, _MOST_ELEMENTS = 16, 2048, 1 << 20
 _RELATIVE_ERROR, _ERROR_NEAR_ZERO = FLOAT32.rtol / 4, 2.0**-22  # the second is of the typical result
 _MOST_ROUNDED_THE_OTHER_WAY = 0.002  # of an integer output
 
 
-def kinds_that_suit(entry: EntryFunctions, names: List[str], watch: Watch) -> FrozenSet[RowKind]:
+def kinds_that_suit(entry: EntryFunctions, names: List[str], progress: Progress) -> FrozenSet[RowKind]:
     """For the inputs with these names, which all get such rows at the same places."""
-    trial = next(_trials(entry, names, watch), None)
+    trial = next(_trials(entry, names, progress), None)
     if not trial:
         return frozenset()
     possible = set.intersection(*(set(_possible_kinds(entry.inputs[name])) for name in names))
@@ -52,7 +52,7 @@ def _possible_kinds(given: Input) -> Iterator[RowKind]:
         yield RowKind.MASKED
 
 
-def _trials(entry: EntryFunctions, names: List[str], watch: Watch) -> Iterator["_Trial"]:
+def _trials(entry: EntryFunctions, names: List[str], progress: Progress) -> Iterator["_Trial"]:
     """On sizes that the entry takes. It may well refuse one that is not the case's."""
     case, operator = entry.case, entry.operator
     tensors = tuple(replace(choice, shape=None, members=()) for choice in case.tensors)
@@ -60,7 +60,7 @@ def _trials(entry: EntryFunctions, names: List[str], watch: Watch) -> Iterator["
         try:
             small = EntryFunctions(replace(case, shape=shape, tensors=tensors), operator, entry.timeout_s)
             if _is_usable(small, names):
-                yield _Trial(small, names, watch.silenced())
+                yield _Trial(small, names, progress.silenced())
         except SideTimeout:
             raise
         except (SideError, UsageError):
@@ -89,8 +89,8 @@ def _is_usable(small: EntryFunctions, names: List[str]) -> bool:
 class _Trial:
     """Every second row is of one kind. The reference runs on the values in float64, and on them rounded to float32."""
 
-    def __init__(self, entry: EntryFunctions, names: List[str], watch: Watch) -> None:
-        self._entry, self._names, self._watch = entry, names, watch
+    def __init__(self, entry: EntryFunctions, names: List[str], progress: Progress) -> None:
+        self._entry, self._names, self._progress = entry, names, progress
         self._ordinary = {name: self._ordinary_input(name, number) for number, name in enumerate(entry.inputs)}
         self._usual = self._results(self._ordinary)
         narrow = self._results(in_float32(self._ordinary))
@@ -100,7 +100,7 @@ class _Trial:
     def _ordinary_input(self, name: str, number: int) -> Array:
         given = self._entry.inputs[name]
         if given.values:
-            values = self._entry.own_values(name, self._watch)
+            values = self._entry.own_values(name, self._progress)
         else:
             values = ordinary_values(given, np.arange(math.prod(given.shape)), Noise(0, number))
         return values.astype(np.float64 if DTYPES[given.dtype].is_float else given.dtype).reshape(given.shape)
@@ -108,7 +108,7 @@ class _Trial:
     def _results(self, arrays: Arrays) -> Arrays:
         """But for the outputs that `selects` names: any of several equal values will do for those."""
         selected = {selection.output for selection in self._entry.operator.accuracy.selects}
-        results = self._entry.evaluate_as_given(arrays, self._watch)
+        results = self._entry.evaluate_as_given(arrays, self._progress)
         return {name: values for name, values in results.items() if name not in selected}
 
     def _may_be_indices(self, output: str) -> bool:

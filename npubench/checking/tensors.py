@@ -31,7 +31,7 @@ from npubench.model.status import Status
 from npubench.model.verdict import SHOWN_OUTPUTS, Agreement, Element, StrayWrite
 from npubench.operators.calls import make_call
 from npubench.system import paths
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 T = TypeVar("T")
 _MOST_FOR_AN_ESTIMATE = 1 << 22  # elements of a whole-array reference that is computed only to be shown
@@ -58,16 +58,16 @@ class Tensors:
                 raise self._done[step]
             return self._done[step]
 
-    def _parts(self, watch: Watch) -> Tuple[EntryFunctions, Inputs, Reference]:
+    def _parts(self, progress: Progress) -> Tuple[EntryFunctions, Inputs, Reference]:
         def make() -> Tuple[EntryFunctions, Inputs, Reference]:
             entry = EntryFunctions(self._case, self._operator, self._timeout_s)
-            inputs = Inputs(entry, self._folder, watch)
-            return entry, inputs, Reference(entry, inputs, watch)
+            inputs = Inputs(entry, self._folder, progress)
+            return entry, inputs, Reference(entry, inputs, progress)
 
         return self._once("parts", make)
 
-    def _inputs(self, watch: Watch) -> Inputs:
-        _, inputs, reference = self._parts(watch)
+    def _inputs(self, progress: Progress) -> Inputs:
+        _, inputs, reference = self._parts(progress)
 
         def write() -> Inputs:
             reference.refuse_if_too_large()
@@ -79,48 +79,48 @@ class Tensors:
                     f"the tensors need {needed / 1e6:,.1f} MB of scratch space: "
                     "free some, point TMPDIR elsewhere, or pass a smaller --size"
                 )
-            inputs.write(watch)
+            inputs.write(progress)
             return inputs
 
         return self._once("inputs", write)
 
-    def _reference(self, watch: Watch) -> Reference:
-        self._inputs(watch)
-        reference = self._parts(watch)[2]
-        self._once("reference", partial(reference.prepare, watch))
+    def _reference(self, progress: Progress) -> Reference:
+        self._inputs(progress)
+        reference = self._parts(progress)[2]
+        self._once("reference", partial(reference.prepare, progress))
         return reference
 
-    def call(self, watch: Watch) -> Call:
+    def call(self, progress: Progress) -> Call:
         def make() -> Call:
-            entry, _, reference = self._parts(watch)
-            outputs = (self._reference(watch) if reference.needs_inputs_for_outputs else reference).outputs
+            entry, _, reference = self._parts(progress)
+            outputs = (self._reference(progress) if reference.needs_inputs_for_outputs else reference).outputs
             return make_call(self._operator, self._case, entry.arguments, outputs)
 
         return self._once("call", make)
 
-    def call_for_an_estimate(self, watch: Watch) -> Optional[Call]:
+    def call_for_an_estimate(self, progress: Progress) -> Optional[Call]:
         """It computes no large reference. None if the outputs' shapes cannot be told without that."""
-        entry, _, reference = self._parts(watch)
+        entry, _, reference = self._parts(progress)
         with self._lock:
             is_known = "reference" in self._done or not reference.needs_inputs_for_outputs
             if is_known or self._case.elements <= _MOST_FOR_AN_ESTIMATE:
-                return self.call(watch)
-            outputs = reference.outputs_without_values(watch)
+                return self.call(progress)
+            outputs = reference.outputs_without_values(progress)
         return make_call(self._operator, self._case, entry.arguments, outputs) if outputs else None
 
-    def start_files(self, watch: Watch) -> Dict[str, str]:
+    def start_files(self, progress: Progress) -> Dict[str, str]:
         """The file that each tensor starts with. An output without a marker starts as one that is wrong everywhere."""
 
         def write() -> Dict[str, str]:
-            outputs, files = self.call(watch).outputs, dict(self._inputs(watch).paths)
+            outputs, files = self.call(progress).outputs, dict(self._inputs(progress).paths)
             for tensor in outputs:
                 dtype = DTYPES[tensor.dtype]
                 if not (dtype.has_marker or tensor.name in files):
-                    values = self._reference(watch).expected(tensor).values
+                    values = self._reference(progress).expected(tensor).values
                     files[tensor.name] = self._path("start", tensor)
                     with open(files[tensor.name], "wb") as file:
                         for start in range(0, tensor.elements, CHUNK):
-                            watch.checkpoint()
+                            progress.checkpoint()
                             right = round_to(values(slice(start, min(start + CHUNK, tensor.elements))), dtype)
                             file.write(bits.unlike(right, dtype).data)
             return files
@@ -131,34 +131,39 @@ class Tensors:
         return os.path.join(self._folder, f"{side}.{tensor.name}.bin")
 
     def results(self, side: str) -> Dict[str, str]:
-        return {tensor.name: self._path(side, tensor) for tensor in self.call(Watch()).outputs}
+        return {tensor.name: self._path(side, tensor) for tensor in self.call(Progress()).outputs}
 
-    def notes(self, watch: Watch) -> List[str]:
+    def notes(self, progress: Progress) -> List[str]:
         """About the inputs, for any result."""
-        return self._parts(watch)[0].unused_ranges()
+        return self._parts(progress)[0].unused_ranges()
 
-    def expected(self, watch: Watch) -> Tuple[float, ...]:
+    def expected(self, progress: Progress) -> Tuple[float, ...]:
         """The reference's first values, if they are cheap."""
         if not self._operator.inputs:
             return ()
-        reference = self._parts(watch)[2]
+        reference = self._parts(progress)[2]
         if not reference.is_in_pieces and "reference" not in self._done:
-            elements = self._case.elements if reference.needs_inputs_for_outputs else self.call(watch).elements
+            elements = self._case.elements if reference.needs_inputs_for_outputs else self.call(progress).elements
             if elements > _MOST_FOR_AN_ESTIMATE:
                 return ()
-        call = self.call(watch)
+        call = self.call(progress)
         if not reference.is_in_pieces:
-            self._reference(watch)
+            self._reference(progress)
         first, dtype = call.outputs[0], DTYPES[call.outputs[0].dtype]
         values = reference.expected(first).values(np.arange(min(first.elements, SHOWN_OUTPUTS)))
         return tuple(numbers(values_of(round_to(values, dtype), dtype)))
 
     def check(
-        self, side: str, result: SideResult, stray_writes: Sequence[StrayWrite], fault: Optional[str], watch: Watch
+        self,
+        side: str,
+        result: SideResult,
+        stray_writes: Sequence[StrayWrite],
+        fault: Optional[str],
+        progress: Progress,
     ) -> SideResult:
-        call = self.call(watch)
+        call = self.call(progress)
         faults = [*filter(None, [fault]), *(describe_stray_write(write, call) for write in stray_writes)]
-        result = replace(result, inputs_digest=self._inputs(watch).digest)
+        result = replace(result, inputs_digest=self._inputs(progress).digest)
         for tensor in call.outputs:
             found = os.path.getsize(self._path(side, tensor)) if os.path.exists(self._path(side, tensor)) else 0
             if found != tensor.size_bytes and faults:
@@ -168,13 +173,13 @@ class Tensors:
                     f"the output {tensor.name} has {found:,} bytes, not {tensor.size_bytes:,}: "
                     "see the log, and check the free space in TMPDIR"
                 )
-        outputs = [self._check_output(side, tensor, watch) for tensor in call.outputs]
+        outputs = [self._check_output(side, tensor, progress) for tensor in call.outputs]
         verdicts, first = [output.verdict for output in outputs], outputs[0]
         kinds = dict(zip(KINDS, np.sum([verdict.kinds for verdict in verdicts], 0).tolist()))
         shown = values_of(read_bits(first.path, first.rule.dtype, 0, SHOWN_OUTPUTS), first.rule.dtype)
-        weakness = self._reference(watch).weakness
+        weakness = self._reference(progress).weakness
         notes = [f"it checks little: {weakness}"] if weakness else []
-        notes += self._reference(watch).notes
+        notes += self._reference(progress).notes
         if other_answers := sum(output.other_answers for output in outputs):
             whose = "the reference's" if self._operator.reference else "PyTorch's"
             notes.append(f"{other_answers:,} element(s) have another answer than {whose}, which is right too")
@@ -191,7 +196,7 @@ class Tensors:
             failed=sum(verdict.failed for verdict in verdicts),
             flushed=kinds[Kind.FLUSHED] * first.rule.may_flush,
             max_ulp=max(verdict.max_ulp for verdict in verdicts),
-            tolerance_used=max(_tolerance_used(output, watch) for output in outputs),
+            tolerance_used=max(_tolerance_used(output, progress) for output in outputs),
             differences={kind.value: count for kind, count in kinds.items() if kind and count},
             outputs=tuple(numbers(shown)),
             notes=(*result.notes, *notes),
@@ -199,7 +204,7 @@ class Tensors:
             ulp_histogram=tuple(np.trim_zeros(np.sum([v.histogram for v in verdicts], 0), "b").tolist()),
         )
         if wrong := [output for output in outputs if output.verdict.failed]:
-            result = self._described(result, wrong, call, watch)
+            result = self._described(result, wrong, call, progress)
         with self._lock:
             self._checked[side] = outputs
             self._done.pop("worst", None)
@@ -207,25 +212,25 @@ class Tensors:
             return replace(result, status=Status.FAIL, reason="; ".join(reasons), stage="check")
         return result
 
-    def _check_output(self, side: str, tensor: Tensor, watch: Watch) -> Checked:
+    def _check_output(self, side: str, tensor: Tensor, progress: Progress) -> Checked:
         case, accuracy, dtype = self._case, self._operator.accuracy, DTYPES[tensor.dtype]
-        widening, reference, path = 1, self._reference(watch), self._path(side, tensor)
+        widening, reference, path = 1, self._reference(progress), self._path(side, tensor)
         if side == "npu" and accuracy.npu_widening:
-            widening = self._parts(watch)[0].run(accuracy.npu_widening, [case.dtype], watch)
+            widening = self._parts(progress)[0].run(accuracy.npu_widening, [case.dtype], progress)
         rule = rule_for(
             accuracy, dtype, case.rtol, case.atol, case.max_ulp, side == "npu", widening, reference.is_rounded(tensor)
         )
-        expected, read = reference.expected(tensor), _reader(path, rule, watch)
+        expected, read = reference.expected(tensor), _reader(path, rule, progress)
         verdict = check(rule, expected, read)
         if verdict.failed and (other := reference.closest(expected, partial(_whole, path, tensor))):
             again = check(rule, other, read)
             return Checked(rule, other, path, again, verdict.failed - again.failed)
         return Checked(rule, expected, path, verdict)
 
-    def _described(self, result: SideResult, wrong: List[Checked], call: Call, watch: Watch) -> SideResult:
-        read = _reader(wrong[0].path, wrong[0].rule, watch)
-        result = with_failure(result, wrong, read, self._operator, self._inputs(watch).defaults)
-        about = self._reference(watch).about_indices
+    def _described(self, result: SideResult, wrong: List[Checked], call: Call, progress: Progress) -> SideResult:
+        read = _reader(wrong[0].path, wrong[0].rule, progress)
+        result = with_failure(result, wrong, read, self._operator, self._inputs(progress).defaults)
+        about = self._reference(progress).about_indices
         reasons = [
             result.reason,
             *(about(one.expected, partial(_whole, one.path, one.expected.tensor)) for one in wrong),
@@ -235,12 +240,12 @@ class Tensors:
         return replace(result, reason="; ".join(filter(None, reasons)), notes=(*result.notes, *notes))
 
     def save_outputs(self, side: str, folder: str) -> None:
-        for number, tensor in enumerate(self.call(Watch()).outputs):
+        for number, tensor in enumerate(self.call(Progress()).outputs):
             path = paths.output_path(folder, self._case.name, f"{side}.{tensor.name}" if number else side)
             save_npy(path, self._path(side, tensor), tensor)
 
-    def save_inputs(self, folder: str, watch: Watch) -> None:
-        inputs = self._inputs(watch)
+    def save_inputs(self, folder: str, progress: Progress) -> None:
+        inputs = self._inputs(progress)
         for name, tensor in inputs.tensors.items():
             save_npy(paths.output_path(folder, self._case.name, name), inputs.paths[name], tensor)
 
@@ -294,17 +299,17 @@ class Tensors:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def _tolerance_used(output: Checked, watch: Watch) -> float:
-    return tolerance_used(output.rule, output.expected, _reader(output.path, output.rule, watch), output.verdict)
+def _tolerance_used(output: Checked, progress: Progress) -> float:
+    return tolerance_used(output.rule, output.expected, _reader(output.path, output.rule, progress), output.verdict)
 
 
 def _whole(path: str, tensor: Tensor) -> Array:
     return values_of(mapped(path, tensor), DTYPES[tensor.dtype])
 
 
-def _reader(path: str, rule: Rule, watch: Watch) -> Callable[[int, int], Array]:
+def _reader(path: str, rule: Rule, progress: Progress) -> Callable[[int, int], Array]:
     def read(start: int, count: int) -> Array:
-        watch.checkpoint()
+        progress.checkpoint()
         return read_bits(path, rule.dtype, start, count)
 
     return read

@@ -11,7 +11,7 @@ from npubench.model.errors import SideError
 from npubench.operators.default_names import default_names
 from npubench.store.logs import KeptLog
 from npubench.system.paths import new_run_name
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 
 def main(arguments: Namespace) -> int:
@@ -26,13 +26,13 @@ def main(arguments: Namespace) -> int:
         log.write(data)
         console.status_line(log.tail[-500:].decode(errors="replace").strip().rpartition("\n")[2])
 
-    watch = Watch(lambda stage, detail: console.notice(f"{stage}: {detail}"), on_output)
+    progress = Progress(lambda stage, detail: console.notice(f"{stage}: {detail}"), on_output)
     npu = table.kind_of("npu", settings.npu)
     rebuilds_package = npu.has_package and npu.takes_tensors
     try:
         for side, is_wanted in (("cuda", not settings.is_off("cuda")), ("npu", rebuilds_package)):
             if is_wanted:
-                sides[side].build(operators, watch)
+                sides[side].build(operators, progress)
     except SideError as error:
         path = log.close()
         raise SideError(f"{error} [log: {path}]" if path else str(error)) from error

@@ -14,8 +14,8 @@ from npubench.backends.job import Plan
 from npubench.backends.sides import open_sides
 from npubench.cli import console
 from npubench.model.status import SIDES, Measure
+from npubench.system.progress import Progress
 from npubench.system.text_width import printable
-from npubench.system.watch import Watch
 
 _NEED_NO_TOOLKIT = (Measure.HOST_TIME, Measure.MODEL)
 
@@ -53,19 +53,19 @@ def _lines(checkup: Checkup) -> List[str]:
 
 
 def main(arguments: Namespace) -> int:
-    settings, watch = arguments.settings, Watch()
+    settings, progress = arguments.settings, Progress()
     sides = open_sides(settings)
     for prefix in filter(None, map(settings.via, SIDES)):
         console.notice(f"waiting for `{prefix}`")
 
     def examine(side: str) -> Tuple[List[Checkup], Plan]:
-        return sides[side].checkups(watch), sides[side].plan(watch)
+        return sides[side].checkups(progress), sides[side].plan(progress)
 
     with ThreadPoolExecutor() as pool:
         try:
             found = dict(zip(SIDES, pool.map(examine, SIDES)))
         finally:
-            watch.cancel.set()
+            progress.cancel.set()
     python = _python()
     checkups = [python, _pytorch(), *found["cuda"][0], *found["npu"][0]]
     lines = [*(_plan_line(side, plan) for side, (_, plan) in found.items()), ""]

@@ -23,14 +23,14 @@ from npubench.reports.inspection import ranking_facts, ranking_table
 from npubench.store import logs
 from npubench.system import paths
 from npubench.system.paths import new_run_name, safe_file_name
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _MOST_KEPT_RUNS = 10
 
 
 def main(arguments: Namespace) -> int:
     golden = _validate(arguments)
-    options, watch = _compile_options(arguments), Watch()
+    options, progress = _compile_options(arguments), Progress()
     recorder = None if _are_sources(arguments.programs) else npusim.find_recorder(arguments.settings)
     logs.prune("recordings", _MOST_KEPT_RUNS)
     kept = Path(paths.state("recordings", new_run_name()))
@@ -38,7 +38,7 @@ def main(arguments: Namespace) -> int:
 
     def run(number: int, program: str) -> Recording:
         folder = kept / f"{number}-{safe_file_name(Path(program).name).replace(' ', '_')}"
-        where = (folder, arguments.settings, watch, arguments.program_arguments, arguments.output or "output")
+        where = (folder, arguments.settings, progress, arguments.program_arguments, arguments.output or "output")
         recording = npusim.record(recorder, program, *where) if recorder else programs.record(program, options, *where)
         if golden and recording.is_sound:
             reason = check_against_golden(
@@ -55,7 +55,7 @@ def main(arguments: Namespace) -> int:
         try:
             recordings = list(pool.map(run, range(1, len(arguments.programs) + 1), arguments.programs))
         finally:
-            watch.cancel.set()
+            progress.cancel.set()
     return show_ranking(recordings, arguments)
 
 

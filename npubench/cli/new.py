@@ -18,7 +18,7 @@ from npubench.model.operator import NAME
 from npubench.operators.built_in import ENTRIES
 from npubench.operators.folder_files import is_operator_folder, operator_folder
 from npubench.system import paths
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _TEMPLATES = {".py": "entry.py.template", ".cu": "kernel.cu.template", ".asc": "kernel.asc.template"}
 
@@ -49,7 +49,7 @@ def write_entry_of_folder(path: str, soc: str) -> List[Path]:
     if os.path.lexists(entry):
         raise UsageError(f"nothing was written, because this exists: {entry}")
     try:
-        definition = Host(Folder(os.path.realpath(path)), find_cxx(), Watch()).definition()
+        definition = Host(Folder(os.path.realpath(path)), find_cxx(), Progress()).definition()
         text = entry_text(definition.on(definition.chip_for(soc)))
     except SideError as error:
         raise UsageError(str(error)) from error

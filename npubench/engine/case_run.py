@@ -31,8 +31,8 @@ from npubench.operators.loader import Registry
 from npubench.store.logs import KeptLog, keep_trace
 from npubench.system import paths
 from npubench.system.files_read import joined_contents
+from npubench.system.progress import Progress
 from npubench.system.scratch import new_scratch_path
-from npubench.system.watch import Watch
 
 
 @dataclass(frozen=True)
@@ -85,25 +85,27 @@ class CaseRun:
             log.write(data)
             self._update(side, log=log.tail)
 
-        watch = Watch(lambda stage, detail: self._update(side, stage=stage, detail=detail), on_output, self.cancel)
-        self._update(side, stage=watch.stage, started=time.monotonic())
+        progress = Progress(
+            lambda stage, detail: self._update(side, stage=stage, detail=detail), on_output, self.cancel
+        )
+        self._update(side, stage=progress.stage, started=time.monotonic())
         result = SideResult(self._bench.settings.choice(side), Status.SKIPPED)
         try:
             self._forget_saved_outputs(side)
-            plan = self._bench.sides[side].plan(watch)
+            plan = self._bench.sides[side].plan(progress)
             self._update(side, title=plan.title)
             result = replace(result, backend=plan.backend, title=plan.title)
             if not self._bench.settings.is_off(side):
-                measurement = self._measure(side, plan, watch)
+                measurement = self._measure(side, plan, progress)
                 result = measurement.result
-                result = self._with_entry_files(self._judge(side, measurement, watch), measurement)
+                result = self._with_entry_files(self._judge(side, measurement, progress), measurement)
                 if measurement.trace:
                     result = replace(result, trace=keep_trace(self._bench.name, self.case.name, measurement.trace))
         except EntryError as error:
             skipped = SideSkipped(f"{REFUSED_SIZE}: {error}")
-            result = result.ended_by(skipped if self.case.is_size_optional else error, watch.stage)
+            result = result.ended_by(skipped if self.case.is_size_optional else error, progress.stage)
         except Exception as error:  # whatever it is, it ends this side of this case and nothing else
-            result = result.ended_by(error, watch.stage)
+            result = result.ended_by(error, progress.stage)
         self._update(side, result=replace(result, log=log.close()))
 
     def _update(self, side: str, **changes: object) -> None:
@@ -126,11 +128,11 @@ class CaseRun:
                 self._opened = operator, Tensors(self.case, operator, new_scratch_path(), self._bench.settings.timeout)
             return self._opened
 
-    def _measure(self, side: str, plan: Plan, watch: Watch) -> Measurement:
+    def _measure(self, side: str, plan: Plan, progress: Progress) -> Measurement:
         case, request, runner = self.case, self._bench.request, self._bench.sides[side]
         if case.skipped:
             raise SideSkipped(case.skipped)
-        watch.enter("entry")
+        progress.enter("entry")
         operator, tensors = self._open()
         inputs = case_digest(case, operator)
         kind, kernel, settings = table.kind_of(side, plan.backend), Kernel(operator, case.variant), request.settings
@@ -146,28 +148,28 @@ class CaseRun:
         job = replace(job, is_named=bool(request.operators or request.cases))
         has_kernel = settings.via(side) or routing.find_destination(kind, kernel, settings)
         if operator.inputs and has_kernel:
-            watch.enter("inputs")
-            job = replace(job, call=self._call_for(kind, tensors, watch))
+            progress.enter("inputs")
+            job = replace(job, call=self._call_for(kind, tensors, progress))
             if kind.takes_tensors:
-                job = replace(job, input_files=tensors.start_files(watch), results=tensors.results(side))
+                job = replace(job, input_files=tensors.start_files(progress), results=tensors.results(side))
         is_last_side = side == next(one for one in reversed(SIDES) if not settings.is_off(one))
         if operator.inputs and request.save_inputs and is_last_side:
-            tensors.save_inputs(request.save_inputs, watch)
-        watch.enter("setup")
-        measurement = runner.run(job, watch)
+            tensors.save_inputs(request.save_inputs, progress)
+        progress.enter("setup")
+        measurement = runner.run(job, progress)
         self._environment.update(measurement.environment)
         self._update(side, kernel_files=measurement.kernel_files)
         own = measurement.result.fingerprint
         return replace(measurement, result=replace(measurement.result, fingerprint=own and digest(inputs, own)))
 
-    def _call_for(self, kind: table.BackendKind, tensors: Tensors, watch: Watch) -> Call:
-        call = tensors.call_for_an_estimate(watch) if kind is table.ESTIMATE else None
+    def _call_for(self, kind: table.BackendKind, tensors: Tensors, progress: Progress) -> Call:
+        call = tensors.call_for_an_estimate(progress) if kind is table.ESTIMATE else None
         if kind is table.ESTIMATE and not call and self._bench.settings.is_off("cuda"):
             raise SideSkipped(
                 "only its large reference tells the shapes of its outputs, and an estimate computes none: "
                 "leave out --cuda off, or give the entry `outputs`"
             )
-        self._call = call = call or tensors.call(watch)
+        self._call = call = call or tensors.call(progress)
         return call
 
     def _with_entry_files(self, result: SideResult, measurement: Measurement) -> SideResult:
@@ -179,22 +181,22 @@ class CaseRun:
         fingerprint = with_entry_files(result.fingerprint, contents)
         return replace(result, fingerprint=fingerprint, entry_files=tuple(sorted(contents)))
 
-    def _judge(self, side: str, measurement: Measurement, watch: Watch) -> SideResult:
+    def _judge(self, side: str, measurement: Measurement, progress: Progress) -> SideResult:
         result, (operator, tensors) = measurement.result, self._open()
         if operator.inputs and result.status is not Status.SKIPPED:
-            result = replace(result, notes=(*result.notes, *tensors.notes(watch)))
+            result = replace(result, notes=(*result.notes, *tensors.notes(progress)))
         if side == "npu" and self.case.published_us and result.status is not Status.SKIPPED:
             published = f"cann-bench measured {self.case.published_us:g} µs for its baseline on an Ascend 950PR"
             result = replace(result, notes=(*result.notes, published))
         if result.status is Status.ESTIMATE:
-            return replace(result, expected=tensors.expected(watch))
+            return replace(result, expected=tensors.expected(progress))
         if operator.inputs and (measurement.has_output or measurement.stray_writes or measurement.fault):
-            watch.enter("check", f"{self.case.elements:,} elements")
-            result = tensors.check(side, result, measurement.stray_writes, measurement.fault, watch)
+            progress.enter("check", f"{self.case.elements:,} elements")
+            result = tensors.check(side, result, measurement.stray_writes, measurement.fault, progress)
             if result.unreached and result.status is Status.PASS:
                 result = replace(result, notes=(*result.notes, unreached.note(result.unreached, self.case)))
             if measurement.has_output and self._bench.request.save_outputs:
-                watch.enter("save")
+                progress.enter("save")
                 tensors.save_outputs(side, self._bench.request.save_outputs)
             self._worst = tensors.worst()
         elif measurement.stray_writes or measurement.fault:

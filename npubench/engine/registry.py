@@ -16,9 +16,9 @@ def open_registry(settings: Settings, named: Iterable[str] = ()) -> Registry:
         registry = Registry(settings.ops_dir, timeout_s=settings.timeout)
     elif settings.via("cuda"):
         from npubench.backends.remote.client import RemoteSide
-        from npubench.system.watch import Watch
+        from npubench.system.progress import Progress
 
-        registry = Registry(None, RemoteSide("cuda", settings).plan(Watch()).programs)
+        registry = Registry(None, RemoteSide("cuda", settings).plan(Progress()).programs)
     else:
         raise UsageError(f"--ops-dir {settings.ops_dir} is no folder: check the path")
     if settings.npu == table.STOCK.name:

@@ -18,7 +18,7 @@ from npubench.model.status import SIDES, Status
 from npubench.operators.loader import Registry
 from npubench.system import paths
 from npubench.system.file_versions import content_of
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 
 def case_digest(case: Case, operator: Operator) -> str:
@@ -59,14 +59,14 @@ def still_valid(
     by_case = {record.case: record for record in saved}
     # With the very case that was asked for, a later look-up need not compare all its fields.
     records = [replace(record, case=case) for case in cases if (record := by_case.get(case))]
-    plans = {side: sides[side].plan(Watch()) for side in (SIDES if records else ())}
+    plans = {side: sides[side].plan(Progress()) for side in (SIDES if records else ())}
     in_use = [side for side, plan in plans.items() if plan.backend != table.OFF]
     operators = {record.case: registry.of_case(record.case) for record in records}
     if records:
         _refuse_to_hide(records, operators, plans["npu"], settings)
     kernels = {_identity(operator, case): Kernel(operator, case.variant) for case, operator in operators.items()}
     try:
-        found = {side: dict(zip(kernels, sides[side].fingerprints([*kernels.values()], Watch()))) for side in in_use}
+        found = {side: dict(zip(kernels, sides[side].fingerprints([*kernels.values()], Progress()))) for side in in_use}
     except SideError:  # each case will report it
         return []
 

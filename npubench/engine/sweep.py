@@ -21,7 +21,7 @@ from npubench.model.status import SIDES
 from npubench.operators.loader import Registry
 from npubench.store.results import ResultsFile, read_results, saved_runs
 from npubench.system.paths import new_run_name
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 
 class Observer:
@@ -109,7 +109,7 @@ def opened(request: Request, registry: Registry) -> Iterator[Sweep]:
 def _announce_wait(cases: Sequence[Case], bench: Bench, notify: Callable[[str], None]) -> None:
     if not cases:
         return
-    plan, jobs = bench.sides["npu"].plan(Watch()), bench.settings.jobs
+    plan, jobs = bench.sides["npu"].plan(Progress()), bench.settings.jobs
     kind = table.kind_of("npu", plan.backend)
     if not kind.expected_wait_s:
         return

@@ -24,7 +24,7 @@ def plain_name(name: str) -> str:
 
 
 class UsersPython(Protocol):
-    """One version of a user's entry, in child processes. `function` is MODULE:NAME, and `watch` a Watch."""
+    """One version of a user's entry, in child processes. `function` is MODULE:NAME, and `progress` a Progress."""
 
     timeout_s: float  # for loading it, and for its functions that get no tensors
 
@@ -35,9 +35,9 @@ class UsersPython(Protocol):
 
     def has_changed(self) -> bool: ...
 
-    def run(self, function: str, arguments: Tuple[Any, ...], what: str, timeout_s: float, watch: Any) -> Any: ...
+    def run(self, function: str, arguments: Tuple[Any, ...], what: str, timeout_s: float, progress: Any) -> Any: ...
 
-    def run_with_pytorch(self, function: str, arguments: Tuple[Any, ...], timeout_s: float, watch: Any) -> Any: ...
+    def run_with_pytorch(self, function: str, arguments: Tuple[Any, ...], timeout_s: float, progress: Any) -> Any: ...
 
 
 @dataclass(frozen=True, eq=False)

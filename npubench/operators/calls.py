@@ -17,7 +17,7 @@ from npubench.model.shapes import MAX_ELEMENTS, Shape, check_shape, format_shape
 from npubench.operators.entry_values import EntryFunction
 
 if TYPE_CHECKING:
-    from npubench.system.watch import Watch
+    from npubench.system.progress import Progress
 
 _NO_CHOICE = InputChoice()
 ENTRY_TIMEOUT_S = 60.0
@@ -33,14 +33,14 @@ def invoke(
     positional: Sequence[Any],
     attributes: Mapping[str, Any],
     timeout_s: Optional[float] = None,
-    watch: Optional["Watch"] = None,
+    progress: Optional["Progress"] = None,
 ) -> Any:
     """An entry's function gets those attributes that it names. Whatever a user's one does, it raises only SideError."""
     names = parameter_names(function) if attributes else ()
     takes_all = any(name.startswith("**") for name in names)
     named = {name: value for name, value in attributes.items() if takes_all or name in names}
     if isinstance(function, EntryFunction):
-        return function.call(positional, named, timeout_s, watch)
+        return function.call(positional, named, timeout_s, progress)
     return function(*positional, **named)
 
 

@@ -11,7 +11,7 @@ from npubench.operators.entry_values import EntryFunction, Trail, with_each_leaf
 from npubench.operators.pytorch.schemas import NOT_INSTALLED
 from npubench.operators.task.proto import PROTO
 from npubench.system.files_read import FilesRead
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from npubench.system.workers import ForkServer, Workers
 
 _IMPORTS_PYTORCH = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(?:import .*|from )\btorch\b")
@@ -68,15 +68,15 @@ class EntryProcess:
             workers.retire()
 
     def run(
-        self, function: str, arguments: Tuple[Any, ...], what: str, timeout_s: float, watch: Optional[Watch]
+        self, function: str, arguments: Tuple[Any, ...], what: str, timeout_s: float, progress: Optional[Progress]
     ) -> Any:
-        answer = self._workers.call(function, (self.path, *arguments), self._label(what), timeout_s, watch)
+        answer = self._workers.call(function, (self.path, *arguments), self._label(what), timeout_s, progress)
         return with_each_leaf(answer, self._bound)
 
-    def run_with_pytorch(self, function: str, arguments: Tuple[Any, ...], timeout_s: float, watch: Watch) -> Any:
+    def run_with_pytorch(self, function: str, arguments: Tuple[Any, ...], timeout_s: float, progress: Progress) -> Any:
         if not self._pytorch_workers:
             self._pytorch_workers = Workers(pytorch_server(), self._files)
-        return self._pytorch_workers.call(function, arguments, self._label("`pytorch`"), timeout_s, watch)
+        return self._pytorch_workers.call(function, arguments, self._label("`pytorch`"), timeout_s, progress)
 
     def _label(self, what: str) -> str:
         return f"{os.path.relpath(self.path)}: {what}"

@@ -11,7 +11,7 @@ from npubench.model.input import Input
 from npubench.model.operator import UsersPython
 
 if TYPE_CHECKING:
-    from npubench.system.watch import Watch
+    from npubench.system.progress import Progress
 
 Trail = Tuple[Any, ...]  # the keys, places and fields that lead to a value inside another
 
@@ -47,12 +47,18 @@ class EntryFunction:
         return self.call(positional, named, None, None)
 
     def call(
-        self, positional: Sequence[Any], named: Dict[str, Any], timeout_s: Optional[float], watch: Optional["Watch"]
+        self,
+        positional: Sequence[Any],
+        named: Dict[str, Any],
+        timeout_s: Optional[float],
+        progress: Optional["Progress"],
     ) -> Any:
         assert self.python
         arguments = (self.address, tuple(positional), named)
         timeout_s = timeout_s or self.python.timeout_s
-        return self.python.run("npubench.operators.entry_child:call", arguments, self.address.label, timeout_s, watch)
+        return self.python.run(
+            "npubench.operators.entry_child:call", arguments, self.address.label, timeout_s, progress
+        )
 
     def __reduce__(self) -> Any:
         return EntryFunction, (self.address, self.parameters)

@@ -6,7 +6,7 @@ import os
 from typing import Iterator, Optional
 
 from npubench.model.digest import digest
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 
 def machine_wide(*subject: str) -> str:
@@ -16,8 +16,8 @@ def machine_wide(*subject: str) -> str:
 
 
 @contextlib.contextmanager
-def held(path: str, watch: Optional[Watch], waiting_for: str = "", shared: bool = False) -> Iterator[bool]:
-    """Waits for the lock. Without a watch it does not wait, and yields whether it got it."""
+def held(path: str, progress: Optional[Progress], waiting_for: str = "", shared: bool = False) -> Iterator[bool]:
+    """Waits for the lock. Without `progress` it does not wait, and yields whether it got it."""
     try:
         # No O_CREAT at first: Linux refuses it on another user's file in a sticky folder.
         descriptor = os.open(path, os.O_NOFOLLOW | (os.O_RDWR if os.access(path, os.W_OK) else os.O_RDONLY))
@@ -34,11 +34,11 @@ def held(path: str, watch: Optional[Watch], waiting_for: str = "", shared: bool 
 
     try:
         taken = take()
-        if watch and not taken:
-            watch.enter("wait", waiting_for)
+        if progress and not taken:
+            progress.enter("wait", waiting_for)
             while not (taken := take()):
-                watch.cancel.wait(0.02)
-                watch.checkpoint()
+                progress.cancel.wait(0.02)
+                progress.checkpoint()
         yield taken
     finally:
         os.close(descriptor)

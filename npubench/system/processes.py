@@ -12,7 +12,7 @@ from typing import Callable, Mapping, Optional, Sequence
 
 from npubench.model.errors import SideError
 from npubench.system import scratch
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _POLL_S = 0.05
 _LAST_WORDS_S = 1
@@ -45,33 +45,33 @@ class Outcome:
         return self.text.strip().rpartition("\n")[2].strip()[:300]
 
 
-def copying(watch: Watch, printed: bytearray) -> Watch:
-    """A watch that also keeps the first megabyte of the output, where the first error is."""
+def copying(progress: Progress, printed: bytearray) -> Progress:
+    """A Progress that also keeps the first megabyte of the output, where the first error is."""
 
     def hear(data: bytes) -> None:
         printed.extend(data[: (1 << 20) - len(printed)])
-        watch.output(data)
+        progress.output(data)
 
-    return Watch(watch.enter, hear, watch.cancel)
+    return Progress(progress.enter, hear, progress.cancel)
 
 
 def run(
     command: Sequence[str],
     timeout_s: float,
-    watch: Optional[Watch] = None,
+    progress: Optional[Progress] = None,
     cwd: Optional[str] = None,
     env: Optional[Mapping[str, str]] = None,
     terminal: bool = False,
     is_done: Callable[[], bool] = lambda: False,
     last_words: bool = False,
 ) -> Outcome:
-    """Runs a command to its end, with both output streams going to the watch. Nothing of it survives.
+    """Runs a command to its end, with both output streams going to `progress`. Nothing of it survives.
 
     With `terminal` it writes to a pseudo-terminal, so that filters such as gawk pass on each line.
     With `last_words`, one that runs out of time gets SIGTERM and a moment to say where it was.
     """
-    watch = watch or Watch()
-    watch.checkpoint()
+    progress = progress or Progress()
+    progress.checkpoint()
     mark = scratch.new_mark()
     environment = {**(os.environ if env is None else env), scratch.MARK: mark, "TMPDIR": scratch.scratch_root()}
     started = time.monotonic()
@@ -107,13 +107,13 @@ def run(
             data = b""
         is_open = bool(data)
         tail = (tail + data)[-_TAIL_BYTES:]
-        watch.output(data)
+        progress.output(data)
         return is_open
 
     deadline = started + timeout_s
     try:
         while child.poll() is None and time.monotonic() < deadline and not is_done():
-            watch.checkpoint()
+            progress.checkpoint()
             if not pump(_POLL_S) and not is_open:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     child.wait(_POLL_S)

@@ -20,7 +20,7 @@ from typing import Any, Dict, List, Optional, Sequence, Tuple
 from npubench.model.errors import SideError, SideTimeout
 from npubench.system import channel, scratch
 from npubench.system.files_read import FilesRead
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _SERVE = "import sys; sys.path[:] = sys.argv[2:]; from npubench.system.fork_server import serve; serve(sys.argv[1])"
 _IMPORT_TIMEOUT_S = 300
@@ -83,10 +83,10 @@ class _Worker:
             _close_all(their_calls, their_output, their_reads)
         self._setting = (os.getcwd(), list(sys.path), server.environment())
 
-    def ask(self, request: Any, what: str, timeout_s: float, watch: Optional[Watch]) -> Any:
+    def ask(self, request: Any, what: str, timeout_s: float, progress: Optional[Progress]) -> Any:
         if self._pid is None:
-            self._pid = self._exchange(self._setting, what, _IMPORT_TIMEOUT_S, watch or Watch())
-        return self._exchange(request, what, timeout_s, watch)
+            self._pid = self._exchange(self._setting, what, _IMPORT_TIMEOUT_S, progress or Progress())
+        return self._exchange(request, what, timeout_s, progress)
 
     def kill(self) -> None:
         if self._pid:
@@ -94,13 +94,13 @@ class _Worker:
                 os.killpg(self._pid, signal.SIGKILL)
         self._close()
 
-    def _exchange(self, request: Any, what: str, timeout_s: float, watch: Optional[Watch]) -> Any:
+    def _exchange(self, request: Any, what: str, timeout_s: float, progress: Optional[Progress]) -> Any:
         started, tail = time.monotonic(), b""
         with contextlib.suppress(ConnectionError):  # the wait for the answer reports it
             channel.send(self._calls, request)
         while (waited_s := time.monotonic() - started) < timeout_s:
-            if watch:
-                watch.checkpoint()
+            if progress:
+                progress.checkpoint()
             elif waited_s > _SEEMS_TO_HANG_S and self._files and self._files.has_changed():
                 raise SideError(f"{what} was still running when the file was saved: run again")
             ready = dict(self._ready.poll(_POLL_MS))
@@ -108,8 +108,8 @@ class _Worker:
                 self._note_reads(data)
             elif self._printed in ready and (data := self._read(self._printed)):
                 tail = (tail + data)[-_TAIL_BYTES:]
-                if watch:
-                    watch.output(data)
+                if progress:
+                    progress.output(data)
             elif self._calls.fileno() in ready:
                 try:
                     return channel.receive(self._calls)
@@ -154,17 +154,17 @@ class Workers:
         self._idle: List[_Worker] = []
 
     def call(
-        self, function: str, arguments: Tuple[Any, ...], what: str, timeout_s: float, watch: Optional[Watch]
+        self, function: str, arguments: Tuple[Any, ...], what: str, timeout_s: float, progress: Optional[Progress]
     ) -> Any:
         """`function` is MODULE:NAME, and `what` names it for the user. Raises SideError.
 
-        Without a watch nobody can cancel it. Then a save of a file that it read ends it, if it seems to hang.
+        Without `progress` nobody can cancel it. Then a save of a file that it read ends it, if it seems to hang.
         """
         with self._lock:
             idle = self._idle.pop() if self._idle else None
         worker, is_usable = idle or _Worker(self._server, self._files), False
         try:
-            answer, error, is_usable = worker.ask((function, arguments), what, timeout_s, watch)
+            answer, error, is_usable = worker.ask((function, arguments), what, timeout_s, progress)
         finally:
             if is_usable:
                 self._keep(worker)

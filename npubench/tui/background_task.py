@@ -10,7 +10,7 @@ from typing import Callable, Dict, Generic, Hashable, Optional, Tuple, TypeVar
 from npubench.engine.case_state import SideState
 from npubench.model.errors import reason_of
 from npubench.store.logs import KeptLog
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 T = TypeVar("T")
 
@@ -18,12 +18,12 @@ T = TypeVar("T")
 class BackgroundTask:
     """Work that a key starts. It returns a sentence for the user."""
 
-    def __init__(self, name: str, work: Callable[[Watch], str], log: Optional[KeptLog] = None) -> None:
+    def __init__(self, name: str, work: Callable[[Progress], str], log: Optional[KeptLog] = None) -> None:
         self.state = SideState(stage=name, started=time.monotonic())
         self.message: Optional[str] = None  # until it has ended
         self.has_succeeded = False
         self._name, self._log = name, log
-        self.watch = Watch(self._on_stage, self._on_output)
+        self.progress = Progress(self._on_stage, self._on_output)
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
 
@@ -35,16 +35,18 @@ class BackgroundTask:
             self._log.write(data)
             self.state = replace(self.state, log=self._log.tail)
 
-    def _run(self, work: Callable[[Watch], str]) -> None:
+    def _run(self, work: Callable[[Progress], str]) -> None:
         try:
-            message, self.has_succeeded = work(self.watch), True
+            message, self.has_succeeded = work(self.progress), True
         except Exception as error:
-            message = f"{self._name} " + ("cancelled" if self.watch.cancel.is_set() else f"failed: {reason_of(error)}")
+            message = f"{self._name} " + (
+                "cancelled" if self.progress.cancel.is_set() else f"failed: {reason_of(error)}"
+            )
         path = self._log and self._log.close()
         self.message = message + (f" [log: {path}]" if path and not self.has_succeeded else "")
 
     def stop(self) -> None:
-        self.watch.cancel.set()
+        self.progress.cancel.set()
         self._thread.join()
 
 

@@ -15,7 +15,7 @@ from npubench.model.operator import Operator
 from npubench.model.records import SideResult
 from npubench.model.status import SIDES, Status
 from npubench.store.logs import KeptLog
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from npubench.tui.background_task import BackgroundTask
 from npubench.tui.board import Board
 from npubench.tui.operator_list import OperatorList, Settled
@@ -132,11 +132,11 @@ class Runner:
         board.live = {**board.live, case: CaseState(case)}
         return True
 
-    def submit(self, cases: Iterable[Settled], watch: Watch) -> str:
+    def submit(self, cases: Iterable[Settled], progress: Progress) -> str:
         """For a background thread, since `cases` may be lazy."""
         found = []
         for settled in cases:
-            watch.checkpoint()
+            progress.checkpoint()
             found.append(settled)
         self._scheduler.submit([settled.case for settled in found if settled.case])
         problems = [settled.problem for settled in found if not settled.case]
@@ -147,18 +147,18 @@ class Runner:
         self.choose(0.0, wants_both=False)
         self._is_cancelled = True
         if self.build:
-            self.build.watch.cancel.set()
+            self.build.progress.cancel.set()
         else:
             self._scheduler.cancel(case if case in self.board.live else None)
 
     def rebuild(self, operator: Operator, case: Optional[Case]) -> None:
-        def work(watch: Watch) -> str:
-            plan = side.plan(watch)
+        def work(progress: Progress) -> str:
+            plan = side.plan(progress)
             if not kind_of("npu", plan.backend).has_package:
                 raise UsageError(f"the NPU side is {plan.title}, which has no package")
             if case:
                 self._scheduler.cancel(case)  # its simulation would hold the package, for a result of the old one
-            side.build([self._sweep.bench.registry.of_case(case) if case else operator], watch)
+            side.build([self._sweep.bench.registry.of_case(case) if case else operator], progress)
             return f"{operator.name} is built" + ("" if has_own_kernel else ", and its package installed")
 
         has_own_kernel = has_users_asc(Kernel(operator, case.variant if case else ""), self._sweep.bench.settings)
@@ -173,6 +173,6 @@ class Runner:
         if build.has_succeeded:
             self.board.outdate("npu")
             self.choose(0.0, wants_both=True, may_join=False)
-        elif self._built and build.state.log and not build.watch.cancel.is_set():
+        elif self._built and build.state.log and not build.progress.cancel.is_set():
             failed = SideResult(self._sweep.bench.settings.npu, Status.ERROR, self._state.message, "build")
             self.board.absorb(CaseState(self._built, npu=replace(build.state, result=failed)))

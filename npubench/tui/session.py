@@ -171,7 +171,7 @@ class Session:
 
     def _run(self, pairs: Iterable[Tuple[Item, Choices]]) -> None:
         cases = (self._operator_list.settle(item, choices) for item, choices in pairs)
-        self._tasks.append(BackgroundTask("run", lambda watch: self._runner.submit(cases, watch)))
+        self._tasks.append(BackgroundTask("run", lambda progress: self._runner.submit(cases, progress)))
 
     def move(self, step: int) -> None:
         self._choose((self.state.selected + step) % len(self._operator_list.items), self.state.choices)

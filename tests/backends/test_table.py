@@ -24,7 +24,7 @@ class Abacus:
         return dict()
     def fingerprint(self, operator, variant):
         return "beads"
-    def run(self, job, watch):
+    def run(self, job, progress):
         (source,), (result,) = job.input_files.values(), job.results.values()
         np.abs(np.fromfile(source, np.float32)).tofile(result)
         return Measurement(SideResult("gpu", Status.RAN, title=self.title, time_us=7.0, fingerprint="beads"), True)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import npubench
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from tests.numpy_kernels import Trial
 
 needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
@@ -156,6 +156,6 @@ def test_the_shapes_of_a_large_numpy_reference_come_from_small_runs(formula, sha
     inputs = "inputs = lambda shape, dtype: {'x': Input(shape, dtype), 'w': Input(shape[-1:], dtype)}\n"
     reference = f"hard_inputs = False\ndef reference(x, w):\n    assert x.size < 1e6\n    return {formula}"
     trial = Trial("mine", shape=(40000, 1024), entry=inputs + reference)
-    call = trial.tensors.call_for_an_estimate(Watch())
+    call = trial.tensors.call_for_an_estimate(Progress())
     assert (call and [tensor.shape for tensor in call.outputs]) == shapes
-    assert trial.tensors.expected(Watch()) == () and not (trial.folder / "scratch").exists()
+    assert trial.tensors.expected(Progress()) == () and not (trial.folder / "scratch").exists()

@@ -24,8 +24,8 @@ from npubench.profiling.diagnoses import Context
 from npubench.profiling.recordings import CONSOLE_LOG
 from npubench.profiling.trace import Trace
 from npubench.system import processes
+from npubench.system.progress import Progress
 from npubench.system.scratch import scratch_folder
-from npubench.system.watch import Watch
 
 _RUN_MODES = {table.SIMULATOR: "sim", table.TWIN: "cpu", table.CARD: "npu"}
 
@@ -63,19 +63,19 @@ class AscBackend:
         options = Options(mode or _RUN_MODES[self._kind], architecture, operator.simt, operator.libraries, own)
         return AscBuild(self._cann, self._compiler, self._source(operator, variant), options)
 
-    def run(self, job: Job, watch: Watch) -> Measurement:
+    def run(self, job: Job, progress: Progress) -> Measurement:
         source = self._source(job.operator, job.variant)
         if not job.call.outputs:
             raise SideError(f"{source} has no entry beside it: write {job.operator.name}.py, as `new` shows")
         if job.operator.simt and self._is_twin:
             raise SideSkipped(twin.NO_PURE_SIMT)
-        built = self._build(job.operator, job.variant).get(watch)
+        built = self._build(job.operator, job.variant).get(progress)
         sources = built.own_sources(toolkit_folders(self._cann)) or (source,)
         try:
-            measurement = self._measure(job, built, sources, watch)
+            measurement = self._measure(job, built, sources, progress)
         except SideError as error:  # it still names its kernel, and the screen still watches its headers
             unrun = SideResult(self._kind.name, Status.ERROR, title=self.title, device=self.device)
-            measurement = Measurement(unrun.ended_by(error, watch.stage))
+            measurement = Measurement(unrun.ended_by(error, progress.stage))
         result = replace(
             measurement.result,
             kernel=source,
@@ -85,57 +85,59 @@ class AscBackend:
         )
         return replace(measurement, result=result, kernel_files=sources)
 
-    def _measure(self, job: Job, built: Built, sources: Tuple[str, ...], watch: Watch) -> Measurement:
+    def _measure(self, job: Job, built: Built, sources: Tuple[str, ...], progress: Progress) -> Measurement:
         with scratch_folder() as folder:
             if self._is_twin:
-                measurement = self._run_twin(job, built.file(PROGRAM), folder, sources, watch)
+                measurement = self._run_twin(job, built.file(PROGRAM), folder, sources, progress)
             else:
-                measurement = self._run(job, built.file(PROGRAM), folder, watch)
+                measurement = self._run(job, built.file(PROGRAM), folder, progress)
         if not self._settings.trace:
             return measurement
         try:
-            trace = self._trace(job, built, watch)
+            trace = self._trace(job, built, progress)
         except SideError as error:  # the verdict and the ticks are still valid
             return _noted(measurement, f"there is no trace: {error}")
         pipes = {pipe.name: round(float(pipe.busy_share), 4) for pipe in trace.pipes}
         return replace(measurement, result=replace(measurement.result, vf_cycles=trace.vf_cycles, pipes=pipes))
 
-    def _run(self, job: Job, program: str, folder: str, watch: Watch) -> Measurement:
+    def _run(self, job: Job, program: str, folder: str, progress: Progress) -> Measurement:
         environment = dict(self._cann.environment)
         if self._target.is_simulated:
             folders = (str(self._cann.simulator_folder(self._settings.soc)), environment.get("LD_LIBRARY_PATH"))
             environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
         command = Command([program], folder, environment)
-        return run_program(job, self._target, command, Context(job.operator, self._settings.soc), watch)
+        return run_program(job, self._target, command, Context(job.operator, self._settings.soc), progress)
 
-    def _run_twin(self, job: Job, program: str, folder: str, sources: Tuple[str, ...], watch: Watch) -> Measurement:
+    def _run_twin(
+        self, job: Job, program: str, folder: str, sources: Tuple[str, ...], progress: Progress
+    ) -> Measurement:
         printed = bytearray()
         try:
-            measurement = self._run(job, program, folder, processes.copying(watch, printed))
+            measurement = self._run(job, program, folder, processes.copying(progress, printed))
         finally:  # the twin's own words say more than any other error, and count with right values too
-            watch.checkpoint()
+            progress.checkpoint()
             if fault := twin.fault_in(printed.decode(errors="replace"), sources):
                 raise SideError(fault)
         findings = npuchk.read_findings(folder)
         for finding in findings:
-            watch.output(f"npuchk: {finding.line}\n".encode())
+            progress.output(f"npuchk: {finding.line}\n".encode())
         fault, notes = npuchk.verdict(findings, program, sources)
         return _noted(replace(measurement, fault=fault), twin.LIMITS, *notes)
 
-    def _trace(self, job: Job, measured: Built, watch: Watch) -> Trace:
+    def _trace(self, job: Job, measured: Built, progress: Progress) -> Trace:
         """npusim is another model with other ticks. So it gets a run of its own, of the program for a card."""
         if not self._recorder:
             raise SideError("--trace needs --npu simulator")
-        built = self._build(job.operator, job.variant, _RUN_MODES[table.CARD]).get(watch)
+        built = self._build(job.operator, job.variant, _RUN_MODES[table.CARD]).get(progress)
         if self._build(job.operator, job.variant).fingerprint() != measured.digest:
             raise SideError("the kernel was edited during the run")
-        watch.enter("trace", "under npusim")
+        progress.enter("trace", "under npusim")
         with scratch_folder() as folder:
             variables = manifest.write_manifest(replace(job, results={}), folder)
             recorder = replace(self._recorder, environment={**self._recorder.environment, **variables})
-            recording = npusim.record(recorder, built.file(PROGRAM), Path(folder, "record"), self._settings, watch)
+            recording = npusim.record(recorder, built.file(PROGRAM), Path(folder, "record"), self._settings, progress)
             console = Path(folder, "record", CONSOLE_LOG)
-            watch.output(console.read_bytes() if console.exists() else b"")
+            progress.output(console.read_bytes() if console.exists() else b"")
             if not manifest.has_report(folder):
                 raise SideError(f"the program did not finish under npusim ({recording.reason or 'see the log'})")
         if not recording.trace:

@@ -12,7 +12,7 @@ from npubench.backends.build_cache import Built, CachedBuild, Compiled, linked_f
 from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError, SideTimeout
 from npubench.system import paths, processes
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 PROGRAM = "program"
 _PROJECT = os.path.join(paths.OPS, "ascend", "asc")
@@ -80,11 +80,11 @@ class AscBuild:
     def fingerprint(self) -> str:
         return self._cached.fingerprint()
 
-    def get(self, watch: Watch) -> Built:
-        return self._cached.get(lambda folder: self._compile(folder, watch), watch)
+    def get(self, progress: Progress) -> Built:
+        return self._cached.get(lambda folder: self._compile(folder, progress), progress)
 
-    def _compile(self, folder: str, watch: Watch) -> Compiled:
-        watch.enter("build", os.path.basename(self._source))
+    def _compile(self, folder: str, progress: Progress) -> Compiled:
+        progress.enter("build", os.path.basename(self._source))
         unit, options = Path(folder, "kernel.asc"), self._options
         unit.write_bytes(os.fsencode(_UNIT.format(source=self._source, defines=options.own.defines_as_source)))
         definitions = {
@@ -96,8 +96,8 @@ class AscBuild:
             "INCLUDES": ";".join(f"{folder}/{link}" for link in linked_folders(options.own.includes, folder)),
         }
         defined = [f"-D{name}={value}" for name, value in definitions.items()]
-        self._cmake(["-G", "Unix Makefiles", "-S", _PROJECT, "-B", folder, *defined], folder, watch)
-        self._cmake(["--build", folder, "--parallel", "2"], folder, watch)
+        self._cmake(["-G", "Unix Makefiles", "-S", _PROJECT, "-B", folder, *defined], folder, progress)
+        self._cmake(["--build", folder, "--parallel", "2"], folder, progress)
 
         depfiles = Path(folder, "CMakeFiles", f"{PROGRAM}.dir").rglob("*.d")
         read = {path for depfile in depfiles for path in read_depfile(str(depfile), folder)} - {str(unit)}
@@ -105,11 +105,11 @@ class AscBuild:
             raise SideError("bisheng did not list the kernel's headers, so an edit could be missed: see the log")
         return Compiled({PROGRAM: os.path.join(folder, PROGRAM)}, [*read, os.path.join(_PROJECT, "CMakeLists.txt")])
 
-    def _cmake(self, arguments: List[str], folder: str, watch: Watch) -> None:
+    def _cmake(self, arguments: List[str], folder: str, progress: Progress) -> None:
         printed = bytearray()
         environment = {**self._cann.environment, "LC_ALL": "C"}
         outcome = processes.run(
-            ["cmake", *arguments], _TIMEOUT_S, processes.copying(watch, printed), folder, environment
+            ["cmake", *arguments], _TIMEOUT_S, processes.copying(progress, printed), folder, environment
         )
         if outcome.timed_out:
             raise SideTimeout(f"{self._source} was not built within {_TIMEOUT_S} s: see the log")

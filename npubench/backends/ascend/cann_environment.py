@@ -16,19 +16,19 @@ from npubench.backends.ascend.checkout import OPS_MATH, Repository, is_shell_saf
 from npubench.backends.ascend.package import CUSTOM_PATH, Package, announced_packages, vendors_folder
 from npubench.model.settings import Settings
 from npubench.system import locks, paths
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _HEADERS = Path("op_api", "include")
 
 
 @contextlib.contextmanager
-def package_held(cann: Cann, watch: Watch, to_install: bool) -> Iterator[None]:
+def package_held(cann: Cann, progress: Progress, to_install: bool) -> Iterator[None]:
     """Runs share the package, and an install has it alone. All pass one gate, so new runs queue behind an install."""
     waiting_for = "simulations that use the package" if to_install else "a package that is being installed"
     gate, package = (locks.machine_wide(name, str(cann.home.resolve())) for name in ("gate", "package"))
     with contextlib.ExitStack() as stack:
-        with locks.held(gate, watch, waiting_for):
-            stack.enter_context(locks.held(package, watch, waiting_for, shared=not to_install))
+        with locks.held(gate, progress, waiting_for):
+            stack.enter_context(locks.held(package, progress, waiting_for, shared=not to_install))
         yield
 
 

@@ -10,7 +10,7 @@ from npubench.backends.ascend.cann import CHIPS, Cann
 from npubench.model.errors import SideError
 from npubench.model.settings import Settings
 from npubench.system import locks, processes
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 # It runs in a child, which has CANN's library path and may crash.
 _PROBE = """
@@ -43,11 +43,11 @@ class Card:
         return max(filter(name.startswith, CHIPS), key=len, default=name)
 
     @contextlib.contextmanager
-    def held(self, environment: Mapping[str, str], watch: Watch) -> Iterator[Dict[str, str]]:
+    def held(self, environment: Mapping[str, str], progress: Progress) -> Iterator[Dict[str, str]]:
         """Waits until no other run measures on it, and yields the environment for ours."""
         visible = re.findall(r"\d+", environment.get("ASCEND_RT_VISIBLE_DEVICES", ""))
         physical = visible[self.number] if self.number < len(visible) else str(self.number)
-        with locks.held(locks.machine_wide("ascend card", physical), watch, f"another run on card {self.number}"):
+        with locks.held(locks.machine_wide("ascend card", physical), progress, f"another run on card {self.number}"):
             yield {**_without_simulator(environment), **_QUIET, "NPUBENCH_CARD": str(self.number)}
 
 

@@ -13,7 +13,7 @@ from npubench.model.errors import SideError
 from npubench.model.operator import OperatorSpec
 from npubench.model.settings import Settings
 from npubench.system import locks, paths, processes
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 EXPERIMENTAL = "experimental"
 _SHELL_SAFE = re.compile(r"[^\s*?\[\]]*\Z")  # build.sh leaves its paths unquoted
@@ -116,7 +116,7 @@ class Checkout:
         return outcome.last_line if outcome.code == 0 else None
 
     @contextlib.contextmanager
-    def in_use(self, watch: Watch) -> Iterator[None]:
+    def in_use(self, progress: Progress) -> Iterator[None]:
         """For running build.sh in the checkout itself, which two runs cannot do at once."""
         flag = f"--{self.repository.name}"
         if not is_shell_safe(self.path):
@@ -127,7 +127,7 @@ class Checkout:
         if not paths.is_writable(self.path):
             raise SideError(f"build.sh must write to {self.path}, which is read-only: copy it, and pass {flag}")
         (self.path / "build").mkdir(exist_ok=True)
-        with locks.held(str(self.path / "build" / ".npu-cuda-bench.lock"), watch, "another run in the checkout"):
+        with locks.held(str(self.path / "build" / ".npu-cuda-bench.lock"), progress, "another run in the checkout"):
             yield
 
 

@@ -17,7 +17,7 @@ from npubench.model.errors import SideError
 from npubench.model.operator import OperatorSpec
 from npubench.profiling import diagnoses
 from npubench.system import paths
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _EMPTY_PROJECT = "cmake_minimum_required(VERSION 3.16)\nproject(overlay NONE)\n"
 _LINKED = ("build.sh", "scripts", "install_deps.sh")  # ops-nn's build.sh reads the last one
@@ -42,7 +42,7 @@ class Setup:
         return [*words, *([] if self.target.card else ["--simulator"]), f"--soc={self.target.settings.soc}"]
 
 
-def run_example(setup: Setup, job: Job, folder: Path, watch: Watch) -> Measurement:
+def run_example(setup: Setup, job: Job, folder: Path, progress: Progress) -> Measurement:
     name = job.operator.name.replace("experimental", "trial")  # ops-nn's build.sh passes over a path with that word
     declaration = _declaration(setup, job.operator)
     example = write_example(job.operator, job.call, declaration.header.name, declaration.parameters)
@@ -58,7 +58,7 @@ def run_example(setup: Setup, job: Job, folder: Path, watch: Watch) -> Measureme
         (folder / linked).symlink_to(setup.checkout.path / linked)
     words = setup.build_sh(name) if setup.checkout.path.exists() else _without_build_sh(setup, source)
     command = Command(words, str(folder), {**setup.environment, **padding.allowed(setup.target.settings.soc)})
-    return run_program(replace(job, call=example.call), setup.target, command, setup.context, watch)
+    return run_program(replace(job, call=example.call), setup.target, command, setup.context, progress)
 
 
 def _declaration(setup: Setup, operator: OperatorSpec) -> Declaration:

@@ -14,7 +14,7 @@ from npubench.model.settings import Settings
 from npubench.profiling.recordings import CONSOLE_LOG, Recording, read_recording
 from npubench.profiling.verdicts import Verdict
 from npubench.system import processes
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 DEFAULT_TIMEOUT_S = 3600
 
@@ -38,7 +38,7 @@ def record(
     program: str,
     folder: Path,
     settings: Settings,
-    watch: Watch,
+    progress: Progress,
     arguments: Sequence[str] = (),
     output: str = "output",
 ) -> Recording:
@@ -49,7 +49,7 @@ def record(
     with private_copy(path, path, arguments, output, folder) as app, open(folder / CONSOLE_LOG, "wb") as console:
         command = [recorder.path, "record", f"./{app.name}", "-s", settings.soc.capitalize(), "-o", str(folder)]
         command += ["--gen-report", *([f"--user-option={shlex.join(arguments)}"] if arguments else [])]
-        listener = Watch(on_output=console.write, cancel=watch.cancel)
+        listener = Progress(on_output=console.write, cancel=progress.cancel)
         outcome = processes.run(command, timeout_s, listener, cwd=str(app.parent), env=recorder.environment)
     recording = replace(read_recording(folder, settings), name=program)
     if outcome.timed_out:

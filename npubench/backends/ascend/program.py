@@ -19,8 +19,8 @@ from npubench.model.status import Status
 from npubench.profiling import diagnoses
 from npubench.profiling.log import Log, LogParser, Program
 from npubench.system import processes
+from npubench.system.progress import Progress
 from npubench.system.scratch import scratch_folder
-from npubench.system.watch import Watch
 
 # Once the work is complete, so much silence is a hang in teardown, which takes about 2 s.
 _SILENCE_BEFORE_TOTAL_S, _SILENCE_AFTER_TOTAL_S = 8.0, 3.0
@@ -41,8 +41,8 @@ class Command:
 class Listener:
     """Parses the log as it comes, and notices when the work is complete and only teardown is left."""
 
-    def __init__(self, watch: Watch, is_complete: Callable[["Listener"], bool]) -> None:
-        self.parser, self.watch, self._is_complete = LogParser(), watch, is_complete
+    def __init__(self, progress: Progress, is_complete: Callable[["Listener"], bool]) -> None:
+        self.parser, self.progress, self._is_complete = LogParser(), progress, is_complete
         self.figures: Dict[str, float] = {}
         self._unfinished_line = b""
         self._heard = time.monotonic()
@@ -54,7 +54,7 @@ class Listener:
         lines, _, self._unfinished_line = (self._unfinished_line[-200:] + data).rpartition(b"\n")
         if b"NPU_" in lines or b"KERNEL_" in lines:
             self.figures.update(manifest.read_figures(lines.decode(errors="replace")))
-        self.watch.output(data)
+        self.progress.output(data)
 
     def is_stuck_in_teardown(self) -> bool:
         now = time.monotonic()
@@ -117,18 +117,18 @@ class Run:
 
 
 def execute(target: Target, command: Command, listener: Listener, expected_s: float, timeout_s: float) -> Run:
-    watch, timeout_s = listener.watch, target.settings.timeout or timeout_s
+    progress, timeout_s = listener.progress, target.settings.timeout or timeout_s
     environment = {name: value for name, value in command.environment.items() if name != "NPUBENCH_CARD"}
-    with target.card.held(environment, watch) if target.card else contextlib.nullcontext(environment) as environment:
+    with target.card.held(environment, progress) if target.card else contextlib.nullcontext(environment) as environment:
         if target.is_simulated:
-            watch.enter("simulate", f"expect about {simulator_time.duration(expected_s)}")
+            progress.enter("simulate", f"expect about {simulator_time.duration(expected_s)}")
         else:
-            watch.enter("run")
-        watch.output(f"$ {shlex.join(command.words)}\n".encode(errors="replace"))
+            progress.enter("run")
+        progress.output(f"$ {shlex.join(command.words)}\n".encode(errors="replace"))
         outcome = processes.run(
             command.words,
             timeout_s,
-            Watch(on_output=listener.hear, cancel=watch.cancel),
+            Progress(on_output=listener.hear, cancel=progress.cancel),
             cwd=command.folder,
             env={**environment, "PWD": command.folder},
             terminal=True,
@@ -137,7 +137,9 @@ def execute(target: Target, command: Command, listener: Listener, expected_s: fl
     return Run(target, outcome, listener.parser.finish(), timeout_s)
 
 
-def run_program(job: Job, target: Target, command: Command, context: diagnoses.Context, watch: Watch) -> Measurement:
+def run_program(
+    job: Job, target: Target, command: Command, context: diagnoses.Context, progress: Progress
+) -> Measurement:
     """For a program on ops/ascend/host.h."""
     with scratch_folder() as folder:
 
@@ -145,7 +147,7 @@ def run_program(job: Job, target: Target, command: Command, context: diagnoses.C
             is_timed = not target.card or "KERNEL_SAMPLES" in listener.figures
             return manifest.has_report(folder) and (is_timed or bool(manifest.read_report(folder)))
 
-        listener = Listener(watch, is_complete)
+        listener = Listener(progress, is_complete)
         command = replace(command, environment={**command.environment, **manifest.write_manifest(job, folder)})
         elements = job.call.elements
         timeout_s = simulator_time.default_timeout_s(elements) if target.is_simulated else _UNSIMULATED_TIMEOUT_S

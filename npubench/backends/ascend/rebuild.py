@@ -34,8 +34,8 @@ from npubench.model.settings import Settings
 from npubench.operators.kernel_files import listed_kernels
 from npubench.profiling.diagnoses import DEFAULT_VENDOR, Context, build_line
 from npubench.system import paths, processes
+from npubench.system.progress import Progress
 from npubench.system.text_width import without_escapes
-from npubench.system.watch import Watch
 
 BUILD_TIMEOUT_S = 12 * 3600
 # A good build prints lines with "error" too, such as -Werror. The compiler's own line says the most.
@@ -97,7 +97,7 @@ def diagnosis_context(checkout: Checkout, package: Optional[Package], operator: 
     return Context(operator, soc, vendor, checkout.repository.name, line, checkout.lacks_kernel(operator))
 
 
-def rebuild(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -> None:
+def rebuild(settings: Settings, operators: Sequence[OperatorSpec], progress: Progress) -> None:
     """Operators that no checkout has are passed over, unless there are no others."""
     cann = find_cann(settings)
     if settings.npu == table.CARD.name:
@@ -124,11 +124,11 @@ def rebuild(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch)
     if problems and not groups:
         raise problems[0]
     for checkout, group in groups.items():
-        _rebuild_package(cann, checkout, settings, group, watch)
+        _rebuild_package(cann, checkout, settings, group, progress)
 
 
 def _rebuild_package(
-    cann: Cann, checkout: Checkout, settings: Settings, operators: Sequence[OperatorSpec], watch: Watch
+    cann: Cann, checkout: Checkout, settings: Settings, operators: Sequence[OperatorSpec], progress: Progress
 ) -> None:
     repository = checkout.repository
     vendors = [package.vendor for package in installed_packages(cann, repository)]
@@ -139,12 +139,12 @@ def _rebuild_package(
     environment = {name: value for name, value in cann.environment.items() if name != CUSTOM_PATH}
     environment["PWD"] = str(checkout.path)
 
-    def step(stage: str, command: Sequence[str], watch: Watch) -> processes.Outcome:
-        watch.enter(stage, " ".join(command))
-        watch.output(f"$ {' '.join(command)}\n".encode())
-        return processes.run(command, BUILD_TIMEOUT_S, watch, cwd=str(checkout.path), env=environment, terminal=True)
+    def step(stage: str, command: Sequence[str], progress: Progress) -> processes.Outcome:
+        progress.enter(stage, " ".join(command))
+        progress.output(f"$ {' '.join(command)}\n".encode())
+        return processes.run(command, BUILD_TIMEOUT_S, progress, cwd=str(checkout.path), env=environment, terminal=True)
 
-    with checkout.in_use(watch):
+    with checkout.in_use(progress):
         build = _plan(checkout, package, operators, settings.soc)
         if build.left_out:
             left_out = ", ".join(map(checkout.label, build.left_out))
@@ -153,19 +153,19 @@ def _rebuild_package(
                     f"this build would remove your kernel of {left_out} from the package, because build.sh cannot "
                     "mix experimental/ with the rest: pass --vendor NAME to build a second package"
                 )
-            watch.enter("note", f"an --experimental package cannot hold {left_out}: build those with --vendor NAME")
+            progress.enter("note", f"an --experimental package cannot hold {left_out}: build those with --vendor NAME")
         parts = (part for folder in build.folders for part in sources.parts_of(checkout, folder))
         built_from, started_ns = {part: sources.contents(part) for part in dict.fromkeys(parts)}, time.time_ns()
         line = build.line(settings.soc, vendor)
-        _require_success("build", step("build", line.split(), watch))
+        _require_success("build", step("build", line.split(), progress))
         built = checkout.path.glob(f"build_out/cann-{repository.name}-{vendor}[-_]linux*.run")
         installer = next((path for path in built if path.stat().st_mtime_ns >= started_ns - 2e9), None)
         if not installer:
             raise SideError(f"`{line}` left no new .run file in build_out: see its output")
-        with package_held(cann, watch, to_install=True):
-            watch.checkpoint()
+        with package_held(cann, progress, to_install=True):
+            progress.checkpoint()
             with _uninterrupted():  # half a package is worse than either whole one
-                steady, command = Watch(watch.enter, watch.output), [str(installer), "--quiet", *install_flags]
+                steady, command = Progress(progress.enter, progress.output), [str(installer), "--quiet", *install_flags]
                 outcome = step("install", command, steady)
                 if outcome.code != 0 and _HARMLESS_REFUSAL.search(outcome.text):
                     outcome = step("install", [*command, "--force"], steady)

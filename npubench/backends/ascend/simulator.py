@@ -32,8 +32,8 @@ from npubench.model.errors import SideError, SideSkipped
 from npubench.model.operator import OperatorSpec
 from npubench.model.settings import Settings
 from npubench.model.status import Flag
+from npubench.system.progress import Progress
 from npubench.system.scratch import scratch_folder, scratch_root
-from npubench.system.watch import Watch
 
 _STOCK_TITLE = ", stock examples"
 _NOWHERE = Path("/dev/null/no checkout")
@@ -67,7 +67,7 @@ class AclnnBackend:
         examples = [sources.contents(folder / "examples") for folder in folders if may_be_stock]
         return digest(origin.fingerprint, origin.install, self.title, examples, self._settings.clock_ghz)
 
-    def run(self, job: Job, watch: Watch) -> Measurement:
+    def run(self, job: Job, progress: Progress) -> Measurement:
         cann, settings, operator = self._cann, self._settings, job.operator
         is_stock = self._is_stock or not job.call.outputs
         if is_stock and self._target.card:
@@ -80,14 +80,18 @@ class AclnnBackend:
         with contextlib.ExitStack() as stack:
             scratch = Path(stack.enter_context(scratch_folder()))
             if is_stock:
-                stack.enter_context(checkout.in_use(watch))
-            stack.enter_context(package_held(cann, watch, to_install=False))
+                stack.enter_context(checkout.in_use(progress))
+            stack.enter_context(package_held(cann, progress, to_install=False))
             origin = provenance(cann, checkout, settings, operator)
             package, fingerprint = origin.package, self._fingerprint_of(origin, checkout, operator)
             environment = stack.enter_context(run_environment(cann, package, settings, scratch, checkout.repository))
             context = diagnosis_context(checkout, package, operator, settings.soc)
             setup = Setup(cann, self._target, checkout, package, environment, context)
-            ran = run_stock(setup, operator, watch) if is_stock else run_example(setup, job, scratch / "project", watch)
+            ran = (
+                run_stock(setup, operator, progress)
+                if is_stock
+                else run_example(setup, job, scratch / "project", progress)
+            )
 
         title = self._target.title + (_STOCK_TITLE if is_stock else "")
         title += f", {Flag.BUILT_IN.value}" if origin.is_built_in else ""

@@ -13,7 +13,7 @@ from npubench.model.errors import SideError, did_you_mean
 from npubench.model.operator import OperatorSpec
 from npubench.model.verdict import SHOWN_OUTPUTS
 from npubench.profiling import diagnoses
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _EXPECTED_S, _TIMEOUT_S = 30, simulator_time.default_timeout_s(1 << 20)
 
@@ -29,8 +29,8 @@ def _command(setup: Setup, operator: OperatorSpec) -> Command:
     return Command([*setup.build_sh(folders.own), *flags], str(checkout.path), setup.environment)
 
 
-def run_stock(setup: Setup, operator: OperatorSpec, watch: Watch) -> Measurement:
-    listener = Listener(watch, lambda listener: listener.parser.has_total)
+def run_stock(setup: Setup, operator: OperatorSpec, progress: Progress) -> Measurement:
+    listener = Listener(progress, lambda listener: listener.parser.has_total)
     run = execute(setup.target, _command(setup, operator), listener, _EXPECTED_S, _TIMEOUT_S)
     program, last = run.log.main_program(operator), run.log.programs[-1]
     subfolder = EXAMPLE_FOLDERS.get(setup.target.settings.soc)

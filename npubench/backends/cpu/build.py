@@ -15,7 +15,7 @@ from npubench.backends.cpu import compile_errors, rewriting
 from npubench.backends.cpu.compiler import Compiler
 from npubench.model.errors import SideError
 from npubench.system import paths, processes
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 ENGINES = os.path.join(paths.OPS, "cpu")
 ARCHIVE = "unit.a"  # the name of a library's file
@@ -57,14 +57,14 @@ Rewrite = Callable[[str], str]  # from preprocessed text to C++
 class Steps:
     compiler: Compiler
     explain: compile_errors.Explain
-    watch: Watch
+    progress: Progress
 
     def run(self, source: str, *arguments: str) -> None:
         """Runs the compiler. An error is said to be `source`'s."""
         command = [*self.compiler.command, *_FLAGS, *arguments]
         printed = bytearray()
         outcome = processes.run(
-            command, _TIMEOUT_S, processes.copying(self.watch, printed), env={**os.environ, "LC_ALL": "C"}
+            command, _TIMEOUT_S, processes.copying(self.progress, printed), env={**os.environ, "LC_ALL": "C"}
         )
         if outcome.code != 0:
             raise SideError(compile_errors.describe(source, printed.decode(errors="replace"), outcome, self.explain))
@@ -81,7 +81,7 @@ class Steps:
         """
 
         def compile_it(folder: str) -> Compiled:
-            self.watch.enter("build", f"the CPU engine, once: {os.path.basename(header)}")
+            self.progress.enter("build", f"the CPU engine, once: {os.path.basename(header)}")
             stub = os.path.join(folder, "prelude.h")
             Path(stub).write_text(f"#include <{os.path.basename(header)}>\n")
             read = self.run_listing(stub, f"{stub}.gch", *flags, "-I", os.path.dirname(header), "-x", "c++-header")
@@ -104,10 +104,10 @@ class Steps:
 
     def cached(self, source: str, recipe: object, compile_it: build_cache.Compile) -> Built:
         recipe = (self.compiler, _FLAGS, recipe)
-        return CachedBuild(build_cache.default_store(), source, recipe).get(compile_it, self.watch)
+        return CachedBuild(build_cache.default_store(), source, recipe).get(compile_it, self.progress)
 
     def _run_tool(self, *command: str, folder: str) -> None:
-        outcome = processes.run(list(command), _TIMEOUT_S, self.watch, cwd=folder)
+        outcome = processes.run(list(command), _TIMEOUT_S, self.progress, cwd=folder)
         if outcome.code != 0:
             raise SideError(f"{command[0]} {outcome.ending} ({outcome.last_line}): check the free space and binutils")
 
@@ -127,7 +127,7 @@ class Steps:
         def compile_one(source: str) -> Built:
             def compile_it(folder: str) -> Compiled:
                 with _compiling_engine:
-                    self.watch.enter(
+                    self.progress.enter(
                         "build", f"the CPU engine, once: part {sources.index(source) + 1} of {len(sources)}"
                     )
                     read = self.run_listing(source, f"{folder}/unit.o", *flags, "-c")

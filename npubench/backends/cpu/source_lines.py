@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Dict, Iterable, List, Optional
 
 from npubench.system import paths, processes
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _STACK = re.compile(r" at <code ((?:0x[0-9a-f]+,?)*)>")
 _NOT_THE_KERNELS = (os.path.join(paths.OPS, "cpu", ""), "/usr/include/", "/usr/lib/")
@@ -76,7 +76,7 @@ def lines_of(binary: str, addresses: Iterable[str]) -> Dict[str, List[Line]]:
     for first in range(0, len(wanted), _ADDRESSES_IN_A_CALL):
         some = wanted[first : first + _ADDRESSES_IN_A_CALL]
         output = bytearray()
-        processes.run(["addr2line", "-a", "-i", "-e", binary, *some], 60, Watch(on_output=output.extend))
+        processes.run(["addr2line", "-a", "-i", "-e", binary, *some], 60, Progress(on_output=output.extend))
         for address, answer in zip(some, re.split(r"^0x[0-9a-f]+$", os.fsdecode(bytes(output)), flags=re.M)[1:]):
             places = re.findall(r"^(/.*):([1-9]\d*)", answer, re.M)
             lines = (Line(os.path.normpath(path), int(number)) for path, number in places)

@@ -24,7 +24,7 @@ from npubench.model.status import Measure, Status
 from npubench.model.unreached import Lines
 from npubench.operators.kernel_files import compile_options, file_name, kernel_file, listed_kernels, operator_folders
 from npubench.system import locks, processes, scratch
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _MOST_FOR_THE_CHECKER = 1 << 24  # elements in a tensor
 _KERNEL_FAULT = 70  # the exit code, from ops/harness/guards.h
@@ -70,12 +70,12 @@ class CudaBackend:
     def _fingerprint_of(self, kernel_digest: str) -> str:
         return digest(self._compiler, nvcc_variables.values(), kernel_digest)
 
-    def run(self, job: Job, watch: Watch) -> Measurement:
+    def run(self, job: Job, progress: Progress) -> Measurement:
         path, built = self._find(job.operator.name, job.variant), None
         if path.endswith(".cu"):
             others = (kernel_file(name, "", ".cu", self._settings.ops_dir) for name in job.also_build)
             options = compile_options(job.operator, self._settings.ops_dir)
-            built = self._builder.get(path, options, filter(None, others), watch)
+            built = self._builder.get(path, options, filter(None, others), progress)
         own = built.digest if built else _binary_digest(path)
         result = SideResult(
             self._name,
@@ -89,13 +89,13 @@ class CudaBackend:
             fingerprint=self._fingerprint_of(own),
         )
         if built and built.has(PROGRAM) and job.results:
-            measurement = self._run_on_tensors(job, built, result, watch)
+            measurement = self._run_on_tensors(job, built, result, progress)
         elif built and built.has(PROGRAM):
             measurement = self._run_unchecked(
-                [built.file(PROGRAM), "--op", job.operator.name, "--dtype", job.dtype], job, result, watch
+                [built.file(PROGRAM), "--op", job.operator.name, "--dtype", job.dtype], job, result, progress
             )
         elif self._gpu:
-            measurement = self._run_unchecked([built.file(OWN_MAIN) if built else path], job, result, watch)
+            measurement = self._run_unchecked([built.file(OWN_MAIN) if built else path], job, result, progress)
         else:
             raise SideError(
                 f"{path} is a CUDA program of its own, and no GPU is in use: run it on one, "
@@ -107,19 +107,19 @@ class CudaBackend:
         return self._settings.timeout or 120 + job.call.elements / 1e6
 
     def _start(
-        self, command: List[str], job: Job, watch: Watch, **variables: str
+        self, command: List[str], job: Job, progress: Progress, **variables: str
     ) -> Tuple[processes.Outcome, OutputParser]:
         parser = OutputParser()
 
         def read(data: bytes) -> None:
             parser.feed(data)
-            watch.output(data)
+            progress.output(data)
 
         with contextlib.ExitStack() as stack:
             if self._gpu:
-                stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), watch, "another run on this GPU"))
-            watch.enter("run")
-            reading = Watch(on_output=read, cancel=watch.cancel)
+                stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), progress, "another run on this GPU"))
+            progress.enter("run")
+            reading = Progress(on_output=read, cancel=progress.cancel)
             return processes.run(command, self._timeout_s(job), reading, env={**os.environ, **variables}), parser
 
     def _error(self, binary: str, job: Job, outcome: processes.Outcome) -> SideError:
@@ -143,8 +143,8 @@ class CudaBackend:
             f"{name} {outcome.ending}: see its log" + (f" ({outcome.last_line})" if outcome.text.strip() else "")
         )
 
-    def _run_unchecked(self, command: List[str], job: Job, result: SideResult, watch: Watch) -> Measurement:
-        outcome, parser = self._start(command, job, watch)
+    def _run_unchecked(self, command: List[str], job: Job, result: SideResult, progress: Progress) -> Measurement:
+        outcome, parser = self._start(command, job, progress)
         if outcome.code != 0:
             raise self._error(command[0], job, outcome)
         notes = ("it ran on inputs of its own, so nothing was checked",)
@@ -155,10 +155,10 @@ class CudaBackend:
             raise SideError(f"{name} reports a time of {result.latency_us:g}, so no kernel ran: check its CUDA calls")
         return Measurement(result)
 
-    def _check_accesses(self, job: Job, checker: str, watch: Watch) -> _Checked:
+    def _check_accesses(self, job: Job, checker: str, progress: Progress) -> _Checked:
         with scratch.scratch_folder() as folder:
             variables = {**manifest.write_manifest(replace(job, results={}), folder), **branches.variables(folder)}
-            outcome, parser = self._start([checker], job, watch, NPUBENCH_UNTIMED="1", **variables)
+            outcome, parser = self._start([checker], job, progress, NPUBENCH_UNTIMED="1", **variables)
             unreached = branches.unreached(folder)
         error = None if outcome.code == 0 else self._error(checker, job, outcome)
         if isinstance(error, (SideSkipped, SideTimeout)):
@@ -166,18 +166,18 @@ class CudaBackend:
         notes = tuple(source_lines.with_lines(checker, note) for note in parser.notes)
         return _Checked(notes, str(error) if error else None, outcome.code == _KERNEL_FAULT, unreached)
 
-    def _run_on_tensors(self, job: Job, built: Built, result: SideResult, watch: Watch) -> Measurement:
+    def _run_on_tensors(self, job: Job, built: Built, result: SideResult, progress: Progress) -> Measurement:
         checked, program = _Checked(), built.file(PROGRAM)
         if built.has(CHECKER) and job.call.elements > _MOST_FOR_THE_CHECKER:
             checked = _Checked(
                 ("races and stray reads were not looked for: that needs a size of 16M elements or less",)
             )
         elif built.has(CHECKER):
-            checked = self._check_accesses(job, built.file(CHECKER), watch)
+            checked = self._check_accesses(job, built.file(CHECKER), progress)
         fault, notes = checked.fault, list(checked.notes)
         with scratch.scratch_folder() as folder:
             variables = {**manifest.write_manifest(job, folder), **({"NPUBENCH_UNTIMED": "1"} if fault else {})}
-            outcome, parser = self._start([program], job, watch, **variables)
+            outcome, parser = self._start([program], job, progress, **variables)
             if outcome.code != 0 and not manifest.has_report(folder):
                 if checked.is_a_threads_fault:
                     return Measurement(replace(result, notes=checked.notes), fault=fault)
@@ -202,7 +202,7 @@ def _binary_digest(path: str) -> str:
     return digest(status.st_size, status.st_mtime_ns)
 
 
-def build(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -> None:
+def build(settings: Settings, operators: Sequence[OperatorSpec], progress: Progress) -> None:
     """For the GPU this needs nvcc alone: without a driver, it builds for nvcc's default architecture."""
     kind = table.kind_of("cuda", routing.choose("cuda", settings).backend)
     if not kind.kernel_ending:
@@ -216,5 +216,5 @@ def build(settings: Settings, operators: Sequence[OperatorSpec], watch: Watch) -
         if name in named and (source := kernel_file(name, variant, ".cu", settings.ops_dir))
     }
     for source, options in sources.items():
-        builder.get(source, options, sources, watch)
-    watch.enter("build", f"{len(sources)} kernel(s) ready in {builder.links}, by {compiler.version}")
+        builder.get(source, options, sources, progress)
+    progress.enter("build", f"{len(sources)} kernel(s) ready in {builder.links}, by {compiler.version}")

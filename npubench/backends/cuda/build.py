@@ -14,7 +14,7 @@ from npubench.backends.cuda.toolkit import Nvcc
 from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError
 from npubench.system import paths, processes
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 # The names of a build's files. It has one of the first two.
 PROGRAM, OWN_MAIN, CHECKER = "program", "program_with_own_main", "checker"
@@ -47,12 +47,12 @@ class Builder:
         recipe = (self._compiler, nvcc_variables.values(), options)
         return CachedBuild(self._store, source, recipe, (*options.includes, paths.OPS))
 
-    def get(self, source: str, options: CompileOptions, others: Iterable[str], watch: Watch) -> Built:
+    def get(self, source: str, options: CompileOptions, others: Iterable[str], progress: Progress) -> Built:
         """If the source must be built, those of `others` that are stale and can come along do."""
 
         def compile_it(folder: str) -> Compiled:
-            watch.enter("build", f"{os.path.basename(source)} with {self._compiler.version}")
-            return self._compile(source, options, folder, watch)
+            progress.enter("build", f"{os.path.basename(source)} with {self._compiler.version}")
+            return self._compile(source, options, folder, progress)
 
         cached = self.cached(source, options)
         built = cached.current()
@@ -60,27 +60,29 @@ class Builder:
             shared_builds.build_stale(
                 [self.cached(path) for path in {source, *others} if _can_share(path)],
                 _joined_source,
-                lambda unit, folder: self._compile(unit, _NO_OPTIONS, folder, watch),
-                watch,
+                lambda unit, folder: self._compile(unit, _NO_OPTIONS, folder, progress),
+                progress,
             )
-        built = built or cached.get(compile_it, watch)
+        built = built or cached.get(compile_it, progress)
         if _is_built_in(source):
             self._link(source, built)
         return built
 
-    def _compile(self, source: str, options: CompileOptions, folder: str, watch: Watch) -> Compiled:
+    def _compile(self, source: str, options: CompileOptions, folder: str, progress: Progress) -> Compiled:
         if isinstance(self._compiler, Nvcc):
-            main = self.cached(_MAIN).get(lambda scratch: self._nvcc(_MAIN, _NO_OPTIONS, scratch, watch, "-lib"), watch)
+            main = self.cached(_MAIN).get(
+                lambda scratch: self._nvcc(_MAIN, _NO_OPTIONS, scratch, progress, "-lib"), progress
+            )
             os.symlink(main.file(PROGRAM), f"{folder}/main.a")
-            made = self._nvcc(source, options, folder, watch, "main.a")
+            made = self._nvcc(source, options, folder, progress, "main.a")
             program, checker, read = made.files[PROGRAM], None, [*made.dependencies, *main.dependencies]
         else:
-            cpu = cpu_build.build(self._compiler, source, options, folder, watch, _MAIN)
+            cpu = cpu_build.build(self._compiler, source, options, folder, progress, _MAIN)
             program, checker, read = cpu.program, cpu.checker, list(cpu.dependencies)
         name = PROGRAM if _MAIN_MARK in Path(program).read_bytes() else OWN_MAIN
         return Compiled({name: program, **({CHECKER: checker} if checker else {})}, read)
 
-    def _nvcc(self, source: str, options: CompileOptions, folder: str, watch: Watch, argument: str) -> Compiled:
+    def _nvcc(self, source: str, options: CompileOptions, folder: str, progress: Progress, argument: str) -> Compiled:
         # nvcc hands paths to a shell, so it gets relative ones through links with plain names.
         if re.search(r"[^\w.+-]", os.path.basename(source)):
             raise SideError(f"nvcc cannot take the name of {source}: use only letters, digits and . + - _")
@@ -91,14 +93,14 @@ class Builder:
         command += [f"-I{link}" for link in (*linked_folders(options.includes, folder), "ops")]
         command += ["-MD", "-MF", "made.d", f"src/{os.path.basename(source)}", argument, "-o", "made"]
         output = bytearray()
-        listener = processes.copying(watch, output)
+        listener = processes.copying(progress, output)
         outcome = processes.run(command, BUILD_TIMEOUT_S, listener, cwd=folder, env={**os.environ, "LC_ALL": "C"})
         printed = output.decode(errors="replace")
         if outcome.code != 0:
             reason = nvcc_messages.explain_failure(source, printed)
             raise SideError(reason or f"{source} does not compile: nvcc {outcome.ending} ({outcome.last_line})")
         for warning in nvcc_messages.warnings(source, printed):
-            watch.enter("build", warning)
+            progress.enter("build", warning)
         read = [path for path in read_depfile(f"{folder}/made.d", folder) if path != f"{folder}/defines.h"]
         return Compiled({PROGRAM: f"{folder}/made"}, read)
 

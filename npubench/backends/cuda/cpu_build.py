@@ -17,7 +17,7 @@ from npubench.backends.cuda import cpu_host_pass, cpu_missing, cpu_rewrite, nvcc
 from npubench.backends.cuda.cpu_preprocess import preprocess
 from npubench.backends.cuda.cpu_toolkit import CpuCompiler
 from npubench.model.compile_options import CompileOptions
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _ENGINE = os.path.join(ENGINES, "cuda")
 _CHECKED = ("-O1", *LINES, "-fsanitize=thread,alignment,object-size,shift-exponent", *CHECKED_COPIES)
@@ -64,9 +64,11 @@ def _library(steps: Steps, source: str) -> build_cache.Built:
     return steps.cached(source, "CUDA", compile_it)
 
 
-def build(compiler: CpuCompiler, source: str, options: CompileOptions, folder: str, watch: Watch, main: str) -> Built:
+def build(
+    compiler: CpuCompiler, source: str, options: CompileOptions, folder: str, progress: Progress, main: str
+) -> Built:
     """`main` is a source that is compiled once, and linked where `source` has no main of its own."""
-    steps = Steps(Compiler(compiler.command, compiler.version), cpu_missing.explain, watch)
+    steps = Steps(Compiler(compiler.command, compiler.version), cpu_missing.explain, progress)
     unit, program, checker = (os.path.join(folder, name) for name in ("unit.ii", "program", "checker"))
 
     def make(binary: str, text: str, flags: Sequence[str], *own_parts: "Future[build_cache.Built]") -> List[str]:

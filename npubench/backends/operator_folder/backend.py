@@ -18,7 +18,7 @@ from npubench.model.settings import Settings
 from npubench.model.status import Status
 from npubench.operators.folder_files import operator_folder
 from npubench.system.file_versions import content_of
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 
 def _digest_of(files: Iterable[str]) -> str:
@@ -49,7 +49,7 @@ class FolderBackend:
     def _fingerprint_of(self, sources_digest: str) -> str:
         return digest(self._compiler, self._settings.clock_ghz, self._engine_digest, sources_digest)
 
-    def run(self, job: Job, watch: Watch) -> Measurement:
+    def run(self, job: Job, progress: Progress) -> Measurement:
         folder = self._folder(job.operator)
         sources = folder.files()
         sources_digest = _digest_of(sources)
@@ -62,7 +62,7 @@ class FolderBackend:
             kernel_digest=sources_digest,
             install=self._compiler.version,
         )
-        measurement = run_case(folder, job, result, self._settings, self._compiler, watch)
+        measurement = run_case(folder, job, result, self._settings, self._compiler, progress)
         # After a save during the run, nobody knows which version ran.
         fingerprint = self._fingerprint_of(sources_digest) if _digest_of(sources) == sources_digest else None
         return replace(measurement, result=replace(measurement.result, fingerprint=fingerprint), kernel_files=sources)

@@ -18,18 +18,18 @@ from npubench.model.call import Attributes, Call, Tensor
 from npubench.model.errors import SideError, SideSkipped
 from npubench.model.records import SideResult
 from npubench.model.settings import Settings
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _COMPUTED_SHAPES = "computed shapes"  # kernel/launch.cpp knows these words
 
 
 def run_case(
-    folder: Folder, job: Job, result: SideResult, settings: Settings, compiler: Compiler, watch: Watch
+    folder: Folder, job: Job, result: SideResult, settings: Settings, compiler: Compiler, progress: Progress
 ) -> Measurement:
     """Completes `result`. What is known of the chip and the tiling is kept after an error too."""
     try:
         _check_call(folder, job)
-        host = Host(folder, compiler, watch)
+        host = Host(folder, compiler, progress)
         definition = host.definition()
         chip = definition.chip_for(settings.soc)
         definition = definition.on(chip)
@@ -39,7 +39,7 @@ def run_case(
 
         binding = bind(definition, job.call)
         program = host.tiling_program(chip.name)
-        watch.enter("tiling")
+        progress.enter("tiling")
         tiling = run_tiling(host, program, definition, binding, job, chip.name)
         result = replace(result, notes=(*_notes(tiling, binding), *host.notes, *result.notes))
 
@@ -53,12 +53,12 @@ def run_case(
         wanted = Wanted(
             tiling.key, chip.kernel_function or definition.usual_name, parameters, tiling.fields, tiling.struct
         )
-        built = build_kernel(folder, source, wanted, binding, compiler, chip.name, watch)
+        built = build_kernel(folder, source, wanted, binding, compiler, chip.name, progress)
     except SideError as error:
-        return Measurement(result.ended_by(error, watch.stage))
+        return Measurement(result.ended_by(error, progress.stage))
     variables = {**padding.allowed(chip.name), "NPUBENCH_AUTO_SYNC": str(int(folder.has_automatic_barriers(chip.name)))}
     launch = replace(job, call=_launch_call(job.call, binding, tiling))
-    return measure(built.file(PROGRAM), launch, result, replace(settings, soc=chip.name), watch, variables)
+    return measure(built.file(PROGRAM), launch, result, replace(settings, soc=chip.name), progress, variables)
 
 
 def _check_call(folder: Folder, job: Job) -> None:

@@ -19,7 +19,7 @@ from npubench.model.errors import SideError, SideTimeout
 from npubench.model.json_codec import decode
 from npubench.model.operator import plain_name
 from npubench.system import scratch
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _ALL_NAMES = os.path.join(headers.SOURCES, "host.h")
 _DEFINITIONS = "definitions.json"
@@ -29,10 +29,10 @@ _LINK_FLAGS = ("-Wl,--gc-sections",)
 
 
 class Host:
-    def __init__(self, folder: Folder, compiler: Compiler, watch: Watch) -> None:
-        self._folder, self._watch = folder, watch
+    def __init__(self, folder: Folder, compiler: Compiler, progress: Progress) -> None:
+        self._folder, self._progress = folder, progress
         self.notes: Tuple[str, ...] = ()  # of the last program that it asked
-        self._steps = Steps(compiler, headers.explain, watch)
+        self._steps = Steps(compiler, headers.explain, progress)
         # A local variable that was never written must not happen to be zero.
         filled = ["-ftrivial-auto-var-init=pattern"] if compiler.major_version >= 12 else []
         self._flags = ("-O0", *LINES, "-ffunction-sections", *filled, "-I", HEADERS)
@@ -60,7 +60,7 @@ class Host:
     def ask(self, program: str, command: str, soc: str, variables: Mapping[str, str]) -> Any:
         with scratch.scratch_folder() as folder:
             answer = Path(folder, "answer")
-            run = running.run([program, command, str(answer)], soc, _TIMEOUT_S, self._watch, variables, cwd=folder)
+            run = running.run([program, command, str(answer)], soc, _TIMEOUT_S, self._progress, variables, cwd=folder)
             self.notes = run.notes
             if run.outcome.timed_out:
                 raise SideTimeout(f"the code in op_host did not end within {_TIMEOUT_S} s: look for an endless loop")
@@ -88,7 +88,7 @@ class Host:
 
     def _object(self, source: str, precompiled: Prelude) -> Built:
         def compile_it(folder: str) -> Compiled:
-            self._watch.enter(
+            self._progress.enter(
                 "build", f"{os.path.relpath(source, self._folder.path)} with {self._steps.compiler.version}"
             )
             includes = (headers.folder_of(headers.OF_THE_HOST), *self._folder.include_folders())

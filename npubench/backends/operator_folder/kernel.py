@@ -14,13 +14,13 @@ from npubench.backends.operator_folder.binding import Binding
 from npubench.backends.operator_folder.kernel_text import Wanted
 from npubench.backends.operator_folder.layout import Folder
 from npubench.model.compile_options import CompileOptions
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _PRELUDE = os.path.join(headers.SOURCES, "kernel.h")
 
 
 def build_kernel(
-    folder: Folder, source: str, wanted: Wanted, binding: Binding, compiler: Compiler, chip: str, watch: Watch
+    folder: Folder, source: str, wanted: Wanted, binding: Binding, compiler: Compiler, chip: str, progress: Progress
 ) -> Built:
     builder = Builder(compiler, chip, headers.explain, _PRELUDE)
     options = CompileOptions(
@@ -32,12 +32,14 @@ def build_kernel(
         return rewrite.to_cxx(kernel_text.with_launch(wanted, text))
 
     def compile_it(scratch: str) -> Compiled:
-        watch.enter("build", f"{os.path.relpath(source, folder.path)} for the key {wanted.key} with {compiler.version}")
-        launch = builder.steps(watch).library(sources_in("ascend/operator_folder/kernel"), ("-O0", "-I", HEADERS))
-        compiled = builder.compile_program([source], options, scratch, watch, [launch], to_cxx)
+        progress.enter(
+            "build", f"{os.path.relpath(source, folder.path)} for the key {wanted.key} with {compiler.version}"
+        )
+        launch = builder.steps(progress).library(sources_in("ascend/operator_folder/kernel"), ("-O0", "-I", HEADERS))
+        compiled = builder.compile_program([source], options, scratch, progress, [launch], to_cxx)
         return replace(compiled, dependencies=[*compiled.dependencies, kernel_text.__file__, template_key.__file__])
 
-    return builder.cached(source, options, wanted).get(compile_it, watch)
+    return builder.cached(source, options, wanted).get(compile_it, progress)
 
 
 def _tensor_macros(binding: Binding) -> Iterator[str]:

@@ -23,7 +23,7 @@ from npubench.operators.entry_process import EntryProcess, pytorch_server
 from npubench.operators.kernel_files import kernel_file
 from npubench.operators.task.proto import GOLDEN
 from npubench.system import locks
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from npubench.system.workers import Workers
 
 _IN_WORKER = "npubench.backends.pytorch.launch:"
@@ -43,7 +43,7 @@ class PytorchBackend:
         self._not_capturable: Set[str] = set()
         self._last_entry: Optional[EntryProcess] = None
         may_use_gpu = settings.cuda != table.CUDA_CPU.name
-        self._version, gpu = _workers().call(_IN_WORKER + "describe", (may_use_gpu,), "PyTorch", _TIMEOUT_S, Watch())
+        self._version, gpu = _workers().call(_IN_WORKER + "describe", (may_use_gpu,), "PyTorch", _TIMEOUT_S, Progress())
         self._gpu = toolkit.find_gpu() if gpu else None
         self.device: Optional[str] = gpu or processor_name()
         self.title = f"PyTorch ({gpu})" if gpu else "PyTorch on the CPU"
@@ -55,7 +55,7 @@ class PytorchBackend:
         """The function is part of the entry or the case file, which the case's own digest covers."""
         return self._version
 
-    def run(self, job: Job, watch: Watch) -> Measurement:
+    def run(self, job: Job, progress: Progress) -> Measurement:
         operator = job.operator
         if not operator.has_pytorch:
             raise SideSkipped(f"{operator.name} has no entry with a `pytorch` function")
@@ -67,14 +67,14 @@ class PytorchBackend:
             )
         with contextlib.ExitStack() as stack:
             if self._gpu:
-                stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), watch, "another run on this GPU"))
-            watch.enter("run")
+                stack.enter_context(locks.held(locks.machine_wide(self._gpu.uuid), progress, "another run on this GPU"))
+            progress.enter("run")
             uses_graph = operator.pytorch_binding not in self._not_capturable
             try:
-                launched = self._launch(job, entry, uses_graph, watch)
+                launched = self._launch(job, entry, uses_graph, progress)
             except NotCapturable:  # which costs the worker, so PyTorch's own operators are tried only once
                 self._not_capturable.update(filter(None, [operator.pytorch_binding]))
-                launched = self._launch(job, entry, False, watch)
+                launched = self._launch(job, entry, False, progress)
         notes = []
         if launched.stray_writes or launched.fault:
             (entry or _workers()).retire()  # the damage may reach past the guards
@@ -117,14 +117,14 @@ class PytorchBackend:
             self._last_entry = EntryProcess(path, _TIMEOUT_S)
         return self._last_entry
 
-    def _launch(self, job: Job, entry: Optional[EntryProcess], uses_graph: bool, watch: Watch) -> Launched:
+    def _launch(self, job: Job, entry: Optional[EntryProcess], uses_graph: bool, progress: Progress) -> Launched:
         binding = job.operator.pytorch_binding
         spec = OperatorSpec(job.operator.name, entry_path=entry.path if entry else "", pytorch_binding=binding)
         arguments = (replace(job, operator=spec), bool(self._gpu), uses_graph)
         timeout_s = self._settings.timeout or _TIMEOUT_S + job.call.elements / 1e6
         if entry:
-            return entry.run_with_pytorch(_IN_WORKER + "run", arguments, timeout_s, watch)
-        return _workers().call(_IN_WORKER + "run", arguments, "PyTorch", timeout_s, watch)
+            return entry.run_with_pytorch(_IN_WORKER + "run", arguments, timeout_s, progress)
+        return _workers().call(_IN_WORKER + "run", arguments, "PyTorch", timeout_s, progress)
 
 
 open_backend = PytorchBackend

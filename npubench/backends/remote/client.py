@@ -22,7 +22,7 @@ from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Status
 from npubench.system.conversation import conversation
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 SILENCE_S = 30.0  # after its greeting; before that, a worker may wait in a queue for any time
 
@@ -44,8 +44,8 @@ _FIXES = (
 class _Call:
     """One worker's streams, and why they ended."""
 
-    def __init__(self, child: Any, watch: Watch) -> None:
-        self._child, self._watch = child, watch
+    def __init__(self, child: Any, progress: Progress) -> None:
+        self._child, self._progress = child, progress
         self._writer, self._errors = child.stdin.fileno(), [child.stderr.fileno()]
         os.set_blocking(self._writer, False)
         self.channel = Channel(child.stdout.fileno(), self._writer, self._wait)
@@ -56,7 +56,7 @@ class _Call:
         deadline = time.monotonic() + SILENCE_S if self.is_greeted else math.inf
         reading, writing = ([], [descriptor]) if descriptor == self._writer else ([descriptor], [])
         while time.monotonic() < deadline:
-            self._watch.checkpoint()
+            self._progress.checkpoint()
             has_ended = self._child.poll() is not None  # asked first: it may answer and end at any moment
             readable, writable, _ = select.select(reading + self._errors, writing, [], 0.05)
             if descriptor in readable + writable:
@@ -106,12 +106,12 @@ class RemoteSide:
         self._plan: Optional[Plan] = None
         self._is_unreachable = False
 
-    def plan(self, watch: Watch) -> Plan:
+    def plan(self, progress: Progress) -> Plan:
         """A failure is remembered too: a sweep must not hammer a host that refused the login."""
         with self._planning:
             if self._plan is None:
                 try:
-                    self._plan = self._ask(Plan, Request("plan", self._side, self._settings), watch)
+                    self._plan = self._ask(Plan, Request("plan", self._side, self._settings), progress)
                     self._is_unreachable = False
                 except SideError as error:
                     self._is_unreachable = True
@@ -122,37 +122,39 @@ class RemoteSide:
     def forget(self) -> None:
         self._plan = None
 
-    def fingerprints(self, kernels: Sequence[Kernel], watch: Watch) -> List[str]:
+    def fingerprints(self, kernels: Sequence[Kernel], progress: Progress) -> List[str]:
         request = Request("fingerprints", self._side, self._settings, kernels=tuple(kernels))
-        return list(self._ask(Tuple[str, ...], request, watch))
+        return list(self._ask(Tuple[str, ...], request, progress))
 
-    def run(self, job: Job, watch: Watch) -> Measurement:
-        plan = self.plan(watch)
+    def run(self, job: Job, progress: Progress) -> Measurement:
+        plan = self.plan(progress)
         if self._is_unreachable:
             return Measurement(SideResult(plan.backend, Status.ERROR, plan.problem, "setup", title=plan.title))
-        return self._ask(Measurement, Request("run", self._side, self._settings, job=job, backend=plan.backend), watch)
+        return self._ask(
+            Measurement, Request("run", self._side, self._settings, job=job, backend=plan.backend), progress
+        )
 
-    def build(self, operators: Sequence[OperatorSpec], watch: Watch) -> None:
-        self._ask(Optional[str], Request("build", self._side, self._settings, tuple(operators)), watch)
+    def build(self, operators: Sequence[OperatorSpec], progress: Progress) -> None:
+        self._ask(Optional[str], Request("build", self._side, self._settings, tuple(operators)), progress)
         self.forget()
 
-    def checkups(self, watch: Watch) -> List[Checkup]:
+    def checkups(self, progress: Progress) -> List[Checkup]:
         subject = f"--{self._side}-via"
         try:
-            found = self._ask(Tuple[Checkup, ...], Request("checkups", self._side, self._settings), watch)
+            found = self._ask(Tuple[Checkup, ...], Request("checkups", self._side, self._settings), progress)
         except SideError as error:
             return [Checkup(subject, Health.BROKEN, str(error))]
         return [Checkup(subject, Health.OK, f"the lines below are from `{self._prefix}`"), *found]
 
-    def _ask(self, answer_type: Any, request: Request, watch: Watch) -> Any:
+    def _ask(self, answer_type: Any, request: Request, progress: Progress) -> Any:
         command = [*shlex.split(self._prefix), *shlex.split(self._settings.worker_command), "worker"]
         job, ops_dir = request.job, self._settings.ops_dir
         if own_files := read_own_files(ops_dir):
             settings = replace(self._settings, ops_dir=os.path.abspath(os.path.expanduser(str(ops_dir))))
             request = replace(request, settings=settings, own_files=own_files)
-        watch.enter("connect", self._prefix)
+        progress.enter("connect", self._prefix)
         with conversation(command) as child:
-            call = _Call(child, watch)
+            call = _Call(child, progress)
             try:
                 call.await_greeting()
                 call.channel.send("request", json_codec.encode(Request, request))
@@ -160,12 +162,12 @@ class RemoteSide:
                 with contextlib.suppress(Closed):
                     for path in job.input_files.values() if job else ():
                         call.channel.send_file(path)
-                return json_codec.decode(answer_type, _listen(call.channel, job, watch))
+                return json_codec.decode(answer_type, _listen(call.channel, job, progress))
             except (Closed, ValueError, TypeError) as error:
                 raise SideError(call.explain_closing(self._prefix)) from error
 
 
-def _listen(channel: Channel, job: Optional[Job], watch: Watch) -> Any:
+def _listen(channel: Channel, job: Optional[Job], progress: Progress) -> Any:
     sizes = {tensor.name: tensor.size_bytes for tensor in job.call.outputs} if job else {}
     output: Optional[BinaryIO] = None
     room = 0
@@ -177,9 +179,9 @@ def _listen(channel: Channel, job: Optional[Job], watch: Watch) -> Any:
             if kind == "failure":
                 raise SideError(str(body))
             if kind == "stage":
-                watch.enter(*map(str, body))
+                progress.enter(*map(str, body))
             elif kind == "output":
-                watch.output(data)
+                progress.output(data)
             elif kind == "result" and job and body in job.results:
                 output, room = files.enter_context(open(job.results[body], "wb")), sizes[body]
             elif kind == "piece" and output and output.tell() <= room:

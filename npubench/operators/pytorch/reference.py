@@ -11,7 +11,7 @@ from npubench.model.shapes import Shape
 from npubench.operators.entry_process import pytorch_server
 from npubench.operators.pytorch.schemas import Schema, schema_named
 from npubench.operators.ties import with_ties
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from npubench.system.workers import Workers
 
 Array = np.ndarray
@@ -28,11 +28,11 @@ def _spec_of(operator: Operator) -> OperatorSpec:
     return OperatorSpec(operator.name, entry_path=operator.entry_path, pytorch_binding=operator.pytorch_binding)
 
 
-def _ask(operator: Operator, function: str, arguments: Tuple[Any, ...], timeout_s: float, watch: Watch) -> Any:
+def _ask(operator: Operator, function: str, arguments: Tuple[Any, ...], timeout_s: float, progress: Progress) -> Any:
     function = f"npubench.operators.{function}"
     if operator.python:
-        return operator.python.run_with_pytorch(function, arguments, timeout_s, watch)
-    return _workers().call(function, arguments, "PyTorch", timeout_s, watch)
+        return operator.python.run_with_pytorch(function, arguments, timeout_s, progress)
+    return _workers().call(function, arguments, "PyTorch", timeout_s, progress)
 
 
 class PytorchReference:
@@ -52,10 +52,10 @@ class PytorchReference:
         dtypes: Mapping[str, str],
         attributes: Mapping[str, Any],
         timeout_s: float,
-        watch: Watch,
+        progress: Progress,
     ) -> None:
         self._binding, self._arguments, self._attributes = operator.pytorch_binding, arguments, attributes
-        self._ask = partial(_ask, operator, timeout_s=timeout_s, watch=watch)
+        self._ask = partial(_ask, operator, timeout_s=timeout_s, progress=progress)
         self._case = (_spec_of(operator), dict(arguments), dict(dtypes), dict(attributes))
         module = "task.reference" if operator.origin is OperatorOrigin.TASK else "pytorch.float64"
         self.values, self.dtypes, self.notes = self._ask(f"{module}:reference", self._case)
@@ -84,18 +84,22 @@ class PytorchReference:
 
 
 def results_as_given(
-    operator: Operator, arguments: Mapping[str, Any], attributes: Mapping[str, Any], timeout_s: float, watch: Watch
+    operator: Operator,
+    arguments: Mapping[str, Any],
+    attributes: Mapping[str, Any],
+    timeout_s: float,
+    progress: Progress,
 ) -> Dict[str, Array]:
     """Of a user's `pytorch` function, in the arrays' own precision."""
-    return _ask(operator, "pytorch.float64:as_given", (_spec_of(operator), arguments, attributes), timeout_s, watch)
+    return _ask(operator, "pytorch.float64:as_given", (_spec_of(operator), arguments, attributes), timeout_s, progress)
 
 
 def outline(
-    operator: Operator, tensors: Mapping[str, Any], attributes: Mapping[str, Any], timeout_s: float, watch: Watch
+    operator: Operator, tensors: Mapping[str, Any], attributes: Mapping[str, Any], timeout_s: float, progress: Progress
 ) -> Dict[str, Tuple[Shape, str]]:
     """The shape and the dtype of each result, with nothing computed."""
     case = (_spec_of(operator), tensors, attributes)
-    return _ask(operator, "pytorch.shapes:shapes_and_dtypes", case, timeout_s, watch)
+    return _ask(operator, "pytorch.shapes:shapes_and_dtypes", case, timeout_s, progress)
 
 
 def change_task_inputs(
@@ -104,11 +108,11 @@ def change_task_inputs(
     paths: Mapping[str, str],
     attributes: Mapping[str, Any],
     timeout_s: float,
-    watch: Watch,
+    progress: Progress,
 ) -> bool:
     """Rewrites the files, if the task has a `get_input`."""
     case = (_spec_of(operator), tensors, paths, attributes)
-    return _ask(operator, "task.reference:change_inputs", case, timeout_s, watch)
+    return _ask(operator, "task.reference:change_inputs", case, timeout_s, progress)
 
 
 def _distance(values: Array, got: Array) -> Array:

@@ -5,17 +5,17 @@ from npubench.backends.ascend.cpu.build import PROGRAM, Builder
 from npubench.backends.cpu.compiler import find_cxx
 from npubench.model.compile_options import CompileOptions
 from npubench.model.settings import Settings
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 SOC = Settings().soc
 
 
 def build(source):
-    return Builder(find_cxx(), SOC, probes=False).get(str(source), CompileOptions(), Watch()).file(PROGRAM)
+    return Builder(find_cxx(), SOC, probes=False).get(str(source), CompileOptions(), Progress()).file(PROGRAM)
 
 
 def run(program, *arguments, soc=SOC):
-    return running.run([program, *map(str, arguments)], soc, 60, Watch())
+    return running.run([program, *map(str, arguments)], soc, 60, Progress())
 
 
 def line_of(source, mark):

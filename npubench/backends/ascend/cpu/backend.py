@@ -19,7 +19,7 @@ from npubench.model.settings import Settings
 from npubench.model.status import Status
 from npubench.operators.kernel_files import compile_options, file_name, kernel_file
 from npubench.system import paths
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 _BUILT_IN = "this is npu-cuda-bench's own kernel, not Huawei's"
 
@@ -47,20 +47,20 @@ class CpuBackend:
     def _fingerprint_of(self, sources_digest: str) -> str:
         return digest(self._compiler, self._settings.clock_ghz, sources_digest)
 
-    def _build(self, source: str, job: Job, watch: Watch) -> Built:
+    def _build(self, source: str, job: Job, progress: Progress) -> Built:
         options = compile_options(job.operator, self._settings.ops_dir)
         if built := self._builder.cached(source, options).current():
             return built
         if is_plain_built_in(source) and not options.flags:
             others = (kernel_file(name, "", ".asc", self._settings.ops_dir) for name in job.also_build)
-            self._builder.build_ahead({source, *filter(None, others)}, watch)
-        return self._builder.get(source, options, watch)
+            self._builder.build_ahead({source, *filter(None, others)}, progress)
+        return self._builder.get(source, options, progress)
 
-    def run(self, job: Job, watch: Watch) -> Measurement:
+    def run(self, job: Job, progress: Progress) -> Measurement:
         source = self._source(job.operator, job.variant)
         if not job.call.outputs:
             raise SideError(f"{source} has no entry beside it: write {job.operator.name}.py, as `new` shows")
-        built = self._build(source, job, watch)
+        built = self._build(source, job, progress)
         if has_own_main(built):
             raise SideError(f"{source} has a main of its own: give it `launch` in its place, or run it with `kernels`")
         result = SideResult(
@@ -74,7 +74,7 @@ class CpuBackend:
             fingerprint=self._fingerprint_of(built.digest),
             notes=(_BUILT_IN,) if os.path.dirname(source) == paths.OPS else (),
         )
-        measurement = measure(built.file(PROGRAM), job, result, self._settings, watch)
+        measurement = measure(built.file(PROGRAM), job, result, self._settings, progress)
         return replace(measurement, kernel_files=built.own_sources(()))
 
 

@@ -17,7 +17,7 @@ from npubench.backends.cpu.compiler import Compiler
 from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError
 from npubench.system import paths
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 PROGRAM = "program"  # the name of a build's file
 HEADERS = os.path.join(ENGINES, "ascend", "include")
@@ -57,35 +57,35 @@ class Builder:
         filled = ["-ftrivial-auto-var-init=pattern"] if compiler.major_version >= 12 else []
         self._flags = (*_KERNEL_FLAGS, *filled, f"-D__NPU_ARCH__={_architecture_of(soc)}")
 
-    def steps(self, watch: Watch) -> Steps:
-        return Steps(self._compiler, self._explain, watch)
+    def steps(self, progress: Progress) -> Steps:
+        return Steps(self._compiler, self._explain, progress)
 
     def cached(self, source: str, options: CompileOptions, more_recipe: object = None) -> CachedBuild:
         recipe = (self._compiler, self._flags, self._probes, options, more_recipe, sources_in("core", *_ENGINE_FOLDERS))
         return CachedBuild(build_cache.default_store(), source, recipe, (*options.includes, HEADERS, paths.OPS))
 
-    def get(self, source: str, options: CompileOptions, watch: Watch) -> Built:
+    def get(self, source: str, options: CompileOptions, progress: Progress) -> Built:
         """The program of a source with `launch`, or with a main of its own."""
 
         def compile_it(folder: str) -> Compiled:
-            watch.enter("build", f"{os.path.basename(source)} with {self._compiler.version}")
-            return self.compile_program([source], options, folder, watch)
+            progress.enter("build", f"{os.path.basename(source)} with {self._compiler.version}")
+            return self.compile_program([source], options, folder, progress)
 
-        return self.cached(source, options).get(compile_it, watch)
+        return self.cached(source, options).get(compile_it, progress)
 
-    def build_ahead(self, sources: Iterable[str], watch: Watch) -> None:
+    def build_ahead(self, sources: Iterable[str], progress: Progress) -> None:
         """Builds those that are built in and stale, in a few runs of the compiler."""
         options = CompileOptions()
 
         def compile_unit(unit: str, folder: str) -> Compiled:
-            made = self.compile_program([unit], options, folder, watch)
+            made = self.compile_program([unit], options, folder, progress)
             return Compiled(made.files, [*made.dependencies, joined_source.__file__])
 
         shared_builds.build_stale(
             [self.cached(source, options) for source in sources if shared_builds.is_plain_built_in(source)],
             joined_source.join,
             compile_unit,
-            watch,
+            progress,
         )
 
     def compile_program(
@@ -93,7 +93,7 @@ class Builder:
         sources: Sequence[str],
         options: CompileOptions,
         folder: str,
-        watch: Watch,
+        progress: Progress,
         more: Sequence[Built] = (),
         to_cxx: Rewrite = rewrite.to_cxx,
     ) -> Compiled:
@@ -101,21 +101,21 @@ class Builder:
         objects = [os.path.join(folder, f"unit{number}.o") for number in range(len(sources))]
         program, read = os.path.join(folder, PROGRAM), []
         with ThreadPoolExecutor(1) as pool:
-            engine = pool.submit(self.engine, watch)
+            engine = pool.submit(self.engine, progress)
             for source, output in zip(sources, objects):
-                read += self.compile_object(source, options, output, watch, to_cxx)
-            read += self.steps(watch).link(sources[0], objects, [*more, *engine.result()], program)
+                read += self.compile_object(source, options, output, progress, to_cxx)
+            read += self.steps(progress).link(sources[0], objects, [*more, *engine.result()], program)
         return Compiled({PROGRAM: program}, sorted(set(read)))
 
-    def engine(self, watch: Watch) -> List[Built]:
-        steps = self.steps(watch)
+    def engine(self, progress: Progress) -> List[Built]:
+        steps = self.steps(progress)
         return [steps.library(sources_in(*_ENGINE_FOLDERS), (*ENGINE_FLAGS, "-I", HEADERS)), *steps.core()]
 
     def compile_object(
-        self, source: str, options: CompileOptions, output: str, watch: Watch, to_cxx: Rewrite = rewrite.to_cxx
+        self, source: str, options: CompileOptions, output: str, progress: Progress, to_cxx: Rewrite = rewrite.to_cxx
     ) -> List[str]:
         """Returns the files that the object depends on."""
-        steps, unit = self.steps(watch), f"{output}.ii"
+        steps, unit = self.steps(progress), f"{output}.ii"
         flags = [*self._flags, "-I", HEADERS, "-I", paths.OPS]
         api = steps.precompiled(_API, flags)
         prelude = replace(api, flags=(*api.flags, *self._after_the_api))

@@ -16,8 +16,8 @@ from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.profiling.log import KEPT_PRINTS, LogParser
 from npubench.system import processes
+from npubench.system.progress import Progress
 from npubench.system.scratch import scratch_folder
-from npubench.system.watch import Watch
 
 _LONGEST_PRINT = 500  # bytes
 
@@ -27,16 +27,16 @@ def measure(
     job: Job,
     result: SideResult,
     settings: Settings,
-    watch: Watch,
+    progress: Progress,
     variables: Optional[Mapping[str, str]] = None,
 ) -> Measurement:
     """Completes `result`, which names the kernel. It is kept after an error too, so that is no exception."""
     timeout_s, printed = settings.timeout or 120 + job.call.elements / 1e6, bytearray()
-    watch.enter("run")
+    progress.enter("run")
     with scratch_folder() as folder:
         variables = {**manifest.write_manifest(job, folder), **branches.variables(folder), **(variables or {})}
         variables = {**engine_figures.variables(folder), **variables}
-        run = running.run([program], settings.soc, timeout_s, processes.copying(watch, printed), variables)
+        run = running.run([program], settings.soc, timeout_s, processes.copying(progress, printed), variables)
         notes = (*result.notes, *run.notes, *padding.notes(folder))
         result = replace(result, program_s=run.outcome.wall_s, notes=notes, prints=_first_prints(printed))
         result = replace(result, unreached=branches.unreached(folder))
@@ -47,7 +47,7 @@ def measure(
                 _raise_unless_finished(run, timeout_s)
             stray_writes = manifest.read_report(folder)
         except SideError as error:
-            return Measurement(result.ended_by(error, watch.stage))
+            return Measurement(result.ended_by(error, progress.stage))
         found = None if run.fault else engine_figures.read(folder, program, with_places=settings.trace)
     result = _with_figures(result, found.figures, job.call) if found else result
     trace = found.chrome_trace() if found and settings.trace else None

@@ -18,7 +18,7 @@ from npubench.model.settings import Settings
 from npubench.profiling.log import read_log
 from npubench.profiling.recordings import CONSOLE_LOG, FIGURES, Recording
 from npubench.profiling.verdicts import Verdict
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 DEFAULT_TIMEOUT_S = 600
 
@@ -28,7 +28,7 @@ def record(
     options: CompileOptions,
     folder: Path,
     settings: Settings,
-    watch: Watch,
+    progress: Progress,
     arguments: Sequence[str] = (),
     output: str = "output",
 ) -> Recording:
@@ -36,7 +36,7 @@ def record(
     folder.mkdir(parents=True, exist_ok=True)
     recording, timeout_s = Recording(source, str(folder)), settings.timeout or DEFAULT_TIMEOUT_S
     with open(folder / CONSOLE_LOG, "wb") as console:
-        listener = Watch(on_output=console.write, cancel=watch.cancel)
+        listener = Progress(on_output=console.write, cancel=progress.cancel)
         try:
             built = Builder(find_cxx(), settings.soc, probes=False).get(os.path.abspath(source), options, listener)
         except SideError as error:

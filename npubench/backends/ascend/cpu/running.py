@@ -8,7 +8,7 @@ from typing import Dict, Mapping, Optional, Sequence, Tuple
 from npubench.backends import manifest
 from npubench.backends.cpu import source_lines
 from npubench.system import processes
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 
 FAULT_CODE = 70  # the exit code after a bug of the kernel, from ops/harness/guards.h
 MESSAGE = re.compile(rb"^(FAULT|ERROR|SKIPPED|STOPPED|NOTE): (.*)", re.M)
@@ -40,10 +40,10 @@ class Run:
 class _Messages:
     """Picks the engine's lines out of the output, however much a kernel prints between them."""
 
-    def __init__(self, program: str, watch: Watch) -> None:
+    def __init__(self, program: str, progress: Progress) -> None:
         self.last: Dict[str, str] = {}
         self.notes: Dict[str, None] = {}
-        self._program, self._watch, self._unfinished = program, watch, b""
+        self._program, self._progress, self._unfinished = program, progress, b""
 
     def feed(self, data: bytes) -> None:
         lines, newline, rest = (self._unfinished + data).rpartition(b"\n")
@@ -62,21 +62,21 @@ class _Messages:
             self.last[label.decode()] = text.decode(errors="replace")
             if label == b"NOTE" and len(self.notes) < _MOST_NOTES:
                 self.notes[self.last["NOTE"]] = None
-        self._watch.output(lines)
+        self._progress.output(lines)
 
 
 def run(
     command: Sequence[str],
     soc: str,
     timeout_s: float,
-    watch: Watch,
+    progress: Progress,
     variables: Optional[Mapping[str, str]] = None,
     cwd: Optional[str] = None,
 ) -> Run:
-    messages = _Messages(command[0], watch)
+    messages = _Messages(command[0], progress)
     environment = {**os.environ, "NPUBENCH_SOC": soc, **(variables or {})}
     environment.pop("NPUBENCH_CARD", None)
-    reading = Watch(on_output=messages.feed, cancel=watch.cancel)
+    reading = Progress(on_output=messages.feed, cancel=progress.cancel)
     outcome = processes.run(command, timeout_s, reading, cwd=cwd, env=environment, last_words=True)
     messages.finish()
     # A kernel's own printf may start with any label, so the exit code must agree.

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from npubench.backends.ascend.cpu import engine_figures, running
-from npubench.system.watch import Watch
+from npubench.system.progress import Progress
 from tests.ops.ascend import programs
 
 SOURCE = Path(__file__).with_name("cases.asc")
@@ -20,7 +20,7 @@ def launch(tmp_path):
 
     def launch(blocks=64, working=None, total=MEGA, tile=4096, buffers=2, work="one call", soc=programs.SOC):
         words = map(str, (blocks, working or blocks, total, tile, buffers, WORKS.index(work)))
-        launch.run = running.run([program, *words], soc, 60, Watch(), engine_figures.variables(str(tmp_path)))
+        launch.run = running.run([program, *words], soc, 60, Progress(), engine_figures.variables(str(tmp_path)))
         assert launch.run.outcome.code == 0, launch.run.outcome.text
         return engine_figures.read(str(tmp_path), program, with_places=False).figures
 

@@ -6,7 +6,7 @@ from typing import Callable, Optional
 from npubench.model.errors import Cancelled
 
 
-class Watch:
+class Progress:
     def __init__(
         self,
         on_stage: Callable[[str, str], None] = lambda stage, detail: None,
@@ -22,9 +22,9 @@ class Watch:
         self.stage = stage
         self._on_stage(stage, detail)
 
-    def silenced(self) -> "Watch":
+    def silenced(self) -> "Progress":
         """For work that is cancelled with this, but whose output is of no interest."""
-        return Watch(cancel=self.cancel)
+        return Progress(cancel=self.cancel)
 
     def checkpoint(self) -> None:
         if self.cancel.is_set():

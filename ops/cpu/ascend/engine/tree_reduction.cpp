@@ -56,7 +56,7 @@ size_t reduce_as(Instruction instruction, Type type, size_t count, void* to, con
   size_t found = 0;
   if (step != Instruction::add) {
     // Only a NaN is above an infinity, once the sign is gone.
-    const Bits most = is_integer(type) ? ~0ull : neutral_bits(Instruction::reduce_min, type);
+    const Bits most = is_integer(type) ? Bits(-1) : neutral_bits(Instruction::reduce_min, type);
     const auto is_nan = [most](Bits bits) { return Bits(bits << 1) >> 1 > most; };
     for (; found < count; ++found)
       if ((!is_active || is_active[found]) && (is_nan(result) ? is_nan(from[found]) : from[found] == result)) break;

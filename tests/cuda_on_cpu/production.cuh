@@ -73,8 +73,9 @@ KERNEL(ptx_values) {
   assert(int(word) == (T % 2 ? -128 : 2));
   asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(1.0f), "f"(-2.0f));
   assert(word == 0x3c00c000);
-  asm("{ .reg .f16 low, high; mov.b32 {low, high}, %1; cvt.f32.f16 %0, low; }" : "=f"(value) : "r"(word));
-  assert(value == -2);
+  asm("{ .reg .f16 low, high; mov.b32 {low, high}, %1; cvt.f32.f16 %0, high; }" : "=f"(value) : "r"(word));
+  asm("mov.b32 %0, {%1, %2};" : "=r"(lane) : "h"(short(-2)), "h"(short(3)));
+  assert(value == 1 && lane == 0x0003fffe);
   asm("fma.rn.f16x2 %0, %0, %0, %0;" : "+r"(word));
   assert(word == 0x40004000);
   asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(1000.0f), "f"(-1.0f));

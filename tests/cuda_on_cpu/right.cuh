@@ -326,3 +326,19 @@ KERNEL(shuffle_for_a_barrier) {
   if (T == 0) sum = serial_sum(&OWN);
   if (__any_sync(kAll, 1) && T == 1) out[ROW] = sum;
 }
+
+KERNEL(polls_for_a_later_warp) {
+  __shared__ volatile int is_ready;
+  __shared__ float sum;
+  if (T == 0) is_ready = 0;
+  __syncthreads();
+  if (T == 63) {
+    sum = serial_sum(&OWN - T);
+    __threadfence_block();
+    is_ready = 1;
+  }
+  if (T == 0)
+    while (!is_ready) {}
+  __syncwarp();
+  if (T == 1) out[ROW] = sum;
+}

@@ -12,7 +12,7 @@ _UNSUPPORTED = {
     "CUTLASS": r"\b(?:cutlass|cute)(?:/|::|')",
     "a CUDA library": r"\b(?:cublas|CUBLAS|cudnn|cufft|curand|cusparse|cusolver|nccl)",
     "libcu++ without a CUDA toolkit, nor its barriers and PTX": r"\bcuda/[\w/]+(?::|' file)|\bcuda::|'cuda'(?: |$)",
-    "floats of 4 and 6 bits, and E8M0": r"\bcuda_fp[46]\.h|__nv_fp[46]|e8m0",
+    "floats of 4 and 6 bits, and conversions to E8M0": r"\bcuda_fp[46]\.h|__nv_fp[46]|e8m0",
     "asynchronous copies": r"\bcuda_pipeline|memcpy_async|__pipeline_",
     "textures and surfaces": r"\bcuda(?:Texture|Surface|Array)|\b(?:tex|surf)[123]D",
     "graphs": r"\bcudaGraph|\bcudaStreamBeginCapture",

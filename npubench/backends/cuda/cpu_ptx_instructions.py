@@ -189,11 +189,10 @@ def _convert(it: Instruction) -> str:
 def _move(it: Instruction) -> str:
     it.allow_only()
     (of_type,), (targets, sources) = it.types, map(_members, it.operands)
-    part = (
-        _TYPES[f"b{of_type.width * of_type.lanes // max(len(targets), len(sources))}"] if of_type.width > 1 else of_type
-    )
-    whole = _packed([part.bits(it.bits(source)) for source in sources], part.width)
-    assignments = (it.assign(target, part.bits(part.value("whole", i))) for i, target in enumerate(targets))
+    width = max(of_type.width * of_type.lanes, 8)
+    source_part, target_part = _TYPES[f"b{width // len(sources)}"], _TYPES[f"b{width // len(targets)}"]
+    whole = _packed([source_part.bits(it.bits(source)) for source in sources], source_part.width)
+    assignments = (it.assign(target, target_part.value("whole", i)) for i, target in enumerate(targets))
     return f"const uint64_t whole = {whole}; {' '.join(assignments)}"
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Dict, List, Optional, Set
 
 from npubench.backends.cpu import rewriting
-from npubench.backends.cpu.rewriting import Edit, end_of, one_line, outer_tokens
+from npubench.backends.cpu.rewriting import Edit, Rule, end_of, one_line, outer_tokens
 from npubench.backends.cuda import cpu_locals
 
 WORDS = r"\b__(?:global|device|constant|managed|launch_bounds)__\b"
 _ENGINE = "::npubench_cpu"
+_IDLE_BODY = re.compile(r"\s*(?:\{\s*)?(?:__threadfence\w*\(\)\s*|continue\s*)?[;}]")  # also the end of a do loop
 _TAKE_PARENTHESES = ("__attribute__", "__launch_bounds__", "alignas", "decltype", "noexcept", "__typeof__")
 
 
@@ -65,6 +66,15 @@ def _without_words(text: str) -> str:
     return rewriting.rewrite(text, {WORDS: drop})
 
 
+def _polling_loop(text: str, word: int, inside: int) -> Edit:
+    """A loop that does nothing but test its condition may wait for another thread, which must then get its turn."""
+    end = end_of(text, inside - 1, ")")
+    condition = text[inside : end - 1]
+    if not _IDLE_BODY.match(text, end) or re.match(r"\s*(?:(?:0|false)\s*$|\w+[\s*&]+\w+\s*=[^=])", condition):
+        return word, inside, text[word:inside]
+    return word, end, f"while (({condition}) && {_ENGINE}::keep_polling())"
+
+
 def _variable_names(declaration: str) -> List[str]:
     names = []
     for part in rewriting.split_at_commas(declaration):
@@ -92,7 +102,10 @@ class Spaces:
         prologue = self._prologue(head, found.name, found.parameters) if re.search(r"\b__global__\b", head) else ""
         if found.body is None:
             return word, found.end, _without_words(head)
-        body = rewriting.rewrite(cpu_locals.mark_unset(text[found.body + 1 : found.end]), {WORDS: self._in_body})
+        rules: Dict[str, Rule] = {WORDS: self._in_body}
+        if not re.search(r"\bconstexpr\b", text[rewriting.statement_start(text, word) : found.body]):
+            rules[r"\bwhile\s*\("] = _polling_loop
+        body = rewriting.rewrite(cpu_locals.mark_unset(text[found.body + 1 : found.end]), rules)
         return word, found.end, _without_words(head) + prologue + body
 
     def _in_body(self, text: str, word: int, after: int) -> Edit:

@@ -1,6 +1,5 @@
 // The checker as one unit. It is compiled once, and linked to every program that checks.
 #include "checker/accesses.cpp"
-#include "checker/branches.cpp"
 #include "checker/fences.cpp"
 #include "checker/history.cpp"
 #include "checker/hooks.cpp"

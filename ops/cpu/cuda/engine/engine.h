@@ -27,7 +27,7 @@ void blame(const Thread& thread);
 // warps.cpp. Each field but the last has a bit for each lane.
 struct Warp {
   Thread* lanes;
-  unsigned present, live, at_barrier, waiting;
+  unsigned present, live, at_barrier, waiting, polling;
   bool has_strayed;  // some lanes met others that were at another line of the source
 };
 unsigned settle(Warp& warp, unsigned paused);

@@ -65,19 +65,24 @@ void run_lanes(unsigned w, unsigned ready) {
 void run_warps(unsigned first, unsigned paused) {
   for (unsigned w = 0; w < warp_count; ++w) {
     const unsigned present = first_lanes(thread_count - 32 * w);
-    warps[w] = {threads + 32 * w, present, present & ~first_lanes(first - 32 * w), 0, 0, false};
+    warps[w] = {threads + 32 * w, present, present & ~first_lanes(first - 32 * w), 0, 0, 0, false};
   }
   for (unsigned rank = paused ? first + 1 : first; rank < thread_count; ++rank)
     threads[rank].context = fresh_context(rank);
   forget_barriers();
-  do {
+  for (bool is_polling = false;;) {
+    unsigned polling = 0;
     for (unsigned turn = first / 32; turn < warp_count; ++turn) {
-      const unsigned w = in_order(turn, warp_count);
-      warps[w].at_barrier = 0;
-      for (unsigned ready = warps[w].live; ready; ready = settle(warps[w], ready), paused = 0)
-        if (ready & ~paused) run_lanes(w, ready & ~paused);
+      Warp& warp = warps[in_order(turn, warp_count)];
+      if (!is_polling) warp.at_barrier = 0;
+      unsigned ready = is_polling ? warp.polling : warp.live;
+      for (warp.polling = 0; ready; ready = settle(warp, ready), paused = 0)
+        if (ready & ~paused) run_lanes(&warp - warps, ready & ~paused);
+      polling |= warp.polling;
     }
-  } while (pass_barrier(warps, warp_count));
+    is_polling = polling;
+    if (!is_polling && !pass_barrier(warps, warp_count)) return;
+  }
 }
 
 void run_block() {
@@ -112,6 +117,8 @@ void refuse_bad_sizes(const Launch& launch) {
 }  // namespace
 
 uint3 index_of(unsigned rank) { return indices[rank]; }
+
+bool is_in_kernel() { return running.launch; }
 
 void blame(const Thread& thread) {
   running.rank = &thread - threads;

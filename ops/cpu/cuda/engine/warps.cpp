@@ -99,6 +99,8 @@ void note_stop(Warp& warp, unsigned lanes) {
   } else if (is_barrier(one.stop.wait)) {
     if (warp.at_barrier) compare_barriers(one, warp.lanes[lowest(warp.at_barrier)]);
     warp.at_barrier |= lanes;
+  } else if (one.stop.wait == Wait::polling) {
+    warp.polling |= lanes;
   } else if (const unsigned outside = lanes & ~one.stop.mask) {
     blame(warp.lanes[lowest(outside)]);
     fault("its lane %u is not in the mask 0x%08x of its shuffle, vote or __syncwarp%s", lowest(outside), one.stop.mask,
@@ -124,12 +126,13 @@ __attribute__((noinline)) unsigned settle_diverged(Warp& warp, unsigned paused) 
   FOR_EACH_LANE(lane, warp.waiting)
   if (warp.lanes[lane].stop.wait == Wait::active_mask)
     return release(warp, lanes_at(warp, warp.waiting, warp.lanes[lane].stop));
+  if (warp.polling) return 0;
   fault_stuck(warp);
 }
 
 }  // namespace
 
-// The `paused` lanes have just stopped. Returns those that may go on: none when all are at a barrier or have returned.
+// The `paused` lanes have just stopped. Returns those that may go on: none when all must wait for other warps.
 unsigned settle(Warp& warp, unsigned paused) {
   const Stop stop = warp.lanes[0].stop;
   if (paused != ~0u || (stop.mask != ~0u && stop.wait != Wait::returned)) return settle_diverged(warp, paused);

@@ -1,6 +1,8 @@
 // Cooperative groups within one block: the block, its tiles of up to a warp, and the lanes that are together.
 #pragma once
 
+#include <float.h>
+
 #include "cuda_runtime.h"
 
 namespace cooperative_groups {

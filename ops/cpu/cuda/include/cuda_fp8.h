@@ -25,6 +25,11 @@ inline __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x, __nv_fp8_i
   return {__nv_cvt_fp8_to_halfraw(x, kind).x, __nv_cvt_fp8_to_halfraw(x >> 8, kind).x};
 }
 
+// A scale that is only an exponent. 0 is 2^-127, a subnormal.
+inline __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t x) {
+  return {uint16_t(x == 255 ? 0x7fff : x ? x << 7 : 0x40)};
+}
+
 #define NPUBENCH_FROM(name, From, value)                                               \
   inline __nv_fp8_storage_t __nv_cvt_##name##_to_fp8(From x, __nv_saturation_t limit,  \
                                                      __nv_fp8_interpretation_t kind) { \

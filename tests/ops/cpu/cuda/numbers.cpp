@@ -88,6 +88,9 @@ int main() {
   ROUNDINGS(__int2half, int(I64)) ROUNDINGS(__ll2half, I64) ROUNDINGS(__ull2half, I64)
   EIGHT_BITS(e4m3, __NV_E4M3)
   EIGHT_BITS(e5m2, __NV_E5M2)
+#if CUDART_VERSION >= 12080
+  PRINT(__nv_bfloat16(__nv_cvt_e8m0_to_bf16raw(bits >> 48)))
+#endif
   LAYOUTS(char) LAYOUTS(ushort) LAYOUTS(int) LAYOUTS(ulong) LAYOUTS(longlong) LAYOUTS(float) LAYOUTS(double)
   LAYOUT(__half2) LAYOUT(__nv_bfloat162_raw) LAYOUT(__nv_fp8x2_e4m3) LAYOUT(__nv_fp8x4_e5m2) LAYOUT(dim3)
 }

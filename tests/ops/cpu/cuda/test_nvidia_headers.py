@@ -48,12 +48,12 @@ def test_each_header_defines_the_macros_that_nvidias_does(compiler, tmp_path):
 
 
 def test_conversions_and_arithmetic_give_nvidias_bits(compiler, tmp_path):
-    def digests(headers):
+    def digests(headers, *defines):
         source, program = Path(__file__).with_name("numbers.cpp"), tmp_path / "numbers"
         flags = ["-std=gnu++17", "-w", "-fno-strict-aliasing", "-ffunction-sections", "-Wl,--gc-sections"]
-        output_of("g++", *flags, "-I", headers, source, "-o", program)
+        output_of("g++", *flags, *defines, "-I", headers, source, "-o", program)
         return output_of(program).splitlines()
 
-    ours, theirs = digests(ENGINE), digests(compiler.homes[0])
+    ours, theirs = digests(ENGINE, *compiler.toolkit_flags(str(tmp_path))), digests(compiler.homes[0])
     assert len(ours) == len(theirs) > 190
     assert [line for line, other in zip(ours, theirs) if line != other] == []

@@ -4,7 +4,9 @@
 #include <float.h>
 
 #include <limits>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "../cuda.h"
 #include "../cuda_fp8.h"

@@ -94,4 +94,3 @@ NPUBENCH_ORDERS(long long)
 #undef NPUBENCH_ORDER
 
 inline long long clock64() { return clock(); }
-inline void __nanosleep(unsigned) {}

@@ -42,6 +42,7 @@ struct Launch : Configuration {
 };
 
 void run_grid(const Launch& launch);
+bool is_in_kernel();  // the core asks too
 
 // These bytes are about to reach a kernel. The checker looks for addresses of the host's among them.
 void hand_to_device(const void* memory, size_t bytes);
@@ -63,7 +64,8 @@ enum class Wait : unsigned char {
   bit_and,
   bit_or,
   bit_xor,
-  active_mask
+  active_mask,
+  polling
 };
 
 // Where a thread waits. Threads that wait together have equal ones, so one comparison finds the usual case.

@@ -43,6 +43,13 @@ static inline T shuffle(unsigned line, unsigned mask, T value, unsigned source_l
   return value;
 }
 
+// A loop that may wait for another thread of its block calls this. Once in a while, the others get their turn.
+static inline bool keep_polling() {
+  static unsigned turns;
+  if (++turns % 1024 == 0 && is_in_kernel()) wait_at({Wait::polling, 0, ~0u});
+  return true;
+}
+
 // For a type of any size.
 template <class T>
 static inline T shuffle_words(unsigned line, unsigned mask, T value, unsigned source_lane) {
@@ -54,6 +61,8 @@ static inline T shuffle_words(unsigned line, unsigned mask, T value, unsigned so
 }
 
 }  // namespace npubench_cpu
+
+static inline void __nanosleep(unsigned) { npubench_cpu::keep_polling(); }
 
 static inline void __syncthreads(NPUBENCH_LINE) { npubench_cpu::wait_at({npubench_cpu::Wait::barrier, line, ~0u}); }
 

@@ -18,6 +18,7 @@ from npubench.model.status import SIDES, Status
 from npubench.operators.loader import Registry
 from npubench.system import paths
 from npubench.system.file_versions import content_of
+from npubench.system.files_read import content_now
 from npubench.system.progress import Progress
 
 
@@ -36,7 +37,7 @@ def _fingerprint_now(saved: SideResult, operator: Operator, without_entry: str) 
     if not operator.python:
         return without_entry
     names = {os.path.basename(operator.entry_path), *saved.entry_files}
-    contents = {name: content_of(os.path.join(operator.entry_folder, name)) for name in names}
+    contents = {name: content_now(operator.entry_folder, name) for name in names}
     return with_entry_files(without_entry, contents)
 
 

@@ -5,10 +5,18 @@ import os
 import threading
 from typing import Dict, List, Mapping, Set
 
-from npubench.system.file_versions import Version, has_changed
+from npubench.model.digest import digest
+from npubench.system.file_versions import Version, content_of, has_changed
 
 # No file has this content, so a result that rests on two versions of a file is never valid again.
 CHANGED_MEANWHILE = "changed while it was in use"
+VARIABLE = "environment: "  # starts the name of an environment variable, which is noted like a file
+
+
+def content_now(folder: str, name: str) -> str:
+    if name.startswith(VARIABLE):
+        return digest(os.environ.get(name[len(VARIABLE) :]))
+    return content_of(os.path.join(folder, name))
 
 
 class FilesRead:
@@ -37,12 +45,16 @@ class FilesRead:
             return {name: version.content for name, version in self._versions.items()}
 
     def paths(self) -> List[str]:
-        return [os.path.join(self._folder, name) for name in self.contents()]
+        return list(self._by_path())
 
     def has_changed(self) -> bool:
+        return any(has_changed(path, version) for path, version in self._by_path().items())
+
+    def _by_path(self) -> Dict[str, Version]:
+        """Without the variables, which stay the same during a run."""
         with self._lock:
-            versions = dict(self._versions)
-        return any(has_changed(os.path.join(self._folder, name), version) for name, version in versions.items())
+            files = {name: version for name, version in self._versions.items() if not name.startswith(VARIABLE)}
+        return {os.path.join(self._folder, name): version for name, version in files.items()}
 
 
 def joined_contents(one: Mapping[str, str], other: Mapping[str, str]) -> Dict[str, str]:

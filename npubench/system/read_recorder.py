@@ -1,4 +1,4 @@
-"""In a worker: finds out which files the user's Python reads or looks for, and reports each at once.
+"""In a worker: finds out which files and variables the user's Python reads, and reports each at once.
 
 At once, because the code may hang or crash next. Installed packages are left out. files_read.py takes the reports.
 """
@@ -14,8 +14,10 @@ from itertools import takewhile
 from types import CodeType, FrameType
 from typing import Any, Dict, Iterable, Iterator, Optional, Sequence, Set, Tuple
 
+from npubench.model.digest import digest
 from npubench.system import paths
 from npubench.system.file_versions import Version, stamp_of, version_of
+from npubench.system.files_read import VARIABLE
 
 _LIBRARIES = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
 _NOT_THE_USERS = tuple(os.path.join(folder, "") for folder in (*_LIBRARIES, paths.PACKAGE, "/proc", "/sys"))
@@ -54,6 +56,7 @@ class Recorder:
         sys.meta_path.append(self)
         self._compile_modules_afresh()
         self._hear_of_stat()
+        self._hear_of_variables()
 
     def compiled(self, path: str) -> CodeType:
         """C libraries such as safetensors open files unheard. So a file that the source names counts as read."""
@@ -105,6 +108,18 @@ class Recorder:
             supported.add(stat)
         os.stat = stat
 
+    def _hear_of_variables(self) -> None:
+        usual, at_the_start, reported = type(os.environ).__getitem__, dict(os.environ), set()
+
+        def get_variable(environment: Any, name: Any) -> Any:
+            if name not in reported and _is_called_by_the_user(within=2):  # os.getenv, and then `get`
+                reported.add(name)
+                text = os.fsdecode(name)
+                _send(VARIABLE + text, Version("", digest(at_the_start.get(text))))
+            return usual(environment, name)
+
+        type(os.environ).__getitem__ = get_variable  # type: ignore[method-assign]
+
     def _on_event(self, event: str, arguments: Tuple[Any, ...]) -> None:
         if event == "open" and arguments[2] & _WRITES:
             self._note(arguments[0], is_written=True)
@@ -145,7 +160,11 @@ class Recorder:
         else:
             version = self._seen[path] = version_of(path)
         for name in names:
-            os.write(_reports, json.dumps([name, version]).encode() + b"\n")
+            _send(name, version)
+
+
+def _send(name: str, version: Optional[Version]) -> None:
+    os.write(_reports, json.dumps([name, version]).encode() + b"\n")
 
 
 def _callers() -> Iterator[FrameType]:

@@ -105,6 +105,16 @@ def test_resume_notices_a_new_module_that_hides_another(run, tmp_path):
     assert run() == (3, False)
 
 
+@pytest.mark.parametrize("value", ["os.getenv('FACTOR', 2)", "os.environ['FACTOR'] if 'FACTOR' in os.environ else 2"])
+def test_resume_notices_a_variable_that_the_entry_reads_and_no_other(run, tmp_path, monkeypatch, value):
+    (tmp_path / "ops/mine.py").write_text(f"{HEAD}reference = lambda x: 0 * x + float({value})\n")
+    assert run() == (2, False)
+    monkeypatch.setenv("UNRELATED", "1")
+    assert run() == (2, True)
+    monkeypatch.setenv("FACTOR", "3")
+    assert run() == (3, False) and run() == (3, True)
+
+
 def test_a_function_that_forks_answers_once(tmp_path):
     (tmp_path / "mine.py").write_text(HEAD + "def reference(x):\n    if os.fork(): os.wait()\n    return x")
     reference = Registry(str(tmp_path)).find("mine").reference

@@ -12,7 +12,7 @@ from npubench.backends.cpu import branches, source_lines
 from npubench.backends.cpu.compiler import processor_name
 from npubench.backends.cuda import nvcc_variables, toolkit
 from npubench.backends.cuda.build import CHECKER, OWN_MAIN, PROGRAM, Builder
-from npubench.backends.cuda.cpu_toolkit import find_cpu_compiler
+from npubench.backends.cuda.cpu.toolkit import find_cpu_compiler
 from npubench.backends.cuda.output import OutputParser
 from npubench.backends.job import Job, Measurement, Plan
 from npubench.model.digest import digest

@@ -8,8 +8,9 @@ from typing import Iterable, List, Union
 
 from npubench.backends import build_cache, shared_builds
 from npubench.backends.build_cache import Built, CachedBuild, Compiled, linked_folders, read_depfile
-from npubench.backends.cuda import cpu_build, nvcc_messages, nvcc_variables
-from npubench.backends.cuda.cpu_toolkit import CpuCompiler
+from npubench.backends.cuda import nvcc_messages, nvcc_variables
+from npubench.backends.cuda.cpu import build as cpu_build
+from npubench.backends.cuda.cpu.toolkit import CpuCompiler
 from npubench.backends.cuda.toolkit import Nvcc
 from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from npubench.backends.cuda.cpu_toolkit import find_cpu_compiler
+from npubench.backends.cuda.cpu.toolkit import find_cpu_compiler
 from npubench.model.settings import Settings
 from tests.conftest import NVCC, ROOT, needs_nvcc
 

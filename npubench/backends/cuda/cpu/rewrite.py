@@ -6,7 +6,8 @@ from typing import Dict
 
 from npubench.backends.cpu import rewriting
 from npubench.backends.cpu.rewriting import Edit, Rule, end_of, line_breaks
-from npubench.backends.cuda import cpu_ptx, cpu_spaces
+from npubench.backends.cuda.cpu import ptx
+from npubench.backends.cuda.cpu.spaces import WORDS, Spaces
 
 _END_OF_PRELUDE = re.compile(r'/cuda/include/device/waits\.h".*\n(?:.*\n)*?# \d+ .*/cuda_runtime\.h" 2.*\n')
 
@@ -19,8 +20,8 @@ def after_prelude(text: str) -> str:
 
 def to_cxx(text: str) -> str:
     cuda = after_prelude(text)
-    spaces = cpu_spaces.Spaces(launches_from_pointers="cudaLaunchKernel" in cuda)
-    without_spaces = rewriting.rewrite(cuda, {cpu_spaces.WORDS: spaces.rewrite})
+    spaces = Spaces(launches_from_pointers="cudaLaunchKernel" in cuda)
+    without_spaces = rewriting.rewrite(cuda, {WORDS: spaces.rewrite})
     rules: Dict[str, Rule] = {
         rewriting.LAUNCH: partial(rewriting.launch, "::npubench_cpu::configure", references=spaces.references),
         r"\b__shared__\b": _shared,
@@ -47,4 +48,4 @@ def _assembly(text: str, word: int, after: int) -> Edit:
     if re.search(r'" (?:\d )?3(?: 4)?$', marker) or re.match(r'[^(]*\(\s*""\s*(?::\s*:\s*:|\))', text[after:end]):
         return word, end, text[word:end]
     inside = text[text.index("(", after) + 1 : end - 1]
-    return word, end, cpu_ptx.to_cxx(rewriting.without_line_breaks(inside)) + line_breaks(text[word:end])
+    return word, end, ptx.to_cxx(rewriting.without_line_breaks(inside)) + line_breaks(text[word:end])

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from npubench.backends.cuda.cpu_rewrite import to_cxx
+from npubench.backends.cuda.cpu.rewrite import to_cxx
 from tests.conftest import NVCC, ROOT, Bench, needs_nvcc, script
 
-KERNELS = Path(__file__).with_name("cuda_on_cpu")
+KERNELS = Path(__file__).with_name("kernels")
 
 
 def kernels_in(*files):

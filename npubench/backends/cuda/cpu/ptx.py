@@ -4,7 +4,7 @@ import re
 from typing import Dict, List
 
 from npubench.backends.cpu import rewriting
-from npubench.backends.cuda.cpu_ptx_instructions import Instruction, UnknownPtx, translate
+from npubench.backends.cuda.cpu.ptx_instructions import Instruction, UnknownPtx, translate
 
 _SPECIAL_REGISTERS = {
     "%laneid": "lane()",

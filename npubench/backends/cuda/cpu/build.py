@@ -13,15 +13,16 @@ from npubench.backends.build_cache import Compiled
 from npubench.backends.cpu import branches, rewriting
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINES, LINES, Steps
 from npubench.backends.cpu.compiler import Compiler
-from npubench.backends.cuda import cpu_host_pass, cpu_missing, cpu_rewrite, nvcc_variables
-from npubench.backends.cuda.cpu_preprocess import preprocess
-from npubench.backends.cuda.cpu_toolkit import CpuCompiler
+from npubench.backends.cuda import nvcc_variables
+from npubench.backends.cuda.cpu import host_pass, missing, rewrite
+from npubench.backends.cuda.cpu.preprocess import preprocess
+from npubench.backends.cuda.cpu.toolkit import CpuCompiler
 from npubench.model.compile_options import CompileOptions
 from npubench.system.progress import Progress
 
 _ENGINE = os.path.join(ENGINES, "cuda")
 _CHECKED = ("-O1", *LINES, "-fsanitize=thread,alignment,object-size,shift-exponent", *CHECKED_COPIES)
-_OWN_MODULES = glob.glob(os.path.join(glob.escape(os.path.dirname(__file__)), "cpu_*.py"))
+_OWN_MODULES = glob.glob(os.path.join(glob.escape(os.path.dirname(__file__)), "*.py"))
 _REWRITERS = (*_OWN_MODULES, rewriting.__file__, branches.__file__)
 
 
@@ -44,13 +45,13 @@ def _telling_volatile(compiler: Compiler) -> List[str]:
 
 
 def _compile(steps: Steps, source: str, text: str, output: str, flags: Sequence[str]) -> None:
-    Path(f"{output}.ii").write_bytes(cpu_rewrite.to_cxx(text).encode("latin-1"))
+    Path(f"{output}.ii").write_bytes(rewrite.to_cxx(text).encode("latin-1"))
     steps.run(source, *flags, "-c", f"{output}.ii", "-o", output)
 
 
 def _has_own_launch(text: str) -> bool:
     """The kernels of the short forms and of the built-in operators are ours, and need no checker."""
-    return bool(re.search(r"\blaunch\b", cpu_host_pass.own_text(text)))
+    return bool(re.search(r"\blaunch\b", host_pass.own_text(text)))
 
 
 def _library(steps: Steps, source: str) -> build_cache.Built:
@@ -68,7 +69,7 @@ def build(
     compiler: CpuCompiler, source: str, options: CompileOptions, folder: str, progress: Progress, main: str
 ) -> Built:
     """`main` is a source that is compiled once, and linked where `source` has no main of its own."""
-    steps = Steps(Compiler(compiler.command, compiler.version), cpu_missing.explain, progress)
+    steps = Steps(Compiler(compiler.command, compiler.version), missing.explain, progress)
     unit, program, checker = (os.path.join(folder, name) for name in ("unit.ii", "program", "checker"))
 
     def make(binary: str, text: str, flags: Sequence[str], *own_parts: "Future[build_cache.Built]") -> List[str]:

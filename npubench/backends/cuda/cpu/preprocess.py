@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import List, Sequence, Tuple
 
 from npubench.backends.cpu.build import ENGINES, Steps
-from npubench.backends.cuda import cpu_host_pass, cpu_rewrite
+from npubench.backends.cuda.cpu import host_pass, rewrite
 from npubench.system import paths
 
 _HEADERS = os.path.join(ENGINES, "cuda", "include")
@@ -25,7 +25,7 @@ def preprocess(steps: Steps, source: str, unit: str, own_flags: Sequence[str] = 
     # The first reading shows which of the slow headers the source needs.
     flags = [_WITHOUT_STD]
     text, read = read_with(*flags)
-    cuda = cpu_rewrite.after_prelude(text)
+    cuda = rewrite.after_prelude(text)
     uses_libcudacxx = "-DNPUBENCH_HAS_LIBCUDACXX" in own_flags and re.search(r"(?<![\w:])(?:::)?cuda::", cuda)
     if uses_libcudacxx or re.search(r"\bstd\b", cuda):
         flags = ["-include", f"{_HEADERS}/libcudacxx.h"] if uses_libcudacxx else []
@@ -33,5 +33,5 @@ def preprocess(steps: Steps, source: str, unit: str, own_flags: Sequence[str] = 
     own_files = (path for path in read if not path.startswith((os.path.join(paths.OPS, ""), "/usr/include/")))
     if any(b"__CUDA_ARCH__" in Path(path).read_bytes() for path in own_files):
         for_host, read_for_host = read_with(*flags, "-DNPUBENCH_HOST_PASS")
-        text, read = cpu_host_pass.with_host_bodies(text, for_host), read + read_for_host
+        text, read = host_pass.with_host_bodies(text, for_host), read + read_for_host
     return text, read

@@ -6,7 +6,7 @@ from typing import Dict, List, Optional, Set
 
 from npubench.backends.cpu import rewriting
 from npubench.backends.cpu.rewriting import Edit, Rule, end_of, one_line, outer_tokens
-from npubench.backends.cuda import cpu_locals
+from npubench.backends.cuda.cpu import unset_locals
 
 WORDS = r"\b__(?:global|device|constant|managed|launch_bounds)__\b"
 _ENGINE = "::npubench_cpu"
@@ -105,7 +105,7 @@ class Spaces:
         rules: Dict[str, Rule] = {WORDS: self._in_body}
         if not re.search(r"\bconstexpr\b", text[rewriting.statement_start(text, word) : found.body]):
             rules[r"\bwhile\s*\("] = _polling_loop
-        body = rewriting.rewrite(cpu_locals.mark_unset(text[found.body + 1 : found.end]), rules)
+        body = rewriting.rewrite(unset_locals.mark_unset(text[found.body + 1 : found.end]), rules)
         return word, found.end, _without_words(head) + prologue + body
 
     def _in_body(self, text: str, word: int, after: int) -> Edit:

@@ -1,0 +1,1 @@
+"""CUDA for the CPU engine: preprocessing, rewriting and the build."""

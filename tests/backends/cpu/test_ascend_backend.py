@@ -69,7 +69,7 @@ def test_a_saved_header_reruns_the_screen_and_ends_a_resumed_pass(bench, mine):
     results = ("--results", bench.folder / "results.jsonl", "--resume")
     first = bench.record("plus", *results)
     assert bench.record("plus", *results)["finished"] == first["finished"]
-    terminal = Terminal(bench.command("plus"), bench.folder, {**bench.env, "TERM": "xterm"})
+    terminal = Terminal(bench.command("plus"), bench.folder, {**bench.env, "TERM": "linux"})
     try:
         terminal.wait_for("PASS")
         (mine / "step.h").write_text("#define STEP 2\n")

@@ -59,7 +59,7 @@ def full_table(records: Sequence[Record]) -> str:
 
 def brief_table(records: Sequence[Record], width: int) -> str:
     """What `run` prints: the table, and each reason once. One case, with its variants, gets a few lines instead."""
-    rankings, totals = variants.rankings(records), Section(items=wrapped(summary.totals(records), width))
+    rankings, totals = variants.rankings(records), _totals(records, width)
     if len(variants.grouped(records)) == 1 and len({record.case.variant for record in records}) == len(records):
         return document.as_text([*(one_case.section(record, width) for record in records), *rankings, totals])
     ordered = summary.worst_first(records)
@@ -72,6 +72,13 @@ def brief_table(records: Sequence[Record], width: int) -> str:
         messages[_MOST_BRIEF_MESSAGES:] = [f"and {len(messages) - _MOST_BRIEF_MESSAGES:,} more: `report` shows all"]
     reasons = Section(items=[line for message in messages for line in wrapped(message, width)])
     return document.as_text([Section(table=table), reasons, *rankings, totals])
+
+
+def _totals(records: Sequence[Record], width: int) -> Section:
+    """On one line if that fits, and else a line for each sentence."""
+    whole = summary.totals(records)
+    sentences = [whole] if len(whole) <= width else [f"{summary.statuses(records)}.", summary.checked(records)]
+    return Section(items=[line for sentence in sentences for line in wrapped(sentence, width)])
 
 
 def _sections(records: Sequence[Record], charts: Iterable[Section] = (), is_page: bool = False) -> List[Section]:

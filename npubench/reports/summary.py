@@ -136,6 +136,10 @@ def statuses(records: Sequence[Record]) -> str:
 
 
 def totals(records: Sequence[Record]) -> str:
+    return f"{statuses(records)}. {checked(records)}"
+
+
+def checked(records: Sequence[Record]) -> str:
     """It always says how many were checked on each device, also if none was."""
     results = ((side, record.side(side)) for record in records for side in SIDES)
     counts = Counter((side, one.backend, Flag.ON_CPU in one.flags) for side, one in results if one.status.is_checked)
@@ -146,7 +150,7 @@ def totals(records: Sequence[Record]) -> str:
             places.append(f"{as_usual:,} {kind.place}")
         if on_cpu:
             places.append(f"{on_cpu:,} {kind.place} {Flag.ON_CPU.value}")
-    return f"{statuses(records)}. Checked: {', '.join(places)}."
+    return f"Checked: {', '.join(places)}."
 
 
 def dates(records: Sequence[Record]) -> str:

@@ -107,7 +107,7 @@ aclnnStatus standin_plan(const char* function, const char* kernel, const char* n
   return 0;
 }
 
-static void trespass(const aclTensor& input, const aclTensor& out, char* workspace) {
+static void write_astray(const aclTensor& input, const aclTensor& out, char* workspace) {
   char* end = out.memory + out.storage_bytes();
   if (fault("overrun")) memset(end, 0, 40);
   if (fault("underrun")) memset(out.memory - 8, 0, 8);
@@ -128,7 +128,7 @@ aclnnStatus standin_run(void* workspace, uint64_t workspace_bytes, aclOpExecutor
   const bool has_tensor = executor->arguments[0].kind == Argument::kTensor && executor->arguments[0].pointer;
   standin_launched(2, 3000 + (has_tensor ? executor->tensor(0).count() / 64 : 0));
   if (!launches++ && !fault("writes_nothing")) computation.run();  // nobody looks at a timed launch's values
-  if (computation.first_output && has_tensor) trespass(executor->tensor(0), *computation.first_output, (char*)workspace);
+  if (computation.first_output && has_tensor) write_astray(executor->tensor(0), *computation.first_output, (char*)workspace);
   return 0;
 }
 

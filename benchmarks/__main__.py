@@ -18,6 +18,7 @@ from benchmarks import (
     simulator,
     wrong_kernels,
 )
+from benchmarks.ascend_faults.running import wrong_ascend_kernels
 from benchmarks.world import World
 
 SECTIONS = (
@@ -29,6 +30,7 @@ SECTIONS = (
     plain_way.verified_answers,
     check_cost.checking,
     wrong_kernels.wrong_kernels,
+    wrong_ascend_kernels,
     cpu_back_end.cpu_back_end,
     ascend_on_cpu.ascend_on_cpu,
     plain_way.builds,

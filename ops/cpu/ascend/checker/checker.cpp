@@ -41,6 +41,21 @@ uint32_t thread_actor(Use use, const void* code) {
   return entry.actor;
 }
 
+struct CopyOut {
+  const char* call = nullptr;
+  Site site = nullptr;
+  uint32_t time = 0;
+};
+PerCore<CopyOut> last_copies_out;
+
+// Huawei's guide asks for this barrier, and some of its samples leave it out.
+void note_unfinished_copy() {
+  const CopyOut& copy = *last_copies_out;
+  if (copy.time > known_time(Pipe::S, present_core->serial, Pipe::MTE3))
+    note("the kernel ends while %s%s may still run. Without a TPipe, end it with PipeBarrier<PIPE_ALL>()", copy.call,
+         place(copy.site).text);
+}
+
 void leave_threads() {
   finish_last_operation();
   close_all_batches();
@@ -55,13 +70,18 @@ class Checker : public Observer {
   void barrier(Pipe pipe) override { pass_barrier(pipe); }
   void function_ended() override { leave_threads(); }
   void core_paused() override { leave_threads(); }
-  void core_ended() override { finish_last_operation(); }
+
+  void core_ended() override {
+    finish_last_operation();
+    note_unfinished_copy();
+  }
 
   void operation(const Operation& operation) override {
     const bool is_single = operation.end() - operation.begin() == 1;
     finish_last_operation(operation.pipe == Pipe::S && operation.form == Form::pointer && is_single &&
                           operation.begin()->use == Use::read);
     check_registers(operation);
+    if (operation.pipe == Pipe::MTE3) *last_copies_out = {operation.name, operation.site, time_of(Pipe::MTE3)};
     // An operation does not race with itself, so all of it is checked before any of it is recorded.
     touches_.clear();
     uint32_t actor = kHost;

@@ -9,7 +9,8 @@ from npubench.model.status import Measure
 
 TICKS, CYCLES, MICROSECONDS = "ticks", "cycles", "µs"  # the units
 USUAL_DRIFT = 0.05  # of a time between two runs of one kernel
-MODEL_MARGIN = 0.10  # the cycle model cannot order two kernels that are closer
+# The cycle model cannot order two kernels that are closer. docs/model.md has its measured errors.
+MODEL_MARGIN, VECTOR_MODEL_MARGIN = 0.15, 0.10
 _SPREADS_OF_NOISE = 2
 
 

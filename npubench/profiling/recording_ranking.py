@@ -5,7 +5,7 @@ from enum import Enum
 from typing import Callable, List, Optional, Sequence, Tuple
 
 from npubench.model.kernel_figures import Model
-from npubench.profiling.cost import CYCLES, KERNEL_TICKS, MODEL_CYCLES, MODEL_MARGIN, Cost, Figure
+from npubench.profiling.cost import CYCLES, KERNEL_TICKS, MODEL_CYCLES, MODEL_MARGIN, VECTOR_MODEL_MARGIN, Cost, Figure
 from npubench.profiling.ranking import Entrant, Place, rank
 from npubench.profiling.recordings import Recording
 
@@ -13,7 +13,7 @@ Reader = Callable[[Recording], Optional[float]]
 
 _ONE_CALL = Figure("PUSHQ VF cycles", CYCLES)
 _ALL_CALLS = Figure("PUSHQ VF cycles of all calls", CYCLES)
-_MODEL_VF_CYCLES = replace(MODEL_CYCLES, name="the model's VF cycles")
+_MODEL_VF_CYCLES = replace(MODEL_CYCLES, name="the model's VF cycles", margin=VECTOR_MODEL_MARGIN)
 _TRACE_SPAN = Figure("the cycles of one core's trace", CYCLES)
 
 

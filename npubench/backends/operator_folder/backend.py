@@ -17,6 +17,7 @@ from npubench.model.records import SideResult
 from npubench.model.settings import Settings
 from npubench.model.status import Status
 from npubench.operators.folder_files import operator_folder
+from npubench.operators.kernel_files import compile_options
 from npubench.system.file_versions import content_of
 from npubench.system.progress import Progress
 
@@ -41,13 +42,14 @@ class FolderBackend:
         path = operator_folder(operator.name, self._settings.ops_dir)
         if not path:
             raise SideSkipped(f"there is no operator folder {operator.name}")
-        return Folder(os.path.realpath(path))
+        return Folder(os.path.realpath(path), compile_options(operator, self._settings.ops_dir))
 
     def fingerprint(self, operator: OperatorSpec, variant: str) -> str:
-        return self._fingerprint_of(_digest_of(self._folder(operator).files()))
+        folder = self._folder(operator)
+        return self._fingerprint_of(folder, _digest_of(folder.files()))
 
-    def _fingerprint_of(self, sources_digest: str) -> str:
-        return digest(self._compiler, self._settings.clock_ghz, self._engine_digest, sources_digest)
+    def _fingerprint_of(self, folder: Folder, sources_digest: str) -> str:
+        return digest(self._compiler, self._settings.clock_ghz, self._engine_digest, folder, sources_digest)
 
     def run(self, job: Job, progress: Progress) -> Measurement:
         folder = self._folder(job.operator)
@@ -64,7 +66,7 @@ class FolderBackend:
         )
         measurement = run_case(folder, job, result, self._settings, self._compiler, progress)
         # After a save during the run, nobody knows which version ran.
-        fingerprint = self._fingerprint_of(sources_digest) if _digest_of(sources) == sources_digest else None
+        fingerprint = self._fingerprint_of(folder, sources_digest) if _digest_of(sources) == sources_digest else None
         return replace(measurement, result=replace(measurement.result, fingerprint=fingerprint), kernel_files=sources)
 
 

@@ -65,9 +65,11 @@ def _columns(definition: Definition) -> Dict[str, Column]:
         raise UsageError(
             f"each column of the OpDef of {definition.type} has a dtype that is not in {', '.join(DTYPES)}"
         )
-    # The plainest columns come first. An entry's output has either the case's dtype or a fixed one.
+    # Columns with the most tensors of that dtype come first. An entry's output has the case's dtype or a fixed one.
     choices = {
-        dtype: sorted(found[dtype], key=lambda each: len(set(each.values()))) for dtype in DTYPES if dtype in found
+        dtype: sorted(found[dtype], key=lambda each: -list(each.values()).count(dtype))
+        for dtype in DTYPES
+        if dtype in found
     }
     default, (model, *_) = next(iter(choices.items()))
 

@@ -112,4 +112,6 @@ def explain(error: CompileError) -> Optional[str]:
             f"this folder needs {part} of another repository, opbase, which the CPU engine does not have: "
             f"{missing.WHERE_IT_RUNS} ({error.place} includes {header[1]})"
         )
+    if "npubench_entry" in error.cause and error.place.startswith(SOURCES):
+        return "the kernel does not take what it is given: the arguments of ASCENDC_TPL_ARGS_DECL, and only GM_ADDR"
     return missing.explain(error)

@@ -15,6 +15,7 @@ from npubench.backends.cpu.compiler import Compiler
 from npubench.backends.operator_folder import headers
 from npubench.backends.operator_folder.definition import SOCS, Definition
 from npubench.backends.operator_folder.layout import Folder
+from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError, SideTimeout
 from npubench.model.json_codec import decode
 from npubench.model.operator import plain_name
@@ -68,9 +69,11 @@ class Host:
                 raise SideError(run.error or f"the code in op_host {run.outcome.ending}: {run.outcome.last_line}")
             return json.loads(answer.read_text(encoding="utf-8", errors="replace"))
 
+    def _options(self) -> CompileOptions:
+        return CompileOptions(self._folder.include_folders(), self._folder.options.defines)
+
     def _cached(self, sources: Sequence[str], product: str, compile_it: build_cache.Compile) -> Built:
-        includes = self._folder.include_folders()
-        recipe = (product, tuple(sources), self._flags, includes, headers.OF_THE_HOST)
+        recipe = (product, tuple(sources), self._flags, self._options(), headers.OF_THE_HOST)
         return self._steps.cached(sources[0], recipe, compile_it)
 
     def _link(self, sources: Sequence[str], folder: str, *flags: str) -> Compiled:
@@ -91,8 +94,8 @@ class Host:
             self._progress.enter(
                 "build", f"{os.path.relpath(source, self._folder.path)} with {self._steps.compiler.version}"
             )
-            includes = (headers.folder_of(headers.OF_THE_HOST), *self._folder.include_folders())
-            flags = (*self._flags, *(f"-I{each}" for each in includes), *precompiled.flags)
+            empty_headers = headers.folder_of(headers.OF_THE_HOST)
+            flags = (*self._flags, "-I", empty_headers, *self._options().flags, *precompiled.flags)
             read = self._steps.run_listing(source, f"{folder}/unit.o", *flags, "-c")
             own = (os.path.normpath(path) for path in read if os.path.dirname(path) != precompiled.folder)
             return Compiled({"unit.o": f"{folder}/unit.o"}, [*own, *precompiled.dependencies])

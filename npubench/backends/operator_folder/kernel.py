@@ -25,7 +25,7 @@ def build_kernel(
     builder = Builder(compiler, chip, headers.explain, _PRELUDE)
     options = CompileOptions(
         includes=(headers.folder_of(headers.OF_THE_KERNEL), *folder.include_folders()),
-        defines=(f"TILING_KEY_VAR={wanted.key}UL", *_tensor_macros(binding)),
+        defines=(f"TILING_KEY_VAR={wanted.key}UL", *_tensor_macros(binding), *folder.options.defines),
     )
 
     def to_cxx(text: str) -> str:

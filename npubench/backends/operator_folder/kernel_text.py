@@ -16,6 +16,8 @@ _ENTRY = "npubench_entry"  # its own name may be one of the C library's, as abs 
 _DEFAULT_STRUCT = "NPUBENCH_DEFAULT_TILING"
 _END_OF_PRELUDE = "NPUBENCH_TILING_STRUCTS"
 _HEAD = re.compile(r"\b__global__\b[^;{]*?\bvoid\b[^;{]*?\b(?!__attribute__\b|__mix__\b)(\w+)\s*(?=\()")
+# The launch counts as a part of our header, so that messages give only lines of the user's.
+_LAUNCH_HEADER = re.compile(r'^# 1 ".*/kernel/launch\.h"', re.M)
 # The cube and vector cores of one block, by the number of the kernel's type and by the end of its name.
 _CORES = (
     (0, "AIV_ONLY", "0, 1"),
@@ -53,9 +55,9 @@ def with_launch(wanted: Wanted, text: str) -> str:
     entry = f"{_ENTRY}<{', '.join(values)}>" if is_template else _ENTRY
     arguments = ", ".join(f"arguments[{index}]" for index in range(len(wanted.parameters)))
     return (
-        f'{text}\n# 1 "<the launch of {wanted.function}>"\n'
-        "void npubench_folder::launch_kernel(uint32_t blocks, uint32_t local_bytes, void* stream, void** arguments) {\n"
-        f"  {entry}<<<blocks, local_bytes, stream>>>({arguments});\n"
+        f"{text}\n{_LAUNCH_HEADER.findall(text)[0]}\n"
+        "void npubench_folder::launch_kernel(uint32_t blocks, uint32_t ub_bytes, void* stream, uint8_t** arguments) {\n"
+        f"  {entry}<<<blocks, ub_bytes, stream>>>({arguments});\n"
         "}\n"
     )
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Dict, List, Optional, Tuple
 
+from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError
 
 # Subfolders that hold one family's sources, where CMakeLists.txt does not name them.
@@ -27,6 +28,7 @@ def read_source(path: str) -> str:
 @dataclass(frozen=True)
 class Folder:
     path: str  # with links resolved, since its sources include files of the checkout around it
+    options: CompileOptions = CompileOptions()  # of its entry
 
     @property
     def name(self) -> str:
@@ -90,12 +92,13 @@ class Folder:
         return None
 
     def include_folders(self) -> Tuple[str, ...]:
-        """Its own, its neighbours', and those of the checkout that it lies in."""
-        folders = [f"{self.path}/op_host", f"{self.path}/op_kernel", self.path, os.path.dirname(self.path)]
+        """Its entry's, its own, its neighbours', and those of the checkout that it lies in."""
+        own = (f"{self.path}/op_host", f"{self.path}/op_kernel", self.path, os.path.dirname(self.path))
+        folders = (*self.options.includes, *own)
         for parent in Path(self.path).parents:
             if (parent / "common/inc").is_dir() and (parent / "build.sh").is_file():
                 return (*folders, str(parent), str(parent / "common/inc"))
-        return tuple(folders)
+        return folders
 
     def files(self) -> Tuple[str, ...]:
         """All that a result can depend on, for any chip and key. Includes are followed whatever #if says."""

@@ -1,6 +1,7 @@
 """Takes the sources in --ops-dir to the far end, so that what runs there is what the user has saved here."""
 
 import contextlib
+import itertools
 import os
 import shutil
 import tempfile
@@ -8,10 +9,11 @@ from typing import Dict, Optional
 
 from npubench.model.digest import digest
 from npubench.model.errors import SideError
+from npubench.operators.folder_files import operator_folder_names
 from npubench.system import paths
 
 MOST_BYTES = 1 << 20
-_ENDINGS = (".py", ".cu", ".cuh", ".asc", ".h", ".hpp", ".inc", ".inl", ".c", ".cc", ".cpp")
+_ENDINGS = (".py", ".cu", ".cuh", ".asc", ".h", ".hpp", ".inc", ".inl", ".c", ".cc", ".cpp", "CMakeLists.txt")
 _MOST_COPIES = 50
 _BYTES_AS_TEXT = "latin-1"
 
@@ -20,8 +22,13 @@ def read_own_files(ops_dir: Optional[str]) -> Dict[str, str]:
     """By their paths in the folder. Hidden folders, virtual environments and CMake's folders are left out."""
     root, room = os.path.expanduser(ops_dir or ""), MOST_BYTES
     files = {}
-    for top, folders, names in os.walk(root) if ops_dir else ():
+    # An operator folder is often a link into a checkout, and only its host and kernel are needed.
+    operators = [os.path.join(root, name) for name in operator_folder_names(ops_dir)]
+    starts = [root, *filter(os.path.islink, operators)] if ops_dir else []
+    for top, folders, names in itertools.chain.from_iterable(map(os.walk, starts)):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
+        if top in operators:
+            folders[:] = ["op_host", "op_kernel"]
         if top != root and {"pyvenv.cfg", "CMakeCache.txt"} & set(names):
             folders.clear()
             continue

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from npubench.backends.remote.own_files import read_own_files
 from tests.conftest import ROOT, tree
 
 HERE = Path(__file__).parent
@@ -94,7 +95,7 @@ def test_each_saved_file_counts_and_another_shape_builds_nothing(bench, leaky_ad
 
     edit(leaky_add / "op_kernel/leaky_add.cpp", "x_tile = x_queue.DeQue<T>();", "")
     (broken,) = run(bench, "leaky_add", leaky_add.parent, code=1)
-    assert broken["status"] == "FAIL" and "Add at leaky_add.cpp:39" in broken["reason"]
+    assert broken["status"] == "FAIL" and "FreeTensor at leaky_add.cpp:42 frees" in broken["reason"]
     assert broken["kernel_digest"] != first["kernel_digest"]
 
 
@@ -102,6 +103,9 @@ def test_what_cannot_be_built_says_why(bench, leaky_add):
     header = leaky_add / "op_kernel/leaky_add_tiling.h"
     edit(header, "_SEL(kBuffers, ASCENDC_TPL_UI_LIST, 1, 2)", "_SEL(kBuffers, ASCENDC_TPL_UI_LIST, 2)")
     assert "the key 0, for which no kernel is built: it means T = 0, kBuffers = 1" in reason(bench, leaky_add)
+    edit(header, "_SEL(kBuffers, ASCENDC_TPL_UI_LIST, 2)", "_SEL(kBuffers, ASCENDC_TPL_UI_LIST, 1)")
+    edit(leaky_add / "op_kernel/leaky_add.cpp", "uint32_t kBuffers>", "uint32_t kBuffers, bool kUndeclared>")
+    assert "the kernel does not take what it is given" in reason(bench, leaky_add)
     edit(leaky_add / "op_kernel/leaky_add.cpp", "kernel_operator.h", "atvoss/util/dag.h")
     assert "needs the ATVOSS templates of another repository" in reason(bench, leaky_add)
 
@@ -120,3 +124,20 @@ def test_new_writes_the_entry_of_a_linked_folder_with_only_the_reference_left(be
         folder / "leaky_add.py", "raise NotImplementedError", "return (x + y) * (slope + (1 - slope) * (x + y > 0))  #"
     )
     assert [result["status"] for result in run(bench, "leaky_add", folder)] == ["PASS"]
+
+
+def test_a_linked_folder_is_sent_to_other_machines_and_builds_with_its_entrys_macros_from_gbk(bench, leaky_add):
+    linked = bench.folder / "linked"
+    linked.mkdir()
+    (linked / "leaky_add").symlink_to(leaky_add)
+    (leaky_add / "tests").mkdir()
+    (leaky_add / "tests/large.cpp").write_text(" " * 2**21)
+    sent = read_own_files(str(linked))
+    assert "leaky_add/op_kernel/leaky_add.cpp" in sent and "leaky_add/tests/large.cpp" not in sent
+
+    (linked / "leaky_add.py").write_text((EXAMPLES / "leaky_add.py").read_text() + 'defines = {"TILE": 64}\n')
+    edit(leaky_add / "op_host/leaky_add_tiling.cpp", "2048", "TILE")
+    for source in leaky_add.glob("op_*/*"):  # as an editor on a Chinese Windows saves them
+        source.write_bytes(f"// 分块\n{source.read_text()}".replace("\n", "\r\n").encode("gbk"))
+    (result,) = run(bench, "leaky_add", linked)
+    assert (result["status"], result["notes"][0]) == ("PASS", "tiling key 256, 33 blocks")

@@ -5,6 +5,8 @@
 // removes them.
 #pragma once
 
+#include <cstdint>
+
 #include "codes.h"
 #include "kernel/launch.h"
 #include "kernel/op_base.h"

@@ -151,6 +151,11 @@ bool GetSaturationFlag() {
 
 struct AscendCUtils {
   static void SetOverflow(uint64_t keeps_infinities) { SetCtrlSpr<48, 48>(keeps_infinities != 0); }
+
+  template <class T>
+  static void SetMask(int32_t length) {
+    SetVectorMask<T>(length);
+  }
 };
 
 // These change when things happen, and no value.

@@ -73,13 +73,13 @@ void launch(const npubench::Call& call, npubench::Stream stream) {
     const npubench::Tensor& output = call[name.c_str()];
     aclrtMemset(output.data(), output.bytes(), 0, output.bytes());
   }
-  std::vector<void*> arguments;
+  std::vector<uint8_t*> arguments;
   for (const std::string& word : call.attribute<std::vector<std::string>>("arguments"))
-    arguments.push_back(tensor_argument(call, word));
+    arguments.push_back(static_cast<uint8_t*>(tensor_argument(call, word)));
   uint8_t*& user_workspace = npubench_cpu::ascend::given_user_workspace;
   user_workspace = static_cast<uint8_t*>(call.workspace(call.attribute<size_t>("workspace_bytes")));
   arguments.push_back(user_workspace);
-  arguments.push_back(tiling_argument(call));
+  arguments.push_back(static_cast<uint8_t*>(tiling_argument(call)));
   launch_kernel(call.attribute<uint32_t>("blocks"), call.attribute<uint32_t>("local_memory_bytes"), stream,
                 arguments.data());
 }

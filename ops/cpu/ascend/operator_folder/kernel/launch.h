@@ -10,6 +10,6 @@ namespace npubench_folder {
 void read_tiling_data(void* to, const void* tiling, size_t offset, size_t bytes);
 
 // The arguments are the OpDef's inputs and outputs, the workspace and the tiling data.
-void launch_kernel(uint32_t blocks, uint32_t local_memory_bytes, void* stream, void** arguments);
+void launch_kernel(uint32_t blocks, uint32_t local_memory_bytes, void* stream, uint8_t** arguments);
 
 }  // namespace npubench_folder

@@ -192,6 +192,16 @@ def test_a_run_with_a_baseline_exits_as_compare_would(bench, cann):
     bench("run", "abs", "neg", *words, code=1, STANDIN_EXTRA_TICKS=306)
     assert "neg-float32-4099" in bench("run", "abs", *words, code=1).stderr
     bench("run", "abs", *words, "--common")
+    assert "PASS lost" in bench("run", "abs", *words, "--common", "--npu", "cpu", code=1).stderr
+
+
+@bare_machine
+def test_resume_does_not_put_the_cpu_in_the_simulators_place_unasked(bench, cann):
+    words = ("run", "abs", "--cuda", "off", "--results", "r.jsonl", "--resume")
+    bench(*words)
+    del bench.env["NPUBENCH_CANN_ENV"]
+    assert "1 result(s) of the simulator, and there is only the CPU" in bench.refusal(*words)
+    assert "Ascend C source on CPU" in bench(*words, "--npu", "cpu").stdout
 
 
 def test_records_tell_other_bytes_under_the_same_name(bench):

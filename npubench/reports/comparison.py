@@ -1,10 +1,12 @@
 """Two runs, case by case and side by side, and whether the newer one may pass a gate."""
 
+import os
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from typing import Dict, Iterator, List, Optional, Sequence, Tuple, Union
 
+from npubench.backends import table
 from npubench.backends.table import is_off
 from npubench.model.records import Record, SideResult
 from npubench.model.status import SIDES, Status
@@ -107,8 +109,15 @@ def _rows(earlier: Record, record: Record, threshold: float) -> Iterator[Row]:
             yield Row(record.case.name, side, old, new, change, has_other_rule, _regression(old, new, change))
 
 
+def _is_a_substitute(old: SideResult, new: SideResult) -> bool:
+    """Without CANN, our built-in kernel runs in place of the one in the user's checkout. Its PASS is not theirs."""
+    kinds = [table.kind_of("npu", result.backend) for result in (old, new)]
+    names = {os.path.basename(result.kernel or "") for result in (old, new)}
+    return kinds[0].has_package and kinds[1] is table.NPU_CPU and len(names) > 1
+
+
 def _regression(old: SideResult, new: SideResult, change: Change) -> Optional[Regression]:
-    if old.status is Status.PASS and new.status is not Status.PASS:
+    if old.status is Status.PASS and (new.status is not Status.PASS or _is_a_substitute(old, new)):
         return Regression.LOST_PASS
     if new.status.is_bad and new.status is not old.status:
         return Regression.NEW_FAILURE

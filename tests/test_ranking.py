@@ -43,6 +43,7 @@ def test_variants_with_different_calls_are_ranked_by_their_sum(bench, cann):
     )
     run = bench("kernels", many, one, "--rank", "vf", "--format", "markdown")
     assert "| 1 | build/one | unchecked |" in run.stdout and "of all calls" in run.stderr
+    assert bench("kernels", many, one, "--rank", "vf").stdout.splitlines()[1].split()[:2] == ["1", "one"]
 
 
 def test_programs_find_their_input_and_are_held_to_the_golden_file(bench, cann):

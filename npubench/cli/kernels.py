@@ -5,7 +5,7 @@ from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import Optional, Sequence
+from typing import List, Optional, Sequence
 
 from npubench.backends.ascend import npusim
 from npubench.backends.ascend.cpu import programs
@@ -93,7 +93,16 @@ def _validate(arguments: Namespace) -> Optional[TensorFile]:
     return TensorFile(arguments.golden, parse_dtype(arguments.dtype)) if arguments.golden else None
 
 
+def _without_common_folder(recordings: Sequence[Recording]) -> List[Recording]:
+    """Long paths would push the figures off the terminal."""
+    wholes = [os.path.abspath(recording.name) for recording in recordings]
+    common = os.path.commonpath([os.path.dirname(path) for path in wholes])
+    return [replace(recording, name=os.path.relpath(path, common)) for recording, path in zip(recordings, wholes)]
+
+
 def show_ranking(recordings: Sequence[Recording], arguments: Namespace) -> int:
+    if (arguments.format or "table") == "table":
+        recordings = _without_common_folder(recordings)
     figure, places = rank_recordings(recordings, Scope(arguments.rank))
     facts = ranking_facts(places, recordings[0])
     console.emit_table(ranking_table(facts), facts, arguments)

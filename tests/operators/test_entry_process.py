@@ -14,7 +14,7 @@ import npubench
 from npubench.operators.loader import Registry
 from tests.conftest import wait_until
 from tests.numpy_kernels import Trial
-from tests.test_screen import screen  # noqa: F401
+from tests.tui.test_screen import screen  # noqa: F401
 
 needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
 HEAD = "import ctypes, glob, importlib, os, pathlib\nimport numpy as np\ndomain = (1, 2)\nshape = 9\n"

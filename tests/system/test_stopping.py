@@ -11,7 +11,7 @@ import pytest
 
 from tests.conftest import kill, wait_until
 
-# A longer soak: KILL_ROUNDS=100 pytest tests/test_stopping.py
+# A longer soak: KILL_ROUNDS=100 pytest tests/system/test_stopping.py
 KILL_ROUNDS = int(os.environ.get("KILL_ROUNDS", "10"))
 
 

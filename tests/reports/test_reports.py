@@ -17,7 +17,7 @@ from npubench.reports import figures
 from npubench.reports.formats import FORMATS, brief_table
 from npubench.store.results import read_results
 
-FORMAT_1 = Path(__file__).with_name("format1.jsonl")
+FORMAT_1 = Path(__file__).parents[1] / "format1.jsonl"
 SIMULATED = {"backend": "simulator", "status": "PASS", "ticks": 3100, "kernel_ticks": 3000, "time_us": 2.0}
 MEASURED = {"backend": "gpu", "device": "H100", "status": "PASS", "time_us": 10.0, "spread": 0.01, "gb_per_s": 3.3}
 ON_A_CARD = {"backend": "card", "ticks": None, "kernel_ticks": None, "time_us": 3.0, "spread": 0.01}

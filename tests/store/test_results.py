@@ -13,7 +13,7 @@ from npubench.model.errors import UsageError
 from npubench.reports.formats import FORMATS
 from npubench.store.results import from_json, read_results, to_line
 
-FORMAT_1 = Path(__file__).with_name("format1.jsonl")
+FORMAT_1 = Path(__file__).parents[1] / "format1.jsonl"
 
 
 def record(name="exp", op="exp", npu=(), cuda=()):

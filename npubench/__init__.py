@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from npubench.model.input import Input
 
 __all__ = ["Input", "read_results", "run"]
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 
 def __getattr__(name: str) -> Any:

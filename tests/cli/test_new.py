@@ -74,7 +74,7 @@ def test_the_tutorial_works_as_written(bench):
 
     started, ported, broken, unordered, large, both, ranked, traced = (" ".join(text.split()) for text in printed)
     assert all("NPU PASS" in output and "CUDA PASS" in output for output in (started, ported, large))
-    assert "gather cycles: " in ported
+    assert "gather cycles: " in ported and "the clock gives no real time here" in ported
     assert "last 3 of 4,099" in broken
     assert "may still be writing" in unordered
     assert "NPU 2 PASS" in both and "gather cycles" not in both

@@ -17,6 +17,7 @@ _FILE = "engine_figures.json"
 @dataclass(frozen=True)
 class EngineFigures:
     figures: KernelFigures
+    reads_clock: bool
     spans: Tuple[Span, ...] = ()
 
     def chrome_trace(self) -> Optional[str]:
@@ -39,7 +40,7 @@ def read(folder: str, program: str, with_places: bool) -> Optional[EngineFigures
     if not figures.work.cores:
         return None
     if not figures.model:
-        return EngineFigures(figures)
+        return EngineFigures(figures, data["reads_clock"])
     model, spans = figures.model, [Span(*row) for row in data["model"]["spans"]]
 
     places = list(dict.fromkeys(span.place for span in spans)) if with_places else []
@@ -49,4 +50,5 @@ def read(folder: str, program: str, with_places: bool) -> Optional[EngineFigures
     spans = [replace(span, place=found.get(span.place, "")[len(" at ") :]) for span in spans]
 
     timeline = {pipe: model_timeline.stretches(spans, pipe, model.cycles) for pipe in model.pipes}
-    return EngineFigures(replace(figures, model=replace(model, hints=hints, timeline=timeline)), tuple(spans))
+    figures = replace(figures, model=replace(model, hints=hints, timeline=timeline))
+    return EngineFigures(figures, data["reads_clock"], tuple(spans))

@@ -50,6 +50,9 @@ def measure(
             return Measurement(result.ended_by(error, progress.stage))
         found = None if run.fault else engine_figures.read(folder, program, with_places=settings.trace)
     result = _with_figures(result, found.figures, job.call) if found else result
+    if found and found.reads_clock and result.prints:
+        label = "(the clock is modelled)" if found.figures.model else "(the clock gives no real time here)"
+        result = replace(result, prints=(label, *result.prints))
     trace = found.chrome_trace() if found and settings.trace else None
     return Measurement(result, has_output=True, stray_writes=stray_writes, fault=run.fault, trace=trace)
 

@@ -72,6 +72,7 @@ void write_figures() {
   if (!file) return note("the counts could not be written: free some disk space, or set TMPDIR");
   fputs("{\"work\": ", file);
   write_work(file, counts());
+  fprintf(file, ",\n\"reads_clock\": %s", model().is_read_by_clock ? "true" : "false");
   if (model().no_basis) {
     fprintf(file, ",\n\"model\": null, \"no_basis\": \"%s\"", model().no_basis);
   } else {

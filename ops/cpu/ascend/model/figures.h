@@ -24,6 +24,7 @@ struct Hint {
 // Of the busiest core of each launch.
 struct Model {
   const char* no_basis = nullptr;  // what the kernel uses that the model has no figures for
+  bool is_read_by_clock = false;
   double cycles = 0, vf_cycles = 0, memory_busy = 0;
   Spans spans[kPipes];
   std::vector<Hint> hints;

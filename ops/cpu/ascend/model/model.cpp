@@ -215,6 +215,7 @@ Modeller one;
 const Model& model() { return result; }
 uint64_t modelled_cycle() {
   static uint64_t readings;
+  result.is_read_by_clock = true;
   if (!result.no_basis && is_modelling()) {
     note("clock() and GetSystemCycle() read the cycle model, so the times that the kernel prints are modelled");
     return one.scalar_cycle();

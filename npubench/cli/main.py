@@ -60,6 +60,7 @@ def main(words: Optional[Sequence[str]] = None) -> int:
             return 130
         raise
     finally:
+        _interrupted_at.append(time.monotonic())  # only the clean-up is left
         try:
             sys.stdout.flush()
         except OSError:  # or Python would complain again as it exits

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from npubench.model.errors import UsageError
 from npubench.reports.formats import FORMATS
 from npubench.store.results import from_json, read_results, to_line
+from tests.conftest import bare_machine
 
 FORMAT_1 = Path(__file__).parents[1] / "format1.jsonl"
 

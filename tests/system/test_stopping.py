@@ -65,7 +65,7 @@ def test_each_record_is_on_disk_when_its_case_ends(bench, cann):
 
 
 def test_a_full_disk_stops_the_run_and_the_file_still_opens(bench):
-    words = ("run", "--cuda", "off", "--results", "r.jsonl")
+    words = ("run", "--npu", "estimate", "--cuda", "off", "--results", "r.jsonl")
     limited = ["bash", "-c", 'ulimit -f 8; exec "$@"', "-", *bench.command(*words)]
     stopped = subprocess.run(limited, env=bench.env, cwd=bench.folder, capture_output=True, text=True)
     assert stopped.returncode == 1 and "cannot save the result" in stopped.stderr and "Traceback" not in stopped.stderr

@@ -45,7 +45,7 @@ def test_a_kernel_says_which_cores_it_runs_on(head, body, cores):
     assert f"describe_kernel({cores})" in to_cxx(f"{head} void k(int a = int{{}}) {{ {body} }}")
 
 
-PIECES = [*['(', ')', '[', ']', '{', '}', '<', '>', '*', '&', ',', ';', '=', 'x', '0', '::', '"'], "\n", '\n# 7 "a.asc"\n', "k<<<1,\n2>>>(", "reinterpret_cast<"]
+PIECES = [*'()[]{}<>*&,;=x0"\n', "::", '\n# 7 "a.asc"\n', "k<<<1,\n2>>>(", "reinterpret_cast<", "p.InitBuffer("]
 PIECES += [f" {word} " for word in ("__ubuf__", "__cc__", "__global__", "__mix__", "__vector__", "extern", "alignas")]
 
 
@@ -54,7 +54,7 @@ def test_rewriting_half_written_code_keeps_every_line(text):
     assert to_cxx(text).count("\n") == text.count("\n")
 
 
-STATEMENTS = [*["(", ")", "{", "}", ";", ";", "x"], "\n", "if (x)", "if", " else ", " do ", "while (x)", "for (;x;)", "return;"]
+STATEMENTS = [*"(){};;x\n", "if (x)", "if", "else", "do", "while (x)", "for (;x;)", "return;"]
 
 
 @given(st.lists(st.sampled_from(STATEMENTS), max_size=20).map(" ".join))

@@ -22,6 +22,13 @@ from npubench.system.progress import Progress
 
 _ENGINE = os.path.join(ENGINES, "cuda")
 _CHECKED = ("-O1", *LINES, "-fsanitize=thread,alignment,object-size,shift-exponent", *CHECKED_COPIES)
+# ops/cpu/cuda/engine/casts.cpp says how g++ comes to clamp a cast as a GPU does. That needs each conversion to be
+# a scalar one and to stay behind its check, so the passes that move code are off.
+_CAST_HANDLER = b"__ubsan_handle_float_cast_overflow"
+_MOVING_PASSES = (
+    "code-hoisting tree-pre tree-sink tree-loop-im tree-vectorize gcse move-loop-invariants cse-follow-jumps"
+)
+_CASTS_IN_PLACE = tuple(f"-fno-{name}" for name in _MOVING_PASSES.split())
 _OWN_MODULES = glob.glob(os.path.join(glob.escape(os.path.dirname(__file__)), "*.py"))
 _REWRITERS = (*_OWN_MODULES, rewriting.__file__, branches.__file__)
 
@@ -33,9 +40,11 @@ class Built:
     dependencies: Tuple[str, ...]
 
 
-def _clamping_casts(compiler: Compiler) -> str:
-    """ops/cpu/cuda/include/device/casts.h says how g++ comes to clamp as a GPU does."""
-    return "-fno-strict-float-cast-overflow" if compiler.is_clang else "-fsanitize=float-cast-overflow"
+def _filling_locals(compiler: Compiler) -> List[str]:
+    """For the unset variables that the rewriter does not fill, such as the members of a class."""
+    if compiler.major_version < 12:
+        return []
+    return ["-ftrivial-auto-var-init=pattern", *([] if compiler.is_clang else ["-fno-lifetime-dse"])]
 
 
 def _telling_volatile(compiler: Compiler) -> List[str]:
@@ -47,6 +56,19 @@ def _telling_volatile(compiler: Compiler) -> List[str]:
 def _compile(steps: Steps, source: str, text: str, output: str, flags: Sequence[str]) -> None:
     Path(f"{output}.ii").write_bytes(rewrite.to_cxx(text).encode("latin-1"))
     steps.run(source, *flags, "-c", f"{output}.ii", "-o", output)
+
+
+def _compile_kernels(steps: Steps, source: str, text: str, output: str, flags: Sequence[str], in_place: bool) -> None:
+    """Keeping casts in place slows a kernel. Without `in_place`, that is done only if there turn out to be any."""
+    flags = [*flags, *_filling_locals(steps.compiler)]
+    if steps.compiler.is_clang:
+        _compile(steps, source, text, output, [*flags, "-fno-strict-float-cast-overflow"])
+        return
+    flags.append("-fsanitize=float-cast-overflow")
+    if not in_place:
+        _compile(steps, source, text, output, flags)
+    if in_place or _CAST_HANDLER in Path(output).read_bytes():
+        _compile(steps, source, text, output, [*flags, *_CASTS_IN_PLACE])
 
 
 def _has_own_launch(text: str) -> bool:
@@ -73,7 +95,7 @@ def build(
     unit, program, checker = (os.path.join(folder, name) for name in ("unit.ii", "program", "checker"))
 
     def make(binary: str, text: str, flags: Sequence[str], *own_parts: "Future[build_cache.Built]") -> List[str]:
-        _compile(steps, source, text, f"{binary}.o", [*flags, _clamping_casts(compiler)])
+        _compile_kernels(steps, source, text, f"{binary}.o", flags, in_place=binary == checker)
         if binary == checker:
             steps.hook_copies(f"{binary}.o")
         built = [*(part.result() for part in (*own_parts, *parts)), *core.result()]

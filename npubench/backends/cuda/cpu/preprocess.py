@@ -11,6 +11,7 @@ from npubench.system import paths
 
 _HEADERS = os.path.join(ENGINES, "cuda", "include")
 _FLAGS = ("-E", "-x", "c++", "-DNPUBENCH_SEPARATE_MAIN", "-I", _HEADERS, "-I", paths.OPS)
+_PRELUDE = ("-include", f"{_HEADERS}/device/casts.h", "-include", f"{_HEADERS}/cuda_runtime.h")
 # <math.h> brings in much of std::, which takes as long as all the rest.
 _WITHOUT_STD = "-D_GLIBCXX_BITS_SPECFUN_H"
 
@@ -19,7 +20,7 @@ def preprocess(steps: Steps, source: str, unit: str, own_flags: Sequence[str] = 
     """The text, and the files that were read. `unit` is a file to use for it."""
 
     def read_with(*flags: str) -> Tuple[str, List[str]]:
-        read = steps.run_listing(source, unit, *own_flags, *_FLAGS, "-include", f"{_HEADERS}/cuda_runtime.h", *flags)
+        read = steps.run_listing(source, unit, *own_flags, *_FLAGS, *_PRELUDE, *flags)
         return Path(unit).read_bytes().decode("latin-1"), read
 
     # The first reading shows which of the slow headers the source needs.

@@ -1,17 +1,13 @@
-// Makes a kernel's cast of a float to an integer give what a GPU gives. device/casts.h says how.
+// Makes a cast of a float to an integer give what a GPU gives. device/casts.h puts in the calls.
+//
+// g++ converts to an unsigned type with a signed instruction, so the instruction does not tell how to clamp.
+// -fsanitize=float-cast-overflow does: it calls us before each cast that overflows, and we keep the result for it.
 #include "engine.h"
-
-// The assembler's macros read these.
-extern "C" {
-struct CastResults {
-  int64_t on_x86, on_gpu;
-} npubench_cast_to_32_bits, npubench_cast_to_64_bits;
-}
 
 namespace npubench_cpu {
 namespace {
 
-// What -fsanitize=float-cast-overflow knows of a cast.
+// What the sanitizer knows of a cast.
 struct FloatCast {
   const char* file;
   uint32_t line, column;
@@ -20,24 +16,19 @@ struct FloatCast {
   } *from, *to;
 };
 
-// x86-64 gives the least integer for any value that does not fit.
-template <class Signed>
-int64_t converted_by_x86(double whole) {
-  const double bound = ldexp(1, 8 * sizeof(Signed) - 1);
-  return clamped_to<Signed>(whole >= -bound && whole < bound ? whole : -bound);
-}
-
-// g++ converts to the unsigned types with the signed instruction for 64 bits, from 2^63 on after subtracting that.
-CastResults results_for(double whole, int width, bool is_signed) {
-  if (width == 64 && is_signed) return {converted_by_x86<int64_t>(whole), clamped_to<int64_t>(whole)};
-  if (width == 64)
-    return {converted_by_x86<int64_t>(whole), whole > 0 ? INT64_MAX : int64_t(clamped_to<uint64_t>(whole))};
-  if (width == 32 && !is_signed) return {converted_by_x86<int64_t>(whole), clamped_to<uint32_t>(whole)};
-  return {converted_by_x86<int32_t>(whole),
-          is_signed ? int64_t(clamped_to<int32_t>(whole)) : clamped_to<uint32_t>(whole)};
-}
+// One expression announces all its casts before it does any. And g++ may reuse a result, so some are never done.
+struct UnsignedCast {
+  uint64_t input;  // the bits of a double; 0 once it is done
+  int instruction_bits;
+  uint32_t result;
+};
+constexpr unsigned kMostAnnounced = 32;
+UnsignedCast announced[kMostAnnounced];
+unsigned announced_count;
 
 }  // namespace
+
+void forget_casts() { announced_count = 0; }
 
 // nvcc clamps to 32 or 64 bits. For a narrower type it then drops the high bits, but it is free not to.
 extern "C" void __ubsan_handle_float_cast_overflow(const FloatCast* cast, uintptr_t bits) {
@@ -48,8 +39,46 @@ extern "C" void __ubsan_handle_float_cast_overflow(const FloatCast* cast, uintpt
   if (observer && !replay.is_running && width < 32 && isfinite(value) && (is_signed || value > 0))
     fault("cast %g to %sint%d%s, which cannot hold it: clamp it first, or go through int to wrap around", value,
           is_signed ? "" : "u", width, place(__builtin_return_address(0)).text);
-  const CastResults results = results_for(trunc(value), width, is_signed);
-  (width == 64 || (width == 32 && !is_signed) ? npubench_cast_to_64_bits : npubench_cast_to_32_bits) = results;
+  if (!is_signed && (value < 0 || (value > 0 && width == 32)))
+    announced[announced_count++ % kMostAnnounced] = {bits_as<uint64_t>(value), width < 32 ? 32 : 64,
+                                                     value < 0 ? 0 : UINT_MAX};
 }
+
+#if defined(__x86_64__) && !defined(__clang__)
+#pragma GCC push_options
+#pragma GCC target("general-regs-only")
+
+extern "C" {
+struct Conversion {
+  uint64_t input;  // the bits of a double
+  int64_t result;
+  char saved_register[16];
+} npubench_cast;
+}
+
+// x86-64 gives the least integer for any value that does not fit. A GPU gives that for NaN only in 64 bits.
+template <class Integer>
+__attribute__((always_inline)) static inline void clamp_conversion(Integer least, Integer most) {
+  const uint64_t input = npubench_cast.input;
+  const bool is_nan = input << 1 > 0x7ffull << 53, is_negative = input >> 63;
+  if (Integer(npubench_cast.result) == least && (is_nan || !is_negative))
+    npubench_cast.result = !is_nan ? most : sizeof(Integer) == 4 ? 0 : least;
+  for (unsigned i = 0; input && i < announced_count && i < kMostAnnounced; ++i) {
+    if (announced[i].input != input || announced[i].instruction_bits != 8 * sizeof(Integer)) continue;
+    npubench_cast.result = announced[i].result;
+    announced[i].input = 0;
+    return;
+  }
+}
+
+extern "C" __attribute__((no_caller_saved_registers)) void npubench_clamp_to_32() {
+  clamp_conversion(INT32_MIN, INT32_MAX);
+}
+extern "C" __attribute__((no_caller_saved_registers)) void npubench_clamp_to_64() {
+  clamp_conversion(INT64_MIN, INT64_MAX);
+}
+
+#pragma GCC pop_options
+#endif
 
 }  // namespace npubench_cpu

@@ -37,6 +37,9 @@ inline bool operator==(Stop x, Stop y) { return bits_as<uint64_t>(x) == bits_as<
 #define FOR_EACH_LANE(lane, lanes) \
   for (unsigned rest = lanes, lane; rest && (lane = lowest(rest), true); rest &= rest - 1)
 
+// casts.cpp
+void forget_casts();
+
 // barriers.cpp
 void forget_barriers();
 void compare_barriers(const Thread& thread, const Thread& other);

@@ -162,6 +162,7 @@ void run_grid(const Launch& launch) {
         run_block();
       }
   running.has_rank = false;
+  forget_casts();
   running.launch = nullptr;
 }
 

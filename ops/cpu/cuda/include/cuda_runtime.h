@@ -19,7 +19,6 @@
 #include "device/arithmetic.h"
 #include "device/atomics.h"
 #include "device/bits.h"
-#include "device/casts.h"
 #include "device/kernel_calls.h"
 #include "device/launch.h"
 #include "device/loads.h"

@@ -8,10 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-extern "C" {
-int64_t npubench_cast_to_32_bits[2], npubench_cast_to_64_bits[2];  // the engine's, which is not linked
-}
-
 template <class To, class From>
 To from_bits(From bits) {
   To value;

@@ -39,6 +39,18 @@ NPUBENCH_TO_INTEGER(__double2uint, double, unsigned)
 NPUBENCH_TO_INTEGER(__double2ll, double, long long)
 NPUBENCH_TO_INTEGER(__double2ull, double, unsigned long long)
 
+// The C library's do not clamp, so ours get other names.
+#define lrintf npubench_llrintf
+#define llrintf npubench_llrintf
+#define lroundf npubench_llroundf
+#define llroundf npubench_llroundf
+inline long llrintf(float x) { return __float2ll_rn(x); }
+inline long llroundf(float x) { return __float2ll_rz(roundf(x)); }
+namespace std {
+using ::llrintf;
+using ::llroundf;
+}  // namespace std
+
 inline double __int2double_rn(int x) { return x; }
 inline double __uint2double_rn(unsigned x) { return x; }
 inline double __ll2double_rn(long long x) { return x; }

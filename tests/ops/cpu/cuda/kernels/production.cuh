@@ -137,6 +137,14 @@ KERNEL(casts_and_narrow_types) {
   assert(unsigned(minus) == 0 && unsigned(huge) == UINT_MAX && (unsigned char)(minus - 1) == 0);
   assert(int64_t(double(huge)) == INT64_MAX && uint64_t(huge) == UINT64_MAX && uint64_t(2 * minus) == 0);
   assert(int64_t(minus * 3) == -10 && uint64_t(1e19f + zero) == 9999999980506447872u);
+  // The compiler would like to share, hoist and vectorise these.
+  unsigned zeros = unsigned(minus * 5);
+  if (zeros == 0) zeros += unsigned(minus * 5);
+  for (int i = 0; i < kRows + ROW; ++i) zeros += unsigned(minus * 7) + unsigned(minus * i) + (int(huge * 3) - INT_MAX);
+  __shared__ int4 fours[kColumns];
+  fours[T] = {int(huge * x[0]), int(huge * x[1]), int(huge * x[2]), int(huge * x[3])};
+  __syncthreads();
+  assert(zeros == 0 && fours[0].x == INT_MAX && fours[1].w == INT_MAX && lrintf(huge) > 0);
   Wrapped<half> wrapped = {100.0f + zero};
   wrapped += wrapped;
   const signed char clamped = wrapped.item;

@@ -11,6 +11,7 @@ from npubench.backends.cuda.cpu import unset_locals
 WORDS = r"\b__(?:global|device|constant|managed|launch_bounds)__\b"
 _ENGINE = "::npubench_cpu"
 _IDLE_BODY = re.compile(r"\s*(?:\{\s*)?(?:__threadfence\w*\(\)\s*|continue\s*)?[;}]")  # also the end of a do loop
+_HEAP_CALL = r"(?<![\w.:>])(?<!void )(?:malloc|free)(?=\([^,;]*;)"
 _TAKE_PARENTHESES = ("__attribute__", "__launch_bounds__", "alignas", "decltype", "noexcept", "__typeof__")
 
 
@@ -66,6 +67,10 @@ def _without_words(text: str) -> str:
     return rewriting.rewrite(text, {WORDS: drop})
 
 
+def _heap_call(text: str, word: int, after: int) -> Edit:
+    return word, after, f"{_ENGINE}::device_{text[word:after]}"
+
+
 def _polling_loop(text: str, word: int, inside: int) -> Edit:
     """A loop that does nothing but test its condition may wait for another thread, which must then get its turn."""
     end = end_of(text, inside - 1, ")")
@@ -102,7 +107,7 @@ class Spaces:
         prologue = self._prologue(head, found.name, found.parameters) if re.search(r"\b__global__\b", head) else ""
         if found.body is None:
             return word, found.end, _without_words(head)
-        rules: Dict[str, Rule] = {WORDS: self._in_body}
+        rules: Dict[str, Rule] = {WORDS: self._in_body, _HEAP_CALL: _heap_call}
         if not re.search(r"\bconstexpr\b", text[rewriting.statement_start(text, word) : found.body]):
             rules[r"\bwhile\s*\("] = _polling_loop
         body = rewriting.rewrite(unset_locals.mark_unset(text[found.body + 1 : found.end]), rules)

@@ -5,38 +5,42 @@ from typing import List
 
 from npubench.backends.cpu import rewriting
 
-_TYPE_WORDS = ("struct", "class", "union", "enum")
+_TYPE_START = re.compile(r"(?:\w+ )*(?:struct|class|union|enum)\b")
+_BEFORE_BLOCK = (")", ";", "}", ":", "else", "do", "try", "mutable")
 # A statement that starts with one of these, or holds one, declares no plain local variable.
 _OTHER_WORDS = {
     *("return", "goto", "break", "continue", "else", "do", "case", "default", "throw", "delete", "new", "asm"),
-    *("typedef", "using", "namespace", "operator", "static", "extern", "constexpr", *_TYPE_WORDS),
+    *("typedef", "using", "namespace", "operator", "static", "extern", "constexpr", "struct", "class", "enum"),
     *("__shared__", "__device__", "__constant__", "__managed__"),
 }
-_ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas|decltype) \( \)")
+_ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas|decltype) \( \)|^union (?:\w+ )?\{ \}")
 _NAME = r"[A-Za-z_]\w*"
-_DECLARATOR = rf"(?:\* |const |volatile |__restrict__ )*(?P<name>{_NAME})(?: \[ \])*(?P<value> [=(].*)?"
+_DECLARATOR = rf"(?:\* |const |volatile |__restrict__ )*(?P<name>{_NAME})(?: \[ \])*(?P<value> [=({{].*)?"
 _FIRST = re.compile(rf"(?:(?::: )?{_NAME} (?:< (?!<).* > )?(?::: (?=\w))?)+?(?<!:: ){_DECLARATOR}")
 _NEXT = re.compile(_DECLARATOR)
 
 
 def mark_unset(body: str) -> str:
     """`float sum;` is followed by a call that fills `sum`. The body starts after its opening brace."""
-    pieces, done, start = [], 0, 0
-    enclosing = ["{"]  # each open bracket; "type" for the braces of a struct, and for all inside them
-    is_type = False
+    pieces, done, start, previous = [], 0, 0, "{"
+    is_block = [True]  # for each open bracket: it holds statements, and not arguments, values or members
+    in_type = [False]
     for token in rewriting.tokens(body, 0, len(body)):
-        word = token[0]
-        is_type |= word in _TYPE_WORDS
+        word, starts_statement = token[0], False
         if word in "([{":
-            enclosing.append("type" if (word == "{" and is_type) or enclosing[-1] == "type" else word)
-        elif word in ")]}" and len(enclosing) > 1:
-            enclosing.pop()
-        elif word == ";" and enclosing[-1] == "{":
+            is_type = word == "{" and bool(_TYPE_START.match(rewriting.one_line(body[start : token.start()])))
+            in_type.append(in_type[-1] or is_type)
+            follows_block_word = previous in _BEFORE_BLOCK or (previous == "{" and is_block[-1])
+            starts_statement = word == "{" and follows_block_word and not in_type[-1]
+            is_block.append(starts_statement)
+        elif word in ")]}" and len(is_block) > 1:
+            starts_statement = is_block.pop()
+            in_type.pop()
+        elif word == ";" and is_block[-1]:
             calls = "".join(f" ::npubench_cpu::leave_unset({name});" for name in _unset(body[start : token.start()]))
             pieces += [body[done : token.end()], calls]
-            done = token.end()
-        if word in "{};":
-            start, is_type = token.end(), False
+            done, starts_statement = token.end(), True
+        start, previous = token.end() if starts_statement else start, word
     return "".join([*pieces, body[done:]])
 
 
@@ -55,4 +59,4 @@ def _unset(statement: str) -> List[str]:
 
 
 def _in_place_of(attribute: "re.Match[str]") -> str:
-    return "Type" if attribute[0].startswith("decltype") else ""
+    return "Type" if attribute[0].startswith(("decltype", "union")) else ""

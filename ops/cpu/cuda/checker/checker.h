@@ -106,11 +106,12 @@ void refuse_handed_variable(uintptr_t address, bool is_write, const void* code);
 extern bool has_handed_variables;
 
 // suspicions.cpp. These are the ways to get a value that a GPU does not define, most telling first.
-enum class Doubt { race, unwritten, undefined, absent_lane };
+enum class Doubt { race, order, unwritten, undefined, absent_lane };
 bool is_new_suspicion(Doubt doubt, uint32_t key);  // the key is a site, or for `unwritten` a shared variable's number
 void suspect(Doubt doubt, uint32_t key, const Text& what);
 bool is_tried(Doubt doubt, uint32_t key);  // this is a replay that changes these values
 unsigned char filler_for(Doubt doubt, uint32_t key);
+extern bool has_raced_in_reverse;  // at a load that a fence had ordered in the first run
 void start_suspicions_of_launch();
 void judge_suspicions();
 Text earlier_suspicion();

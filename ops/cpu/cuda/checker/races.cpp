@@ -61,6 +61,7 @@ Text describe(const Race& race) {
 
 void report_race(const Race& race) {
   if (race.earlier.time < work_time) fault_between_streams(race, "");
+  if (replay.is_reversed && is_tried(Doubt::order, race.site())) has_raced_in_reverse = true;
   if (is_new_suspicion(Doubt::race, race.site())) suspect(Doubt::race, race.site(), describe(race));
 }
 
@@ -139,10 +140,19 @@ void note_shuffle_as_barrier(const Race& race) {
                      .text);
 }
 
+// Having read a counter of finished blocks proves nothing unless the kernel looks at it. The reverse order tells.
+void suspect_luck(const Race& race) {
+  if (is_new_suspicion(Doubt::order, race.site()))
+    suspect(Doubt::order, race.site(),
+            format("the order in which its blocks run. In another order, it has %s", describe(race).text));
+}
+
 // Returns false if a replay hides the real bytes.
 inline bool check_load(const Region& region, uintptr_t address, unsigned bytes, Cell& cell, const Access& load) {
   bool sees_real_bytes = true;
   if (is_ordered(cell.write, region.is_shared, false)) {
+    if (!region.is_shared && cell.write.time >= work_time && cell.write.time < block_time)
+      suspect_luck({region, address, bytes, cell.write, load, true, false});
     if (cell.write.is_plain() && only_a_shuffle_orders(cell.write))
       note_shuffle_as_barrier({region, address, bytes, cell.write, load, true, false});
   } else if (!may_overlap(cell.write, load, false)) {
@@ -156,7 +166,7 @@ inline bool check_load(const Region& region, uintptr_t address, unsigned bytes, 
 }
 
 inline void check_store(const Region& region, uintptr_t address, unsigned bytes, Cell& cell, const Access& store) {
-  const bool follows_write = is_ordered(cell.write, region.is_shared, true);
+  const bool follows_write = is_ordered(cell.write, region.is_shared, !store.is_atomic());
   if (!follows_write && !may_overlap(cell.write, store, true))
     doubtful.push_back({{region, address, bytes, cell.write, store, true, true}, bytes_at(address, bytes)});
   else if (!is_ordered(cell.read, region.is_shared, true))

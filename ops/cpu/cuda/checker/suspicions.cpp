@@ -3,6 +3,9 @@
 #include "checker.h"
 
 namespace npubench_cpu {
+
+bool has_raced_in_reverse;
+
 namespace {
 
 struct Suspicion {
@@ -16,7 +19,13 @@ struct Suspicion {
 constexpr size_t kMostOfAKind = 8;
 std::vector<Suspicion> suspicions;
 size_t first_of_launch;
-enum Question : uint64_t { kAll, kOnlyOne };
+
+// A replay's question is the doubt to try, its key, and the digest of the first run.
+constexpr uint64_t kEveryDoubt = ~0ull;
+
+bool outputs_depend_on(uint64_t doubt, uint32_t key, bool in_both_orders, uint64_t digest) {
+  return replays_agree(digest, in_both_orders, doubt, key, digest) == Agreement::differ;
+}
 
 // A guard lies before each of the harness's tensors.
 bool is_output(const Allocation& one) {
@@ -32,19 +41,16 @@ uint64_t digest_of_outputs() {
 
 std::vector<const Suspicion*> most_telling_first(size_t first) {
   std::vector<const Suspicion*> sorted;
-  for (const Doubt doubt : {Doubt::race, Doubt::unwritten, Doubt::undefined, Doubt::absent_lane})
+  for (const Doubt doubt : {Doubt::race, Doubt::order, Doubt::unwritten, Doubt::undefined, Doubt::absent_lane})
     for (size_t i = first; i < suspicions.size(); ++i)
       if (suspicions[i].doubt == doubt) sorted.push_back(&suspicions[i]);
   return sorted;
 }
 
 const Suspicion& culprit_among(const std::vector<const Suspicion*>& suspects, uint64_t digest) {
-  for (const Suspicion* one : suspects) {
-    const bool is_race = one->doubt == Doubt::race;
-    if (suspects.size() == 1 ||
-        replays_agree(digest, is_race, kOnlyOne, uint64_t(one->doubt), one->key) == Agreement::differ)
+  for (const Suspicion* one : suspects)
+    if (suspects.size() == 1 || outputs_depend_on(uint64_t(one->doubt), one->key, one->doubt <= Doubt::order, digest))
       return *one;
-  }
   return *suspects[0];
 }
 
@@ -66,7 +72,7 @@ void suspect(Doubt doubt, uint32_t key, const Text& what) {
 
 bool is_tried(Doubt doubt, uint32_t key) {
   const uint64_t* question = replay.question;
-  return replay.is_running && (question[0] == kAll || (question[1] == uint64_t(doubt) && question[2] == key));
+  return replay.is_running && (question[0] == kEveryDoubt || (question[0] == uint64_t(doubt) && question[1] == key));
 }
 
 unsigned char filler_for(Doubt doubt, uint32_t key) { return is_tried(doubt, key) ? replay.filler : Replay().filler; }
@@ -76,19 +82,25 @@ void start_suspicions_of_launch() {
   if (!replay.is_running && !has_snapshot()) keep_snapshot();
 }
 
-// An absent lane and CUB's undefined results are common in right kernels, so they explain no other fault.
+// The other doubts are common in right kernels, so they explain no fault.
 Text earlier_suspicion() {
   const std::vector<const Suspicion*> suspects = most_telling_first(first_of_launch);
-  if (!running.launch || suspects.empty() || suspects[0]->doubt > Doubt::unwritten) return {};
+  if (!running.launch || suspects.empty() ||
+      (suspects[0]->doubt != Doubt::race && suspects[0]->doubt != Doubt::unwritten))
+    return {};
   return format(". Before that: %s", suspects[0]->what.text);
 }
 
 void judge_suspicions() {
-  if (replay.is_running) end_replay({digest_of_outputs(), 0});
+  if (replay.is_running) {
+    // Replays in the reverse order are compared only with each other, so the filler makes them differ.
+    const uint64_t digest = digest_of_outputs();
+    end_replay({digest, has_raced_in_reverse && digest != replay.question[2] ? replay.filler : 0u});
+  }
   const std::vector<const Suspicion*> suspects = most_telling_first(0);
   if (!suspects.empty()) {
     const uint64_t digest = digest_of_outputs();
-    if (replays_agree(digest, suspects[0]->doubt == Doubt::race, kAll) == Agreement::differ) {
+    if (outputs_depend_on(kEveryDoubt, 0, suspects[0]->doubt <= Doubt::order, digest)) {
       const Suspicion& culprit = culprit_among(suspects, digest);
       fault("kernel %s: its results depend on %s", culprit.kernel, culprit.what.text);
     }

@@ -73,6 +73,20 @@ cudaError_t cudaFreeAsync(void* memory, cudaStream_t) {
   return cudaSuccess;
 }
 
+void* npubench_cpu::device_malloc(size_t bytes) {
+  if (!running.launch) return malloc(bytes);
+  void* memory = nullptr;
+  if (cudaMalloc(&memory, bytes) == cudaSuccess)
+    snprintf(allocations->name, sizeof allocations->name, "a malloc of %zu bytes", bytes);
+  return memory;
+}
+
+void npubench_cpu::device_free(void* memory) {
+  if (!running.launch) return free(memory);
+  if (observer) observer->thread_paused();  // it may still have to look at the last store
+  cudaFreeAsync(memory, nullptr);
+}
+
 cudaError_t cudaFree(void* memory) { return cudaDeviceSynchronize(), cudaFreeAsync(memory, nullptr); }
 
 cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t stream) {

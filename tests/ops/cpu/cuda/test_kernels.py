@@ -6,10 +6,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from npubench.backends.cuda.cpu.rewrite import to_cxx
+from npubench.backends.cuda.cpu.toolkit import find_cpu_compiler
+from npubench.model.settings import Settings
 from tests.conftest import NVCC, ROOT, Bench, needs_nvcc, script
 
 KERNELS = Path(__file__).with_name("kernels")
@@ -67,6 +66,7 @@ CAUSES = {
     "store_after_the_fence": ["race between blocks", "of __device__ staged"],
     "fence_of_the_block": ["race between blocks", "of __device__ staged"],
     "plain_counter": ["race between blocks", "of __device__ tickets"],
+    "last_by_index": ["the order in which its blocks run", "of __device__ staged"],
     "atomic_of_the_block": ["race between blocks", at("wrong.cuh", "atomicAdd_block")],
     "race_far_into_a_workspace": ["race between blocks", "byte 20971520 of workspace"],
     "streams_with_no_event": ["race between streams", "which cudaMemset wrote in another stream"],
@@ -161,42 +161,48 @@ def test_a_compile_error_keeps_its_line_after_rewritten_code(bench):
     assert "my ops/own.cu:8:" in message and "typo" in message and "--cuda-via" not in message
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        'puts("k<<<1, 1>>>(x); __shared__ int a;");',
-        'char c = \'"\'; puts(R"x(" k<<<1, 1>>>(x);\n)x");',
-        "friend S& operator<<<T>(S&, A<B<C<T>>>(x));",
-        "int my__shared__name, plasma;",
-    ],
-)
-def test_text_that_only_looks_like_cuda_is_left_alone(text):
-    assert to_cxx(text) == text
+SCALES = """#include <cuda_fp8.h>
+#include "npubench.h"
+/*
+UNARY(own, x)
+*/
+__device__ int calls;
+template <class T> __global__ void scale(const T* x, T* out, int mistake) {
+  __shared__ float factor;
+  if (threadIdx.x == 0) factor = 1, ++calls;
+  if (mistake != 1) __syncthreads();
+  while (mistake == 2 && *(volatile int*)&calls > 1) {}
+  out[threadIdx.x] = T(float(x[threadIdx.x]) * factor);
+}
+void launch(const npubench::Call& call, npubench::Stream) {
+  const int mistake = call.attribute<int>("mistake");
+  NPUBENCH_DISPATCH(T, call["x"], (float32, float16, float8_e5m2),
+                    scale<T><<<1, 64>>>(call["x"].data<T>(), call["out"].data<T>(), mistake));
+}
+"""
 
 
-PIECES = [
-    "k",
-    "<<<",
-    ">>>",
-    "<",
-    ">",
-    "(",
-    ")",
-    "[",
-    "]",
-    "{",
-    "}",
-    ",",
-    ";",
-    "\n",
-    "0",
-    "::",
-    '"',
-    " __shared__ ",
-    " asm ",
-]
+def test_dispatch_a_macro_in_a_comment_and_a_second_call_that_hangs(bench):
+    (bench.folder / "own.cu").write_text(SCALES)
+    (bench.folder / "own.py").write_text(
+        "from npubench import Input\nshape = (64,)\nattributes = {'mistake': 0}\n"
+        "def inputs(shape, dtype):\n    return {'x': Input(shape, dtype)}\ndef reference(x):\n    return x\n"
+    )
+    (bench.folder / "cases.csv").write_text("dtype,mistake\nfloat32,0\nfloat16,0\nbfloat16,0\nfloat32,1\n")
+    words = ["own", "--ops-dir", ".", "--cuda", "cpu", "--npu", "off"]
+    sides = [record["cuda"] for record in bench.records(*words, "--cases", "cases.csv", code=1)]
+    assert [side["status"] for side in sides] == ["PASS", "PASS", "SKIPPED", "FAIL"]
+    assert "and not in bfloat16" in sides[2]["reason"] and "missing barrier" in sides[3]["reason"]
+    hung = bench.record(*words, "--set", "mistake=2", "--timeout", "2", code=1)["cuda"]
+    assert hung["status"] in ("FAIL", "TIMEOUT") and "did not end" in hung["reason"]
 
 
-@given(st.lists(st.sampled_from([*PIECES, "k<<<1,\n2>>>(", "extern ", '\n# 7 "a.cu"\n']), max_size=25).map("".join))
-def test_rewriting_half_written_code_keeps_every_line(text):
-    assert to_cxx(text).count("\n") == text.count("\n")
+@needs_nvcc
+def test_the_toolkits_libcudacxx_runs_and_its_atomics_publish(bench):
+    if not find_cpu_compiler(Settings().on_this_machine()).libcudacxx:
+        pytest.skip("this toolkit has no libcu++")
+    flags = ["--ops-dir", KERNELS / "libcudacxx", "--cuda", "cpu", "--npu", "off", "--set", "releases=true"]
+    flags += ["--set", "releases=false"]
+    right, wrong = (record["cuda"] for record in bench.records("total", *flags, code=1))
+    assert right["status"] == "PASS", right["reason"]
+    assert wrong["status"] == "FAIL" and "race between blocks" in wrong["reason"]

@@ -95,7 +95,10 @@ inline cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
 
 namespace npubench_cpu {
 cudaError_t allocate_for_host_too(void** memory, size_t bytes);
-}
+// The rewriter puts these in place of malloc and free in device code.
+void* device_malloc(size_t bytes);
+void device_free(void* memory);
+}  // namespace npubench_cpu
 
 #define NPUBENCH_ALLOCATE(name, allocate, ...)                \
   template <class T>                                          \

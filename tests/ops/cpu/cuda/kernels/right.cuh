@@ -342,3 +342,11 @@ KERNEL(polls_for_a_later_warp) {
   __syncwarp();
   if (T == 1) out[ROW] = sum;
 }
+
+KERNEL(allocates) {
+  if (T) return;
+  float* sum = (float*)malloc(sizeof(float));
+  *sum = serial_sum(&OWN);
+  out[ROW] = *sum;
+  free(sum);
+}

@@ -147,6 +147,7 @@ KERNEL(reads_beside_atomics) {
   if (T == 0) sum = 0;
   __syncthreads();
   atomicAdd(&sum, OWN);
+  __threadfence_block();
   if (T == 63) out[ROW] = sum;
 }
 
@@ -157,21 +158,23 @@ KERNEL(two_stores_and_a_read) {
   if (T == 0) out[ROW] = last;
 }
 
-enum Mistake { kStoreAfterTheFence, kFenceOfTheBlock, kPlainCounter };
+enum Mistake { kStoreAfterTheFence, kFenceOfTheBlock, kPlainCounter, kLastByIndex };
 __device__ unsigned tickets;
 
 __global__ void last_block_copies(const float* x, float* out, Mistake mistake) {
   if (mistake == kStoreAfterTheFence) __threadfence();
   staged[ROW] = serial_sum(&OWN);
   if (mistake == kFenceOfTheBlock) __threadfence_block();
-  if (mistake == kPlainCounter) __threadfence();
+  if (mistake >= kPlainCounter) __threadfence();
   const unsigned ticket = mistake == kPlainCounter ? tickets++ : atomicInc(&tickets, kRows - 1);
-  for (int row = 0; ticket % kRows == kRows - 1 && row < kRows; ++row) out[row] = staged[row];
+  const bool is_last = (mistake == kLastByIndex ? ROW : ticket % kRows) == kRows - 1;
+  for (int row = 0; is_last && row < kRows; ++row) out[row] = staged[row];
 }
 
 LAUNCHER(store_after_the_fence) { last_block_copies<<<kRows, 1>>>(x, out, kStoreAfterTheFence); }
 LAUNCHER(fence_of_the_block) { last_block_copies<<<kRows, 1>>>(x, out, kFenceOfTheBlock); }
 LAUNCHER(plain_counter) { last_block_copies<<<kRows, 1>>>(x, out, kPlainCounter); }
+LAUNCHER(last_by_index) { last_block_copies<<<kRows, 1>>>(x, out, kLastByIndex); }
 
 __global__ void add_within_a_block(const float* x, float* out) { atomicAdd_block(out + T, x[T * kColumns + ROW]); }
 

@@ -120,6 +120,8 @@ KERNELS = (
             "flags_not_drained": Kind.FLAG_MISUSED,
         },
     ),
+    Kernel("affine", "last_turn_of_many", {"race_that_matters_in_the_last_turn": Kind.ORDER_BETWEEN_PIPES}),
+    Kernel("affine", "fill_and_then_atomics", {"ub_reused_during_a_fill": Kind.ORDER_BETWEEN_PIPES}),
     Kernel("affine", "order_through_the_scalar_pipe", {}),
     Kernel(
         "affine",
@@ -267,6 +269,7 @@ KERNELS = (
         },
     ),
     Kernel("below_max", "sync_all_through_counters", {"counters_never_cleared": Kind.UNDEFINED_DATA}),
+    Kernel("below_max", "polling_a_flag", {"polling_a_cached_line": Kind.SCALAR_CACHE}),
     Kernel("below_max", "two_launches", {"fewer_blocks_in_the_first_launch": Kind.UNDEFINED_DATA}),
     Kernel(
         "below_max",

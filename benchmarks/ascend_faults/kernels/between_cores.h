@@ -36,12 +36,29 @@ KERNEL(workspace_used_twice, kCores) {
   subtract(job, largest);
 }
 
-KERNEL(cross_core_flags, kCores) {
+__global__ __mix__(0, 1) void meet_through_flags(Job job) {
   STORE(job.workspace + GetBlockIdx(), largest_of_own_tiles(job), 1);
   if (BUG(cross_core_flag_on_another_pipe)) CrossCoreSetFlag<0, PIPE_V>(3);
   else if (!BUG(one_core_sets_no_flag) || GetBlockIdx() > 0) CrossCoreSetFlag<0, PIPE_MTE3>(3);
   if (!BUG(cross_core_flag_never_awaited)) CrossCoreWaitFlag(3);
   subtract(job, largest_in_the_workspace(job, kCores));
+}
+
+LAUNCHES(cross_core_flags) { meet_through_flags<<<kCores, 0, stream>>>(job); }
+
+// The cores that poll race by design, so the result says that races between cores were not judged.
+KERNEL(polling_a_flag, 2) {
+  GlobalTensor<float> flag = global(job.workspace + kTile);
+  const auto flush = [&] { DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(flag); };
+  if (GetBlockIdx() == 1) flag.SetValue(0, 0.0f), flush();
+  SyncAll();
+  STORE(job.workspace + GetBlockIdx(), largest_of_own_tiles(job), 1);
+  order<HardEvent::MTE3_S>();
+  if (GetBlockIdx() == 1) flag.SetValue(0, 1.0f), flush();
+  while (flag.GetValue(0) != 1.0f)
+    if (!BUG(polling_a_cached_line)) flush();
+  SyncAll();
+  subtract(job, largest_in_the_workspace(job, 2));
 }
 
 KERNEL(scalar_stores_and_flushes, kCores) {

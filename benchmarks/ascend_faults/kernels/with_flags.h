@@ -96,3 +96,17 @@ KERNEL(older_chip, 48) {
     STORE(job.out + start, tile, size);
   }
 }
+
+// Only what the last of many turns computes is used.
+KERNEL(last_turn_of_many, 1) {
+  const Floats tile = tile_number(0), result = tile_number(1);
+  for (int turn = 0; turn < 100; ++turn) {
+    Duplicate(tile, 0.0f, 8);
+    PipeBarrier<PIPE_V>();
+    Adds(result, tile, 1.0f, 8);
+    if (!BUG(race_that_matters_in_the_last_turn)) order<HardEvent::V_MTE2>();
+    LOAD(tile, job.x, 8);
+    PipeBarrier<PIPE_ALL>();
+  }
+  for (int i = 0; i < job.count; ++i) global(job.out).SetValue(i, 2 * global(job.x).GetValue(i) + result.GetValue(0));
+}

@@ -73,3 +73,20 @@ KERNEL(scalar_store_and_then_a_copy, kCores) {
     PipeBarrier<PIPE_ALL>();
   }
 }
+
+KERNEL(fill_and_then_atomics, 1) {
+  TPipe pipe;
+  TBuf<TPosition::VECCALC> buffer;
+  Fill(global(job.out), job.count, 1.0f);
+  if (!BUG(ub_reused_during_a_fill)) order<HardEvent::MTE3_MTE2>();
+  pipe.InitBuffer(buffer, kTileBytes);
+  const Floats tile = buffer.Get<float>();
+  SetAtomicAdd<float>();
+  FOR_EACH_TILE {
+    LOAD(tile, job.x + start, size);
+    order<HardEvent::MTE2_MTE3>();
+    for (int twice = 0; twice < 2; ++twice) STORE(job.out + start, tile, size);
+    order<HardEvent::MTE3_MTE2>();
+  }
+  SetAtomicNone();
+}

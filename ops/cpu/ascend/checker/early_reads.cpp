@@ -43,19 +43,26 @@ void add_early_read(Cause cause, const Touch& write, size_t begin, size_t end, S
   const Pipe pipe = actor_of(read.actor).pipe;
   const uint32_t after_time = known_time(write.who().pipe, read.core_serial, pipe);
   const uintptr_t origin = origin_of(write);
+  const EarlyRead early = {cause,       read.core_serial, pipe,        after_time, accesses_checked,
+                           write.space, origin + begin,   origin + end};
   size_t alike = 0;
+  EarlyRead* latest = nullptr;
   for (size_t i = list->count; i-- > 0 && list->reads[i].core_serial == read.core_serial;) {
     EarlyRead& known = list->reads[i];
     if (known.cause.key != cause.key) continue;
+    if (!latest) latest = &known;
     if (!alike++ && known.end == origin + begin && known.after_time == after_time && known.space == write.space) {
       known.end = origin + end;
       return;
     }
-    if (alike == kMostForOneCauseAndCore) return;
+    // The last one is kept too, since a result may depend only on a loop's last turn.
+    if (alike == kMostForOneCauseAndCore) {
+      *latest = early;
+      return;
+    }
   }
   if (list->count == kMostReads) return;
-  list->reads[list->count++] = {cause,       read.core_serial, pipe,        after_time, accesses_checked,
-                                write.space, origin + begin,   origin + end};
+  list->reads[list->count++] = early;
 }
 
 void select_early_reads() {

@@ -1,6 +1,7 @@
 // Scalar loads and stores of global memory go through a core's own write-back cache, with lines of 64 bytes.
 // A store reaches memory only when its line is flushed, and then the whole line does.
 #include <string.h>
+#include <unistd.h>
 
 #include "checker.h"
 
@@ -53,6 +54,11 @@ size_t bytes_in_line(const char* start, size_t bytes) {
   return bytes < rest ? bytes : rest;
 }
 
+void hide_stale(char* start, size_t bytes) {
+  hide(start, bytes);
+  if (has_polled_for_long()) _exit(1);  // the loop would never end, so this replay differs
+}
+
 void check_stale_line(const Touch& touch) {
   char* start = touch.base + touch.begin;
   const size_t bytes = bytes_in_line(start, touch.end - touch.begin);
@@ -67,7 +73,7 @@ void check_stale_line(const Touch& touch) {
           describe(touch.who()).text, describe_bytes(touch, begin, end).text, place(line.loaded_at).text,
           describe(writer).text);
     });
-    if (is_tried) hide(touch.base + begin, end - begin);
+    if (is_tried) hide_stale(touch.base + begin, end - begin);
   });
 }
 
@@ -85,7 +91,7 @@ void check_unflushed_stores(const Touch& touch) {
             "Call DataCacheCleanAndInvalid right after the store",
             describe(touch.who()).text, describe_bytes(touch, begin, end).text, describe(writer).text);
       });
-      if (is_tried) hide(touch.base + begin, end - begin);
+      if (is_tried) hide_stale(touch.base + begin, end - begin);
     });
   });
 }

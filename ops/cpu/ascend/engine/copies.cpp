@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "observers.h"
+
 #include "../include/calls/ordering.h"
 #include "repeats.h"
 
@@ -250,9 +252,15 @@ void store_global(void* to, const void* from, size_t bytes) {
   else compute(atomic.instruction, atomic.type, bytes / bytes_of(atomic.type), to, {to}, {from});
 }
 
-void fill_global(const char* call, Type type, char* to, int64_t count, const void* value) {
+void fill_global(const char* call, Type type, char* to, int64_t count, const void* value, char* scratch) {
   if (count == 0 || running_core(call).is_cube) return;
+  if (scratch) {
+    Operation(call, Pipe::V, Form::tensor).writes(scratch, bytes_of(type)).issue();
+    value = memcpy(scratch, value, bytes_of(type));
+    order(Pipe::V, Pipe::MTE3);
+  }
   Operation operation(call, Pipe::MTE3, Form::tensor);
+  if (scratch) operation.reads(scratch, bytes_of(type));
   operation.writes(to, count * bytes_of(type)).issue();
   fill_with(to, count, value, bytes_of(type));
   pipe_barrier(Pipe::MTE3);

@@ -47,6 +47,7 @@ bool has_harness();  // false for a program with its own main
 void follow_polling(const Operation& operation);
 void pause_if_polling();
 void note_hidden_core_race();
+bool has_polled_for_long();
 
 // operation.cpp
 bool is_tensor_element(const void* address);

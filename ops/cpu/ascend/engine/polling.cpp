@@ -37,6 +37,8 @@ void pause_if_polling() {
   let_other_cores_run();
 }
 
+bool has_polled_for_long() { return polls->reads > 2 * kReadsOfAHang; }
+
 // Such a protocol races by design, and a replay that hides the word would wait for ever.
 void note_hidden_core_race() {
   if (present_function() == Function::none && ++polls->hidden_reads == kReadsOfAHang) abandon_replay();

@@ -1,6 +1,7 @@
 // Global memory that a kernel works in: its workspace, filling it, and barriers that count in it.
 #pragma once
 
+#include "pipe.h"
 #include "../calls/scalars.h"
 #include "copies.h"
 
@@ -25,14 +26,21 @@ inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
   return engine::given_user_workspace ? engine::given_user_workspace : workspace + engine::kSystemWorkspaceBytes;
 }
 
-#define NPUBENCH_FILL(Name, ...)                                                                  \
+// Fill works in the UB that no buffer has taken yet, so the next InitBuffer may get those bytes.
+inline char* scratch_of_fill() {
+  if (!GetTPipePtr()) return nullptr;
+  const engine::Stretch rest = GetTPipePtr()->rest_of(TPosition::VECCALC);
+  return int32_t(rest.bytes) > 0 ? rest.data : nullptr;
+}
+
+#define NPUBENCH_FILL(Name, scratch, ...)                                                         \
   template <class T>                                                                              \
   void Name(const GlobalTensor<T>& dst, uint64_t count, engine::Converted<T> value __VA_ARGS__) { \
-    engine::fill_global(#Name, engine::type_of<T>, dst.data, count, &value);                      \
+    engine::fill_global(#Name, engine::type_of<T>, dst.data, count, &value, scratch);             \
   }
-NPUBENCH_FILL(Fill, )
-NPUBENCH_FILL(InitGlobalMemory, )
-NPUBENCH_FILL(InitOutput, = T(0))
+NPUBENCH_FILL(Fill, scratch_of_fill(), )
+NPUBENCH_FILL(InitGlobalMemory, scratch_of_fill(), )
+NPUBENCH_FILL(InitOutput, nullptr, = T(0))
 #undef NPUBENCH_FILL
 
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };

@@ -150,7 +150,7 @@ struct Dimension {
 // Without a value, the padding repeats the nearest element.
 void copy_dimensions(Ends ends, const Dimension* dimensions, int rank, const void* padding_value);
 
-// Stores one value many times in global memory, through MTE3.
-void fill_global(const char* call, Type type, char* to, int64_t count, const void* value);
+// Stores one value many times in global memory, through MTE3. The value passes through `scratch` in UB, if any.
+void fill_global(const char* call, Type type, char* to, int64_t count, const void* value, char* scratch);
 
 }  // namespace npubench_cpu::ascend

@@ -50,11 +50,11 @@ LAUNCHES(cross_core_flags) { meet_through_flags<<<kCores, 0, stream>>>(job); }
 KERNEL(polling_a_flag, 2) {
   GlobalTensor<float> flag = global(job.workspace + kTile);
   const auto flush = [&] { DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(flag); };
-  if (GetBlockIdx() == 1) flag.SetValue(0, 0.0f), flush();
+  if (GetBlockIdx() == 0) flag.SetValue(0, 0.0f), flush();
   SyncAll();
   STORE(job.workspace + GetBlockIdx(), largest_of_own_tiles(job), 1);
   order<HardEvent::MTE3_S>();
-  if (GetBlockIdx() == 1) flag.SetValue(0, 1.0f), flush();
+  if (GetBlockIdx() == 0) flag.SetValue(0, 1.0f), flush();
   while (flag.GetValue(0) != 1.0f)
     if (!BUG(polling_a_cached_line)) flush();
   SyncAll();

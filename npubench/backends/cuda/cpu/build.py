@@ -47,10 +47,13 @@ def _filling_locals(compiler: Compiler) -> List[str]:
     return ["-ftrivial-auto-var-init=pattern", *([] if compiler.is_clang else ["-fno-lifetime-dse"])]
 
 
-def _telling_volatile(compiler: Compiler) -> List[str]:
+def _telling_every_access(compiler: Compiler) -> List[str]:
+    """The checker needs to know a volatile access, and a load that is followed by a store."""
     if compiler.major_version < 11:
         return []
-    return ["-mllvm", "-tsan-distinguish-volatile"] if compiler.is_clang else ["--param=tsan-distinguish-volatile=1"]
+    if compiler.is_clang:
+        return ["-mllvm", "-tsan-distinguish-volatile", "-mllvm", "-tsan-instrument-read-before-write"]
+    return ["--param=tsan-distinguish-volatile=1"]
 
 
 def _compile(steps: Steps, source: str, text: str, output: str, flags: Sequence[str]) -> None:
@@ -109,7 +112,7 @@ def build(
         if _has_own_launch(text):
             hooks = pool.submit(steps.library, [f"{_ENGINE}/checker.cpp"], ["-O2"])
             probed = branches.with_probes(text, compiler)
-            beside = pool.submit(make, checker, probed, [*_CHECKED, *_telling_volatile(compiler)], hooks)
+            beside = pool.submit(make, checker, probed, [*_CHECKED, *_telling_every_access(compiler)], hooks)
         read += make(program, text, ["-O2"]) + (beside.result() if beside else [])
     files = {os.path.realpath(path) if path.startswith(f"{folder}/toolkit/") else path for path in read}
     return Built(program, checker if beside else None, tuple(sorted({*files, *_REWRITERS})))

@@ -8,19 +8,17 @@
 #include "../codes.h"
 
 // Each with its bits an element.
-#define NPUBENCH_EACH_DTYPE(X)                                                                                         \
-  X(FLOAT, 32)                                                                                                         \
-  X(FLOAT16, 16)                                                                                                       \
-  X(INT8, 8) X(INT32, 32) X(UINT8, 8) X(INT16, 16) X(UINT16, 16) X(UINT32, 32) X(INT64, 64) X(UINT64, 64)              \
-      X(DOUBLE, 64) X(BOOL, 8) X(STRING, 0) X(COMPLEX64, 64) X(COMPLEX128, 128) X(BF16, 16) X(UNDEFINED, 0) X(INT4, 4) \
-          X(UINT1, 1) X(INT2, 2) X(COMPLEX32, 32) X(HIFLOAT8, 8) X(FLOAT8_E5M2, 8) X(FLOAT8_E4M3FN, 8)                 \
-              X(FLOAT8_E8M0, 8) X(FLOAT4_E2M1, 4) X(FLOAT4_E1M2, 4)
+// clang-format off
+#define NPUBENCH_EACH_DTYPE(X) \
+  X(FLOAT, 32) X(FLOAT16, 16) X(INT8, 8) X(INT32, 32) X(UINT8, 8) X(INT16, 16) X(UINT16, 16) X(UINT32, 32) \
+  X(INT64, 64) X(UINT64, 64) X(DOUBLE, 64) X(BOOL, 8) X(STRING, 0) X(COMPLEX64, 64) X(COMPLEX128, 128) X(BF16, 16) \
+  X(UNDEFINED, 0) X(INT4, 4) X(UINT1, 1) X(INT2, 2) X(COMPLEX32, 32) X(HIFLOAT8, 8) X(FLOAT8_E5M2, 8) \
+  X(FLOAT8_E4M3FN, 8) X(FLOAT8_E8M0, 8) X(FLOAT4_E2M1, 4) X(FLOAT4_E1M2, 4)
 
-#define NPUBENCH_EACH_FORMAT(X)                                                                           \
-  X(NCHW)                                                                                                 \
-  X(NHWC)                                                                                                 \
-  X(ND) X(NC1HWC0) X(FRACTAL_Z) X(HWCN) X(C1HWNCoC0) X(NDHWC) X(FRACTAL_NZ) X(NCDHW) X(DHWCN) X(NDC1HWC0) \
-      X(FRACTAL_Z_3D) X(RESERVED) X(NCL)
+#define NPUBENCH_EACH_FORMAT(X) \
+  X(NCHW) X(NHWC) X(ND) X(NC1HWC0) X(FRACTAL_Z) X(HWCN) X(C1HWNCoC0) X(NDHWC) X(FRACTAL_NZ) X(NCDHW) X(DHWCN) \
+  X(NDC1HWC0) X(FRACTAL_Z_3D) X(RESERVED) X(NCL)
+// clang-format on
 
 namespace ge {
 

@@ -32,6 +32,7 @@ _INCLUDE_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH")
 _OF_THE_SYSTEM = ("/usr/include/", "/usr/lib/gcc/")
 _NOT_OWN = ("/usr/include", "/usr/lib", os.path.dirname(__file__), f"{paths.OPS}/harness", f"{paths.OPS}/cpu")
 _ATTEMPTS = 3
+_HAS_INCLUDE = re.compile(rb'__has_include\s*\(\s*["<]([^">\n\0]+)')
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,7 @@ class _Index:
     kept: List[str]
     digest: str
     files: Dict[str, Version]
-    names: List[str]  # the last parts of those files' paths
+    names: List[str]  # the last parts of those files' paths, and of the headers that they ask for
     # Where a new file could take a dependency's place: the folder's stamp, and which of those names it has.
     folders: Dict[str, Tuple[str, List[str]]]
 
@@ -166,7 +167,8 @@ class _Index:
         # An edit of a file that cannot be found would go unseen.
         if any(stamp == MISSING or _stamp(path) != stamp for path, stamp in stamps.items()):
             kept = []
-        names, folders = list({part for path in files for part in path.split("/")[-3:]}), {}
+        asked_for = [name for path in files if not path.startswith(_NOT_OWN) for name in _optional_headers(path)]
+        names, folders = list({part for path in (*files, *asked_for) for part in path.split("/")[-3:]}), {}
         waiting = [(folder, 0) for folder in {*searched, *map(os.path.dirname, files)}]
         while waiting:
             folder, depth = waiting.pop()
@@ -191,6 +193,13 @@ _first_stamp = functools.lru_cache(maxsize=None)(stamp_of)
 def _stamp(path: str) -> str:
     """Like the compiler's version, the system's headers are looked at once a run."""
     return _first_stamp(path) if path.startswith(_OF_THE_SYSTEM) else stamp_of(path)
+
+
+def _optional_headers(path: str) -> List[str]:
+    """A compiler does not list a header that `__has_include` looked for in vain."""
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return list(map(os.fsdecode, _HAS_INCLUDE.findall(file.read())))
+    return []
 
 
 def _appeared(path: str, since_ns: int) -> bool:

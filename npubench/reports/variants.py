@@ -13,6 +13,7 @@ from npubench.reports.document import Section
 from npubench.reports.tables import Cell, Table, status_cell
 
 _DEFAULT = "(default)"  # the name of NAME.asc or NAME.cu
+_NO_FIGURE = "with no figure to rank by"
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ def rankings(records: Sequence[Record]) -> Iterator[Section]:
         case = group[0].case
         name = case.name.replace(f".{case.variant}", "", 1) if case.variant else case.name
         for side in SIDES:
-            if found := ranking(side, {record.case: record.side(side) for record in group}):
+            found = ranking(side, {record.case: record.side(side) for record in group})
+            if found and found.figure != _NO_FIGURE:  # the table of cases has the statuses already
                 yield Section(f"{side.upper()} variants of {name}, {found.figure}", table=found.table)
 
 
@@ -51,7 +53,7 @@ def ranking(side: str, results: Mapping[Case, SideResult]) -> Optional[Ranking]:
     costs = {name: cost for name, one in ran.items() if one.status is Status.PASS and (cost := cost_of(one))}
     if len(ran) < 2 or not (costs or any(one.status.is_bad for one in ran.values())):
         return None
-    alike, basis = {}, "with no figure to rank by"
+    alike, basis = {}, _NO_FIGURE
     if costs:
         newest = list(costs)[-1]
         figure, conditions = costs[newest].figure, _conditions(ran[newest])

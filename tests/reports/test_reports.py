@@ -284,6 +284,12 @@ def test_variants_that_pass_are_ranked_on_each_side(command):
     assert re.search(r"by time\n.*\n +1 +\(default\) .*\n +2 +tree .*\+50%$", cuda)
 
 
+def test_variants_with_no_figure_get_no_table_of_their_own(command):
+    wrong = {"status": "FAIL"}
+    records = [record("sum", "sum", wrong, wrong), record("sum.tree", "sum", wrong, wrong, variant="tree")]
+    assert "variants of" not in command("report", records).out
+
+
 def test_the_page_needs_nothing_else_and_charts_no_single_point_and_no_wrong_kernel(command):
     sizes = [record(f"exp{size}", shape=[size]) for size in (1024, 4099)]
     others = [record("abs", "abs"), record("quick", "quick", WRONG_TAIL, {"status": "FAIL"}, worst=[WORST])]

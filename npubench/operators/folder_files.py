@@ -5,9 +5,11 @@ from typing import List, Optional
 
 from npubench.model.operator import NAME
 
+FOLDER_PARTS = ("op_host", "op_kernel")
+
 
 def is_operator_folder(path: str) -> bool:
-    return os.path.isdir(os.path.join(path, "op_host")) and os.path.isdir(os.path.join(path, "op_kernel"))
+    return all(os.path.isdir(os.path.join(path, part)) for part in FOLDER_PARTS)
 
 
 def operator_folder(name: str, ops_dir: Optional[str]) -> Optional[str]:

@@ -15,6 +15,7 @@ from typing import DefaultDict, Dict, Iterable, Iterator, List, NamedTuple, Opti
 from npubench.backends.ascend import sources as package_sources
 from npubench.model.case import Case
 from npubench.model.status import SIDES
+from npubench.operators.folder_files import FOLDER_PARTS
 from npubench.operators.kernel_files import KERNEL_ENDINGS, file_name, operator_folders
 from npubench.system.file_versions import stamp_of
 
@@ -75,13 +76,13 @@ class WatchedFiles:
     def add_entry(self, op: str, files_read: Iterable[str]) -> None:
         """Both sides depend on these."""
         places = (os.path.join(folder, op + ".py") for folder in self._folders)
-        self._entries[op] |= self._progress(map(_Watched, (*places, *files_read)))
+        self._entries[op] |= self._watch(map(_Watched, (*places, *files_read)))
 
     def add_kernel_files(self, case: Case, side: str, sources: Iterable[str]) -> None:
         watched = [_Watched(path, _Part.TREE if os.path.isdir(path) else _Part.FILE) for path in sources]
         files = [one.path for one in watched if one.part is _Part.FILE and not one.path.endswith(".py")]
         watched += [_Watched(folder, _Part.HEADER_NAMES) for folder in self._searched_for(files)]
-        self._of_kernel(case, side).update(self._progress(watched))
+        self._of_kernel(case, side).update(self._watch(watched))
 
     def add_guesses(self, case: Case, side: str) -> None:
         """A build or a `pytorch` function that fails does not say what it read."""
@@ -125,16 +126,20 @@ class WatchedFiles:
         return list(map(stamp_of, self._own_folder))
 
     def _of_side(self, case: Case, side: str) -> Set[_Watched]:
-        return self._entries[case.op] | self._of_kernel(case, side) | self._progress(map(_Watched, case.input_files))
+        return self._entries[case.op] | self._of_kernel(case, side) | self._watch(map(_Watched, case.input_files))
 
     def _of_kernel(self, case: Case, side: str) -> Set[_Watched]:
         key = (case.op, case.variant, side)
         if key not in self._kernels:
             name = file_name(case.op, case.variant, KERNEL_ENDINGS[SIDES.index(side)])
-            self._kernels[key] = self._progress(_Watched(os.path.join(folder, name)) for folder in self._folders)
+            places = [_Watched(os.path.join(folder, name)) for folder in self._folders]
+            if side == "npu" and not case.variant:  # any new source in an operator folder may take part in its build
+                parts = (os.path.join(folder, case.op, part) for folder in self._own_folder for part in FOLDER_PARTS)
+                places += [_Watched(part, _Part.TREE) for part in parts]
+            self._kernels[key] = self._watch(places)
         return self._kernels[key]
 
-    def _progress(self, wanted: Iterable[_Watched]) -> Set[_Watched]:
+    def _watch(self, wanted: Iterable[_Watched]) -> Set[_Watched]:
         """A header is first heard of when its build ends, so its own time must tell of a save before that."""
         watched = set(wanted)
         for one in watched - self._stamps.keys():

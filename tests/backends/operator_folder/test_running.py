@@ -7,6 +7,7 @@ import pytest
 
 from npubench.backends.remote.own_files import read_own_files
 from tests.conftest import ROOT, tree
+from tests.tui.test_screen import screen  # noqa: F401
 
 HERE = Path(__file__).parent
 EXAMPLES = ROOT / "examples/my_ops"
@@ -141,3 +142,11 @@ def test_a_linked_folder_is_sent_to_other_machines_and_builds_with_its_entrys_ma
         source.write_bytes(f"// 分块\n{source.read_text()}".replace("\n", "\r\n").encode("gbk"))
     (result,) = run(bench, "leaky_add", linked)
     assert (result["status"], result["notes"][0]) == ("PASS", "tiling key 256, 33 blocks")
+
+
+def test_the_screen_reruns_for_a_new_source(screen, leaky_add):  # noqa: F811
+    terminal = screen("leaky_add", "--ops-dir", leaky_add.parent, *ON_CPU)
+    terminal.wait_for("Status : PASS")
+    (leaky_add / "op_host/arch35").mkdir()
+    (leaky_add / "op_host/arch35/more_tiling.cpp").write_text("this is not C++")
+    terminal.wait_for("Status : ERROR")

@@ -174,7 +174,7 @@ def test_two_nans_agree_but_two_unwritten_elements_and_two_zeros_do_not():
 
 
 @pytest.mark.parametrize(
-    "stray write, reason",
+    "stray_write, reason",
     [
         (StrayWrite("out", "past", 1, 20), "wrote 20 bytes past the end of out"),
         (StrayWrite("out", "past", 2, 19), "wrote 20 bytes past the end of out"),

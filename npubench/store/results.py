@@ -79,7 +79,7 @@ def read_results(path: str, most_lines: Optional[int] = None) -> Results:
 def _read_lines(path: str) -> Iterator[bytes]:
     with open(path, "rb", buffering=MAX_LINE_BYTES) as file:
         while line := file.readline(MAX_LINE_BYTES):
-            yield line.strip(b"\r\n\0" + BOM_UTF8)  # a power cut may leave NUL bytes, and an editor a mark
+            yield line.strip(b" \t\r\n\0" + BOM_UTF8)  # a power cut may leave NUL bytes, and an editor a mark
 
 
 def newest_of_each(records: Iterable[Record]) -> Tuple[Record, ...]:

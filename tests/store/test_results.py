@@ -86,7 +86,7 @@ def test_a_cut_off_record_is_left_out_and_other_files_are_refused(bench):
 def test_a_side_that_was_cancelled_or_off_keeps_its_result_and_hides_nothing(bench):
     for absent in ({"status": "CANCELLED"}, {"status": "SKIPPED", "backend": "off"}):
         path = save(bench.folder / "r.jsonl", record(), record(npu=absent, cuda={"status": "FAIL"}))
-        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes() + b"\0" * 300)
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes() + b" \t \r\n" + b"\0" * 300)
         (merged,) = bench.jsonl("report", path)
         assert (merged["npu"]["status"], merged["cuda"]["status"]) == ("PASS", "FAIL")
 

@@ -91,13 +91,13 @@ def messages(records: Sequence[Record], is_brief: bool = False) -> List[str]:
 
 def _unreached_notes(records: Sequence[Record]) -> Dict[Tuple[str, Optional[str]], str]:
     """For each side and kernel, the note about lines that none of its cases reached."""
-    passed: Dict[Tuple[str, Optional[str]], List[Record]] = {}
+    ran: Dict[Tuple[str, Optional[str]], List[Record]] = {}
     for record in records:
         for side in SIDES:
-            if record.side(side).status is Status.PASS:
-                passed.setdefault((side, record.side(side).kernel), []).append(record)
+            if record.side(side).status.is_checked:
+                ran.setdefault((side, record.side(side).kernel), []).append(record)
     notes = {}
-    for (side, kernel), own in passed.items():
+    for (side, kernel), own in ran.items():
         if lines := unreached.in_all([record.side(side).unreached for record in own]):
             notes[side, kernel] = unreached.note(lines, own[-1].case)
     return notes

@@ -74,3 +74,5 @@ def test_a_pass_names_the_lines_that_never_ran_and_a_size_that_reaches_them(benc
     assert sizes.startswith("1025,")
     assert "no thread reached" in bench("run", "k", "--size", "4,8,12,16,20").stdout
     assert "no thread reached" not in bench("run", "k", "--size", "4,8,12,16,1025").stdout
+    (mine / "k.py").write_text(f"{ENTRY}\n_right = reference\nreference = lambda x: _right(x) + x.size % 4\n")
+    assert "no thread reached" not in bench("run", "k", "--size", "4,8,12,16,1025", code=1).stdout  # a FAIL reached it

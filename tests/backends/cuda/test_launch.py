@@ -110,9 +110,13 @@ def test_an_element_that_no_call_writes_is_reported_only_as_never_written(probe)
     assert result["reason"].startswith("1 of 250 wrong") and "second" not in result["reason"]
 
 
+def test_a_store_far_beyond_the_guards_is_a_fail_with_its_line(probe):
+    (result,) = probe({"mode": "far"})
+    assert result["status"] == "FAIL" and "past the end of scaled at probe.cu:11" in result["reason"]
+
+
 def test_a_slip_in_launch_is_an_error_that_names_it(probe):
     expected = [
-        ({"mode": "far"}, "past the end of"),
         ({"mode": "name"}, "the tensor 'value', but the entry has only: values, counts, scaled, moved"),
         ({"mode": "width"}, "a T of 4 bytes, but counts is int16"),
         ({"mode": "axis"}, "shape(1) of counts, whose rank is 1"),

@@ -12,8 +12,7 @@
 namespace npubench_ascend {
 
 __attribute__((constructor)) static void before_main() {
-  static const harness::Arrangement layouts = {stored_count, stored_index};
-  arrangement = &layouts;
+  is_aclnn_call = true;
   dup2(STDERR_FILENO, STDOUT_FILENO);  // ops-nn's build.sh keeps only the last ten lines of standard output
 }
 

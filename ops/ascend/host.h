@@ -9,6 +9,8 @@
 #include "acl/acl.h"
 
 #include "../harness/tensors.h"
+#include "layouts.h"
+#include "nz_inputs.h"
 #ifndef ASCENDC_CPU_DEBUG  // the twin has no events and no error messages
 #include "../harness/sampling.h"
 #include "../harness/later_calls.h"
@@ -28,7 +30,7 @@ constexpr size_t kGuardBytes = 64 << 10;
 
 static aclrtStream stream;
 static harness::Tensors* tensors;
-static const harness::Arrangement* arrangement;  // only an aclnn call has one
+static bool is_aclnn_call;
 
 inline const char* card() { return getenv("NPUBENCH_CARD"); }
 
@@ -68,7 +70,7 @@ inline void launch_and_check() {
 #else
   aclrtGetLastError(ACL_RT_THREAD_LEVEL);  // clears an earlier one
   launch_once();
-  const int error = arrangement ? 0 : aclrtGetLastError(ACL_RT_THREAD_LEVEL);
+  const int error = is_aclnn_call ? 0 : aclrtGetLastError(ACL_RT_THREAD_LEVEL);
   if (!error) return;
   const char* detail = aclGetRecentErrMsg();
   npubench::fail("a launch was refused with error %d (%.300s): check the blocks, threads and bytes between <<< and >>>",
@@ -120,14 +122,15 @@ inline int run(const harness::Manifest& manifest, const Extras& extras = {}) {
 
   const harness::Memory memory = {allocate,    release,          upload,           download,
                                   kGuardBytes, extras.on_placed, extras.fresh_byte};
-  harness::Tensors placed(manifest, memory, arrangement);
+  const harness::Arrangement layouts = {stored_count, stored_index};
+  harness::Tensors placed(manifest, memory, is_aclnn_call || takes_nz() ? &layouts : nullptr);
   tensors = &placed;
   if (const char* extra_bytes = getenv("NPUBENCH_PADDING")) placed.allow_writes_to_padding(atoi(extra_bytes));
   launch_and_wait();
   const int findings = placed.finish();
 #ifndef ASCENDC_CPU_DEBUG
   if (card() && !findings) {  // a kernel that writes out of bounds is not launched again
-    if (!arrangement) harness::check_later_calls(placed, memory, false, launch_and_wait);
+    if (!is_aclnn_call) harness::check_later_calls(placed, memory, false, launch_and_wait);
     time_launches();
   }
 #endif

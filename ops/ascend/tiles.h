@@ -31,14 +31,15 @@ constexpr uint32_t kTile = 4096;
 constexpr int64_t divide_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
 constexpr int64_t at_most(int64_t value, int64_t limit) { return value < limit ? value : limit; }
 
-inline uint32_t vector_cores() {
+inline uint32_t cores(aclrtDevAttr kind) {
   int32_t device = 0;
-  int64_t cores = 0;
-  if (aclrtGetDevice(&device) != ACL_SUCCESS ||
-      aclrtGetDeviceInfo(device, ACL_DEV_ATTR_VECTOR_CORE_NUM, &cores) != ACL_SUCCESS)
-    npubench::fail("ACL does not say how many vector cores the device has");
-  return cores;
+  int64_t count = 0;
+  if (aclrtGetDevice(&device) != ACL_SUCCESS || aclrtGetDeviceInfo(device, kind, &count) != ACL_SUCCESS)
+    npubench::fail("ACL does not say how many cores the device has");
+  return count;
 }
+
+inline uint32_t vector_cores() { return cores(ACL_DEV_ATTR_VECTOR_CORE_NUM); }
 
 // Skips a case with strides, or with inputs of another dtype than the first output.
 inline void require_plain_tensors(const npubench::Call& call, int inputs, int outputs) {

@@ -6,7 +6,7 @@
 #include "observers.h"
 
 #include "../include/calls/ordering.h"
-#include "repeats.h"
+#include "fractals.h"
 
 namespace npubench_cpu::ascend {
 
@@ -155,8 +155,10 @@ bool start_copy(Operation& operation, Ends ends) {
   return true;
 }
 
-void copy_rows(const RowCopy& copy) {
+void copy_rows(const RowCopy& given) {
+  RowCopy copy = given;
   if (copy.rows == 0 || copy.row_bytes == 0) return;
+  if (!reach_l1(copy.call, copy.ends, (copy.rows - 1) * copy.to_pitch + copy.row_bytes)) return;
   Operation operation(copy.call, Pipe::MTE2, copy.form);
   if (!start_copy(operation, copy.ends)) return;
   if (operation.pipe == Pipe::V) {
@@ -176,10 +178,12 @@ void copy_elements(Ends ends, int64_t count) {
   if (bytes % kBlockBytes)
     note("DataCopy%s moves only %ld of its %ld bytes, since it rounds down to a multiple of 32. DataCopyPad moves all",
          place(site_here()).text, bytes - bytes % kBlockBytes, bytes);
+  if (is_in_a_table(ends.to)) return copy_to_table(ends, ends.type, {1, bytes / table_unit(ends.to), 0, 0});
   copy_rows({"DataCopy", ends, 1, bytes - bytes % kBlockBytes, 0, 0});
 }
 
 void copy_blocks(Ends ends, const AscendC::DataCopyParams& blocks) {
+  if (is_in_a_table(ends.to)) return copy_to_table(ends, ends.type, blocks);
   const char* call = "DataCopy";
   const int64_t rows = blocks.blockCount.bounded().checked(call, "blockCount", kMostRows);
   const int64_t length = blocks.blockLen.bounded().checked(call, "blockLen");

@@ -2,6 +2,7 @@
 // memory on to it.
 #include "../../core/stacks.h"
 #include "../include/calls/chips.h"
+#include "copies.h"
 #include "engine.h"
 
 namespace npubench_cpu::ascend {
@@ -32,6 +33,7 @@ Fiber fibers[kMostCores];
 Context scheduler;
 bool is_describing;
 unsigned live_cubes, live_vectors;
+uint32_t last_started;
 
 [[noreturn]] void run_core() {
   Fiber& fiber = fibers[present_core->slot];
@@ -61,6 +63,7 @@ bool start_core(uint32_t index) {
   unsigned& live = is_cube ? live_cubes : live_vectors;
   if (live == (is_cube ? chip().cube_cores : chip().vector_cores)) return false;
   ++live;
+  last_started = index;
   unsigned slot = 0;
   while (fibers[slot].is_live) ++slot;
   const Core core = {index, index / each, is_cube ? 0 : within - grid.cubes, is_cube, slot, first_serial + index};
@@ -156,6 +159,19 @@ void wait_for_other_cores(const char* call, bool (*is_done)(const void*), const 
   fiber.condition = context;
   tell(&Observer::core_paused);
   switch_context(&fiber.context, &scheduler);
+}
+
+char* in_partner(const char* call, char* own, unsigned sub_block) {
+  const Core& core = running_core(call);
+  if (!grid.cubes || sub_block >= grid.vectors)
+    error("%s%s writes to the %s of a core that this kernel does not have. Mark it __mix__(1, 2)", call,
+          place(site_here()).text, name_of(space_of(own)));
+  const uint32_t index = core.block * (grid.cubes + grid.vectors) + (core.is_cube ? grid.cubes + sub_block : 0);
+  wait_for_other_cores(
+      call, [](const void* index) { return last_started >= *static_cast<const uint32_t*>(index); }, &index);
+  for (const Fiber& fiber : fibers)
+    if (fiber.is_live && fiber.core.index == index) return local_pointer(fiber.core, space_of(own), offset_of(own));
+  return nullptr;
 }
 
 void let_other_cores_run() { wait_for_other_cores("a loop", nullptr, nullptr); }

@@ -119,14 +119,31 @@ void set_cross_core_flag(const char* call, int mode, Pipe pipe, int id) {
   arrive(channel_of(call, mode, id, true), pipe);
 }
 
+// But for mode 4, the hardware keeps one counter for each id, so the set alone decides the mode.
 void wait_cross_core_flag(const char* call, int mode, Pipe pipe, int id) {
+  if (mode == 4) return await(call, channel_of(call, mode, id, false), pipe, 1, 1);
+  channel_of(call, mode, id, false);
   const bool is_cube = running_core(call).is_cube;
-  uint32_t senders = 1, receivers = 1;
-  if (mode == 0) senders = receivers = grid.blocks * (is_cube ? grid.cubes : grid.vectors);
-  if (mode == 1) senders = receivers = grid.vectors;
-  if (mode == 2) (is_cube ? senders : receivers) = grid.vectors;
-  // Only in mode 4 does one pipe wait alone.
-  await(call, channel_of(call, mode, id, false), mode == 4 ? pipe : Pipe::S, senders, receivers);
+  const uint32_t all = grid.blocks * (is_cube ? grid.cubes : grid.vectors);
+  struct Way {
+    uint32_t senders, receivers;
+    uint64_t round = 0;
+
+    bool is_set() const { return rounds.count(round) && rounds[round].senders >= senders; }
+  } ways[] = {{all, all}, {grid.vectors, grid.vectors}, {is_cube ? grid.vectors : 1, is_cube ? 1 : grid.vectors}};
+  for (mode = 0; mode < 3; ++mode) {
+    const Channel channel = channel_of(call, mode, id, false);
+    ways[mode].round = id_of(channel, (*counts)[channel.key()].waits);
+  }
+  wait_for_other_cores(
+      call,
+      [](const void* context) {
+        const Way* ways = static_cast<const Way*>(context);
+        return ways[0].is_set() || ways[1].is_set() || ways[2].is_set();
+      },
+      ways);
+  mode = ways[2].is_set() ? 2 : ways[1].is_set() ? 1 : 0;
+  await(call, channel_of(call, mode, id, false), Pipe::S, ways[mode].senders, ways[mode].receivers);
 }
 
 void post_to(const char* call, const void* word) {

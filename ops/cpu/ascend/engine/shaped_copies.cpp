@@ -94,7 +94,9 @@ void copy_slices(Ends ends, const AscendC::SliceInfo* to, const AscendC::SliceIn
   });
 }
 
-void copy_nd_to_nz(Ends ends, const AscendC::Nd2NzParams& shape) {
+void copy_nd_to_nz(Ends ends, const AscendC::Nd2NzParams& shape) { copy_to_nz(ends, shape, false); }
+
+void copy_to_nz(Ends ends, const AscendC::Nd2NzParams& shape, bool is_transposed) {
   const char* call = "DataCopy";
   const int64_t element = bytes_of(ends.type), longest = is_910b() ? UINT16_MAX : (int64_t(1) << 40) - 1;
   const int64_t matrices = shape.ndNum.bounded().checked(call, "ndNum", 4095);
@@ -108,18 +110,30 @@ void copy_nd_to_nz(Ends ends, const AscendC::Nd2NzParams& shape) {
     from_matrix = shape.srcNdMatrixStride.bounded().checked(call, "srcNdMatrixStride", longest) * element;
     to_matrix = shape.dstNzMatrixStride.bounded().checked(call, "dstNzMatrixStride", longest) * element;
   }
-  const uint64_t zero = 0;
-  const auto blocks = [&](auto visit) {
-    for (int64_t matrix = 0; matrix < matrices; ++matrix)
-      for (int64_t start = 0; start < row_bytes; start += kBlockBytes)
-        for (int64_t row = 0; row < rows; ++row) {
-          char* to = ends.to + matrix * to_matrix + start / kBlockBytes * to_column + row * to_row;
-          const int64_t bytes = least(row_bytes - start, kBlockBytes);
-          visit(to, ends.from + matrix * from_matrix + row * from_row + start, bytes);
-          if (bytes < kBlockBytes) visit(to + bytes, nullptr, kBlockBytes - bytes);
-        }
-  };
-  copy_pieces(ends, blocks, &zero);
+  const int64_t strips = divide_up(row_bytes, kBlockBytes);
+  if (!matrices || !rows || !strips) return;
+  if (!reach_l1(call, ends, (matrices - 1) * to_matrix + (strips - 1) * to_column + (rows - 1) * to_row + kBlockBytes))
+    return;
+  Operation operation(call, Pipe::MTE2, Form::tensor);
+  if (!start_copy(operation, ends)) return;
+  for (int64_t matrix = 0; matrix < matrices; ++matrix) {
+    if (is_transposed) operation.reads(ends.from + matrix * from_matrix, rows * element, row_bytes / element, from_row);
+    else operation.reads(ends.from + matrix * from_matrix, row_bytes, rows, from_row);
+    for (int64_t strip = 0; strip < strips; ++strip)
+      operation.writes(ends.to + matrix * to_matrix + strip * to_column, kBlockBytes, rows, to_row);
+  }
+  operation.issue();
+  for (int64_t matrix = 0; matrix < matrices; ++matrix)
+    for (int64_t row = 0; row < rows; ++row)
+      for (int64_t start = 0; start < row_bytes; start += kBlockBytes) {
+        char* const to = ends.to + matrix * to_matrix + start / kBlockBytes * to_column + row * to_row;
+        const char* const from = ends.from + matrix * from_matrix;
+        const int64_t bytes = least(row_bytes - start, kBlockBytes);
+        if (bytes < kBlockBytes) memset(to, 0, kBlockBytes);
+        if (!is_transposed) memmove(to, from + row * from_row + start, bytes);
+        for (int64_t i = 0; is_transposed && i < bytes; i += element)
+          memcpy(to + i, from + (start + i) / element * from_row + row * element, element);
+      }
 }
 
 void copy_nz_to_nd(Ends ends, const AscendC::Nz2NdParamsFull& shape) {

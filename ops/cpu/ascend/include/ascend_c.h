@@ -36,3 +36,4 @@
 #endif
 
 // The cube.
+#include "api/cube.h"

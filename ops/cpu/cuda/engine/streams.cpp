@@ -4,7 +4,6 @@
 #include "engine.h"
 
 namespace npubench_cpu {
-namespace {
 
 class StreamClock {
  public:
@@ -27,6 +26,8 @@ class StreamClock {
   };
   std::vector<Count> last_;
 };
+
+namespace {
 
 struct StreamState {
   bool is_blocking;  // it waits for the default stream, and the default stream for it

@@ -114,6 +114,7 @@ UNBUILT = {
     "typo": ("void f() {\n  lenght = 1;\n}\n", "does not compile", "k.typo.asc:2"),
     "name": ("void f() {\n  AscendC::NewCall(1);\n}\n", "engine does not have AscendC::NewCall", ELSEWHERE),
     "plain": ("using namespace AscendC;\nvoid f() { NewCall(1); }\n", "declare NewCall", ELSEWHERE),
+    "acl": ("auto kind = ACL_MEMCPY_DEVICE_TO_HOST;\n", "k.acl.asc:1", 'add #include "acl/acl.h"'),
     "form": ("void f() { AscendC::Adds(1); }\n", "a form of Adds", "k.form.asc:1"),
     "matmul": ('#include "lib/matmul_intf.h"\n', "the Matmul class", ELSEWHERE),
     "tiling": ("matmul_tiling::MultiCoreMatmulTiling t;\n", "the tiling library", ELSEWHERE),

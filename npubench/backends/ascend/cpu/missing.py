@@ -4,6 +4,7 @@ We have no list of all that CANN declares. So a message says what the engine lac
 """
 
 import re
+from pathlib import Path
 from typing import Optional
 
 from npubench.backends.cpu.build import ENGINES
@@ -36,6 +37,7 @@ _UNKNOWN_NAMES = (
     r"undefined reference to [`'](?P<name>(?:acl|AscendC::|npubench_cpu::)[\w:]+)",
 )
 _NAME_OF_CANN = re.compile(r"AscendC\b|platform_ascendc\b|npubench_cpu\b|asc_|acl[a-zA-Z]|ACL_|__[a-z]")
+_HEADERS_OF_THE_HOST = ("acl/acl.h", "acl/acl_prof.h", "tiling/platform/platform_ascendc.h")  # not included by us
 _STARTS_WITH_A_MACRO = re.compile(r"\s*\d+ \|\s*([A-Z]+(?:_[A-Z0-9]+)+)\(")
 _NO_SUCH_FORM = re.compile(r"no matching (?:member )?function for call to '(?:[\w:]+<[^(]*>::|\w+::)*(\w+)")
 
@@ -75,7 +77,7 @@ def _named_part(name: str, error: CompileError) -> Optional[str]:
 
 def _explain_name(name: str, error: CompileError) -> Optional[str]:
     if _NAME_OF_CANN.match(name):
-        return _may_lack(name, error)
+        return _forgotten_header(name, error) or _may_lack(name, error)
     # With `using namespace AscendC`, any type, constant or function may be CANN's. A variable is not.
     is_called = re.search(rf"\b{re.escape(name)}\s*\(", error.details)
     if "::" in name or not (name[0].isupper() or name.endswith("_t") or is_called):
@@ -84,6 +86,16 @@ def _explain_name(name: str, error: CompileError) -> Optional[str]:
         f"neither the kernel's files nor the CPU engine declare {name} ({error.place}{_suggestion(error)}). "
         f"If it is part of Ascend C, {WHERE_IT_RUNS}"
     )
+
+
+def _forgotten_header(name: str, error: CompileError) -> Optional[str]:
+    if "undefined reference" in error.cause:
+        return None
+    for header in _HEADERS_OF_THE_HOST:
+        code = re.sub(r"//.*", "", Path(ENGINES, "ascend", "include", header).read_text(encoding="utf-8"))
+        if re.search(rf"\b{re.escape(name)}\b", code):
+            return f'{name} is not declared at {error.place}: add #include "{header}"'
+    return None
 
 
 def _may_lack(what: str, error: CompileError) -> str:

@@ -297,4 +297,19 @@ KERNELS = (
         {"atomic_on_unwritten_ub": Kind.UNDEFINED_DATA, "threads_update_without_an_atomic": Kind.ORDER_BETWEEN_THREADS},
     ),
     Kernel("below_max", "last_block_finishes", {"ticket_without_a_fence": Kind.ORDER_BETWEEN_CORES}),
+    Kernel(
+        "gram",
+        "on_the_cube",
+        {
+            "no_flag_after_the_copy_to_l1": Kind.ORDER_BETWEEN_PIPES,
+            "no_flag_before_the_next_copy_to_l1": Kind.ORDER_BETWEEN_PIPES,
+            "no_flag_before_the_product": Kind.ORDER_BETWEEN_PIPES,
+            "no_flag_before_the_next_load_to_l0": Kind.ORDER_BETWEEN_PIPES,
+            "no_flag_before_the_fixpipe": Kind.ORDER_BETWEEN_PIPES,
+            "no_flag_before_the_next_sums": Kind.ORDER_BETWEEN_PIPES,
+            "sums_never_cleared": Kind.UNDEFINED_DATA,
+            "fractal_stride_in_rows": Kind.OUT_OF_BOUNDS,
+            "tail_read_from_the_next_row": Kind.OUT_OF_BOUNDS,
+        },
+    ),
 )

@@ -16,8 +16,8 @@ def assert_all_pass(records):
 
 
 def test_each_operator_passes_with_its_hard_values(bench):
-    names = sorted(source.stem for source in (ROOT / "ops").glob("*.cu") if source.stem != "mat_mul")
-    assert len(names) == 48
+    names = sorted(source.stem for source in (ROOT / "ops").glob("*.cu"))
+    assert len(names) == 49
     assert_all_pass(bench.records(*names, *ON_CPU))
 
 
@@ -30,6 +30,9 @@ def test_each_operator_passes_with_its_hard_values(bench):
         "reduce_sum_ra reduce_max_ra --size 9001x17,5x1100 --dtype float16",
         "softmax gather --size 2x4200x3,5x4100 --set dim=1 --dtype bfloat16",
         "gather --size 40x50 --dtype int8",
+        "mat_mul --size 130x300x140 --set bias=140 --set transA=True --set transB=True --dtype float32,bfloat16",
+        "mat_mul --size 1x131x9,78x250x66 --set format=(ND,NZ) --dtype float16",
+        "mat_mul --size 130x67x140 --set hf32=True --dtype float32",
     ],
 )
 def test_awkward_shapes_pass(bench, words):

@@ -95,7 +95,8 @@ class Runner:
         for side in SIDES:
             result = self.board.current(case, side)
             if result and result.status is Status.ERROR:
-                self._files.add_guesses(case, side)
+                operator = self._operator_list.operators.get(case.op)
+                self._files.add_guesses(case, side, operator.includes if operator else ())
 
     def _sees_a_save(self, op: str, case: Optional[Case], is_urgent: bool = False) -> bool:
         if not self._files.look(op, case, is_urgent):

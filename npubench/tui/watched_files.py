@@ -10,9 +10,10 @@ from collections import defaultdict
 from enum import Enum, auto
 from itertools import islice
 from pathlib import Path
-from typing import DefaultDict, Dict, Iterable, Iterator, List, NamedTuple, Optional, Set, Tuple
+from typing import DefaultDict, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from npubench.backends.ascend import sources as package_sources
+from npubench.backends.includes import with_included
 from npubench.model.case import Case
 from npubench.model.status import SIDES
 from npubench.operators.folder_files import FOLDER_PARTS
@@ -60,6 +61,14 @@ class _Watched(NamedTuple):
         return [os.path.join(self.path, name) for name in names if name.endswith(_HEADER_ENDINGS) and name[0] != "."]
 
 
+def _kernel_name(case: Case, side: str) -> str:
+    return file_name(case.op, case.variant, KERNEL_ENDINGS[SIDES.index(side)])
+
+
+def _folders_of_variables() -> List[str]:
+    return [folder for name in _INCLUDE_VARIABLES for folder in os.environ.get(name, "").split(":") if folder]
+
+
 class WatchedFiles:
     def __init__(self, ops_dir: Optional[str]) -> None:
         self._folders = operator_folders(ops_dir)
@@ -84,19 +93,21 @@ class WatchedFiles:
         watched += [_Watched(folder, _Part.HEADER_NAMES) for folder in self._searched_for(files)]
         self._of_kernel(case, side).update(self._watch(watched))
 
-    def add_guesses(self, case: Case, side: str) -> None:
+    def add_guesses(self, case: Case, side: str, includes: Sequence[str]) -> None:
         """A build or a `pytorch` function that fails does not say what it read."""
         places = [os.path.join(glob.escape(folder), below) for folder in self._own_folder for below in ("", "*")]
         patterns = (os.path.join(place, "*" + ending) for place in places for ending in _HEADER_ENDINGS)
         headers = (path for pattern in patterns for path in glob.iglob(pattern))
         modules = (path for place in places for path in glob.iglob(os.path.join(place, "*.py")))
-        self.add_kernel_files(case, side, [*islice(headers, _MOST_GUESSED), *islice(modules, _MOST_GUESSED)])
+        kernels = (os.path.join(folder, _kernel_name(case, side)) for folder in self._own_folder)
+        searched = [os.path.join(own, os.path.expanduser(name)) for own in self._own_folder for name in includes]
+        included = with_included(kernels, [*searched, *_folders_of_variables()])
+        self.add_kernel_files(case, side, [*included, *islice(headers, _MOST_GUESSED), *islice(modules, _MOST_GUESSED)])
 
     def _searched_for(self, files: List[str]) -> Set[str]:
         """Where a compiler may have looked for these files, as "name.h" or as "folder/name.h"."""
         own = set(map(os.path.dirname, files))
-        of_variables = (folder for name in _INCLUDE_VARIABLES for folder in os.environ.get(name, "").split(":"))
-        searched = {*own, *self._own_folder, *filter(None, of_variables)} if files else set()
+        searched = {*own, *self._own_folder, *_folders_of_variables()} if files else set()
         return searched | {os.path.join(folder, os.path.basename(below)) for folder in searched for below in own}
 
     def saved_at(self, case: Case, side: str) -> float:
@@ -131,8 +142,7 @@ class WatchedFiles:
     def _of_kernel(self, case: Case, side: str) -> Set[_Watched]:
         key = (case.op, case.variant, side)
         if key not in self._kernels:
-            name = file_name(case.op, case.variant, KERNEL_ENDINGS[SIDES.index(side)])
-            places = [_Watched(os.path.join(folder, name)) for folder in self._folders]
+            places = [_Watched(os.path.join(folder, _kernel_name(case, side))) for folder in self._folders]
             if side == "npu" and not case.variant:  # any new source in an operator folder may take part in its build
                 parts = (os.path.join(folder, case.op, part) for folder in self._own_folder for part in FOLDER_PARTS)
                 places += [_Watched(part, _Part.TREE) for part in parts]

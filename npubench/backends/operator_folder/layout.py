@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Dict, List, Optional, Tuple
 
+from npubench.backends.includes import with_included
 from npubench.model.compile_options import CompileOptions
 from npubench.model.errors import SideError
 
@@ -17,7 +18,6 @@ _USUAL_SUBFOLDERS = {
     "ascend910_93": ("arch22", "arch32", "ascend910_93"),
 }
 _NO_TILING = re.compile(r"infer_?(shape|data_?type)|^aclnn_|_def\.cpp$")
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n\0]+)', re.M)
 
 
 def read_source(path: str) -> str:
@@ -101,16 +101,7 @@ class Folder:
         return folders
 
     def files(self) -> Tuple[str, ...]:
-        """All that a result can depend on, for any chip and key. Includes are followed whatever #if says."""
+        """All that a result can depend on, for any chip and key."""
         own = (self._find(f"{part}/**/*.{end}") for part in ("op_host", "op_kernel") for end in ("cpp", "h", "hpp"))
-        waiting = [path for paths in own for path in paths if "/op_api/" not in path[len(self.path) :]]
-        found, folders = {*waiting, *self._cmake_files()}, self.include_folders()
-        while waiting:
-            source = waiting.pop()
-            for name in _INCLUDE.findall(read_source(source)):
-                places = (os.path.join(folder, name) for folder in (os.path.dirname(source), *folders))
-                header = os.path.normpath(next(filter(os.path.isfile, places), source))
-                if header not in found:
-                    found.add(header)
-                    waiting.append(header)
-        return tuple(sorted(found))
+        sources = [path for paths in own for path in paths if "/op_api/" not in path[len(self.path) :]]
+        return tuple(sorted({*with_included(sources, self.include_folders()), *self._cmake_files()}))

@@ -47,11 +47,24 @@ std::vector<const Suspicion*> most_telling_first(size_t first) {
   return sorted;
 }
 
-const Suspicion& culprit_among(const std::vector<const Suspicion*>& suspects, uint64_t digest) {
-  for (const Suspicion* one : suspects)
-    if (suspects.size() == 1 || outputs_depend_on(uint64_t(one->doubt), one->key, one->doubt <= Doubt::order, digest))
-      return *one;
-  return *suspects[0];
+// Null if the outputs depend on none of them.
+const Suspicion* find_culprit() {
+  if (suspicions.empty()) return nullptr;
+  const uint64_t digest = digest_of_outputs();
+  const auto matters = [&](const Suspicion& one) {
+    return outputs_depend_on(uint64_t(one.doubt), one.key, one.doubt <= Doubt::order, digest);
+  };
+  std::vector<const Suspicion*> values;
+  for (const Suspicion* one : most_telling_first(0))
+    if (one->doubt != Doubt::order) values.push_back(one);
+  if (!values.empty() && outputs_depend_on(kEveryDoubt, 0, values[0]->doubt == Doubt::race, digest)) {
+    for (const Suspicion* one : values)
+      if (values.size() == 1 || matters(*one)) return one;
+    return values[0];
+  }
+  for (const Suspicion& one : suspicions)
+    if (one.doubt == Doubt::order && matters(one)) return &one;
+  return nullptr;
 }
 
 }  // namespace
@@ -70,9 +83,11 @@ void suspect(Doubt doubt, uint32_t key, const Text& what) {
   suspicions.push_back({doubt, key, running.launch->name, what});
 }
 
+// The order of blocks is tried one load at a time: a replay does not know which loads a fence had ordered.
 bool is_tried(Doubt doubt, uint32_t key) {
   const uint64_t* question = replay.question;
-  return replay.is_running && (question[0] == kEveryDoubt || (question[0] == uint64_t(doubt) && question[1] == key));
+  if (!replay.is_running) return false;
+  return question[0] == kEveryDoubt ? doubt != Doubt::order : question[0] == uint64_t(doubt) && question[1] == key;
 }
 
 unsigned char filler_for(Doubt doubt, uint32_t key) { return is_tried(doubt, key) ? replay.filler : Replay().filler; }
@@ -97,14 +112,8 @@ void judge_suspicions() {
     const uint64_t digest = digest_of_outputs();
     end_replay({digest, has_raced_in_reverse && digest != replay.question[2] ? replay.filler : 0u});
   }
-  const std::vector<const Suspicion*> suspects = most_telling_first(0);
-  if (!suspects.empty()) {
-    const uint64_t digest = digest_of_outputs();
-    if (outputs_depend_on(kEveryDoubt, 0, suspects[0]->doubt <= Doubt::order, digest)) {
-      const Suspicion& culprit = culprit_among(suspects, digest);
-      fault("kernel %s: its results depend on %s", culprit.kernel, culprit.what.text);
-    }
-  }
+  if (const Suspicion* culprit = find_culprit())
+    fault("kernel %s: its results depend on %s", culprit->kernel, culprit->what.text);
   drop_snapshot();
 }
 

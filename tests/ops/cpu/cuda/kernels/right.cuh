@@ -350,3 +350,15 @@ KERNEL(allocates) {
   out[ROW] = *sum;
   free(sum);
 }
+
+// Thirds are inexact, so the last bits of each sum depend on the order of the threads.
+__global__ void add_thirds_by_swapping(const float* x, float* out) {
+  int *word = (int*)out + ROW, seen = *word, assumed;
+  do seen = atomicCAS(word, assumed = seen, __float_as_int(__int_as_float(seen) + OWN / 3));
+  while (seen != assumed);
+}
+
+LAUNCHER(sums_that_differ_by_order) {
+  cudaMemset(out, 0, kRows * sizeof(float));
+  for (int third = 0; third < 3; ++third) add_thirds_by_swapping<<<kRows, kColumns>>>(x, out);
+}

@@ -64,13 +64,24 @@ bool is_finished_load(const Actor& earlier, const Actor& later) {
   return true;
 }
 
+// Huawei's samples fill a buffer of L1 and then copy a short matrix over it, with no barrier.
+bool is_copy_over_a_fill(const Actor& earlier, const Actor& later) {
+  if (earlier.pipe != Pipe::MTE2 || later.pipe != Pipe::MTE2 || strcmp(earlier.name, "Fill") != 0) return false;
+  note_once([&] {
+    return format("%s overwrites what %s wrote. PipeBarrier<PIPE_MTE2>() makes their order certain",
+                  describe(later).text, describe(earlier).text);
+  });
+  return true;
+}
+
 bool races(Stamp stamp, const Actor& later) {
   if (precedes(stamp, later)) return false;
   const Actor& earlier = actor_of(stamp.actor);
   if (earlier.form == Form::uncached && later.form == Form::uncached) return false;
   if (earlier.is_thread && later.is_thread && may_follow_a_fence(stamp.core_serial)) return false;
   if (!is_own(stamp)) return true;
-  if (!is_ordered_by_compiler(earlier, later)) return !is_finished_load(earlier, later);
+  if (!is_ordered_by_compiler(earlier, later))
+    return !is_finished_load(earlier, later) && !is_copy_over_a_fill(earlier, later);
   order(earlier.pipe, later.pipe);
   return false;
 }

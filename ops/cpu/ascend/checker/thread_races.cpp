@@ -130,9 +130,6 @@ void check_read(Word& word, char* address, const Record& access) {
 }
 
 void check_write(Word& word, char* address, const Record& access, void* start, size_t bytes) {
-  if (word.write.time >= epoch && word.write.bytes & access.bytes && word.write.rank != access.rank &&
-      is_local(address))
-    note_teamwork();
   const bool is_atomic = access.kind >= Kind::atomic;
   const bool both_synchronise =
       access.kind != Kind::plain && word.write.kind != Kind::plain && (is_atomic || word.write.kind >= Kind::atomic);

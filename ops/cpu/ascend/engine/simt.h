@@ -77,8 +77,6 @@ void for_each_lane(uint32_t lanes, Visit visit) {
 // simt_threads.cpp
 extern Thread* present_thread;  // null outside SIMT
 extern unsigned present_rank;
-extern bool lanes_keep_in_step;
-void note_teamwork();  // lanes share UB, or make a call on their warp
 Thread& running_thread(const char* call);
 Text thread_name(unsigned rank);
 

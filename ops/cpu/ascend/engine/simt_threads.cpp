@@ -15,7 +15,6 @@ namespace npubench_cpu::ascend {
 
 Thread* present_thread;
 unsigned present_rank;
-bool lanes_keep_in_step;
 
 namespace {
 
@@ -23,21 +22,12 @@ constexpr unsigned kDefaultThreadLimit = 1024;
 constexpr unsigned kMostStacks = 24 << 10;  // each takes two of the 65,530 mappings that Linux gives a process
 constexpr unsigned kAccessesOfATurn = 64, kReadsOfAWait = 32, kIdleRoundsOnGarbage = 100, kIdleRoundsOfAHang = 2000;
 
-// Keeping lanes in step is slow. A function runs without it once its first call has shown that they do not work
-// together, and until they do.
-struct Habit {
-  void (*run)(const void*);
-  bool works_together;
-} habits[61];
-
 struct Block {
   dim3 size, index, grid_size;
   void (*run)(const void*);
   const void* call;
   unsigned thread_count, warp_count, thread_limit;
   Context scheduler;
-  Habit* habit;
-  bool is_first_call;
   bool has_polled, polls_global_memory;
   const void* polled_garbage;
   Warp warps[kMostThreads / kWarpSize];
@@ -128,7 +118,6 @@ bool pass_barrier() {
 
 void enter(Block& entered) {
   block = &entered;
-  lanes_keep_in_step = entered.is_first_call || entered.habit->works_together || entered.warp_count == 1;
   block_size = entered.size;
   block_index = entered.index;
   grid_size = entered.grid_size;
@@ -204,9 +193,6 @@ void run_block(dim3 size, dim3 index, dim3 blocks_in_grid, void (*run)(const voi
   own->grid_size = blocks_in_grid;
   own->run = run;
   own->call = call;
-  own->habit = &habits[uintptr_t(run) % 61];
-  own->is_first_call = own->habit->run != run;
-  if (own->is_first_call) *own->habit = {run, false};
   reserve_simt_cache();
   const FunctionScope scope(Function::simt);
   enter(*own);
@@ -258,8 +244,6 @@ void wait_for_warp() {
   pause();
 }
 
-void note_teamwork() { lanes_keep_in_step = block->habit->works_together = true; }
-
 void note_progress() {
   present_thread->repeated_reads = 0;
   ++progress;
@@ -297,8 +281,7 @@ static void share_time(bool is_write) {
 void prepare_access(const void* address, bool is_store) {
   if (is_store) note_progress();
   else follow_reads(address);
-  if (is_local(address) && !is_store) note_teamwork();
-  if (is_local(address) && lanes_keep_in_step) keep_in_step();
+  if (is_local(address)) keep_in_step();
 }
 
 void on_thread_access(void* memory, size_t bytes, bool is_write, const void* code) {

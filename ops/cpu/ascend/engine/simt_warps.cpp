@@ -117,7 +117,6 @@ uint64_t meet_lanes(Meeting meeting, uint64_t value, Type type, uint32_t operand
   Thread& thread = running_thread("a call on a warp");
   if (width < 1 || width > int(kWarpSize) || width & (width - 1))
     fault("the shuffle%s has a width of %d: use a power of two up to 32", place(site_here()).text, width);
-  note_teamwork();
   catch_up(thread);
   thread.meeting = meeting;
   thread.type = type;
@@ -139,14 +138,13 @@ void keep_in_step() {
 // The lanes of a warp run in step on the hardware, so one lane's fence follows the stores of them all.
 void fence_threads(bool is_across_blocks) {
   running_thread("asc_threadfence");
-  note_teamwork();
   keep_in_step();
   record_fence(is_across_blocks);
 }
 
 // -fsanitize-coverage=trace-pc puts this call in each basic block. A jump back starts a loop's next iteration.
 extern "C" void __sanitizer_cov_trace_pc() {
-  if (!lanes_keep_in_step || !present_thread) return;
+  if (!present_thread) return;
   Trail& trail = present_thread->trail;
   const auto own_frame = (const uintptr_t*)__builtin_frame_address(0), frame = (const uintptr_t*)own_frame[0];
   const uint32_t caller = frame[1], block = own_frame[1];

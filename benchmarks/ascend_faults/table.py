@@ -12,7 +12,7 @@ class Kind(Enum):
     ORDER_BETWEEN_CORES = r"may still be \w+\. Give each core"
     ORDER_BETWEEN_THREADS = r"a race between threads"
     HANG = r"would hang"
-    FLAG_MISUSED = r"again, which was set|ends with \w+ with id \d still set"
+    FLAG_MISUSED = r"again, which was set|ends with (\w+ with id \d|the cross-core flag.*) still set"
     QUEUE_MISUSED = r"not from this queue|already freed|still in (it|the queue)|finds the queue full"
     USE_AFTER_FREE = r"after FreeTensor"
     MUTEX_MISUSED = r"mutex \d+"
@@ -246,7 +246,7 @@ KERNELS = (
         {
             "cross_core_flag_on_another_pipe": Kind.ORDER_BETWEEN_CORES,
             "one_core_sets_no_flag": Kind.HANG,
-            "cross_core_flag_never_awaited": Kind.ORDER_BETWEEN_CORES,
+            "cross_core_flag_never_awaited": Kind.FLAG_MISUSED,
         },
     ),
     Kernel(

@@ -5,7 +5,6 @@ from itertools import islice
 from typing import Mapping, Optional, Tuple
 
 from npubench.backends import manifest
-from npubench.backends.ascend import padding
 from npubench.backends.ascend.cpu import engine_figures, running
 from npubench.backends.cpu import branches
 from npubench.backends.job import Job, Measurement
@@ -37,7 +36,7 @@ def measure(
         variables = {**manifest.write_manifest(job, folder), **branches.variables(folder), **(variables or {})}
         variables = {**engine_figures.variables(folder), **variables}
         run = running.run([program], settings.soc, timeout_s, processes.copying(progress, printed), variables)
-        notes = (*result.notes, *run.notes, *padding.notes(folder))
+        notes = (*result.notes, *run.notes)
         result = replace(result, program_s=run.outcome.wall_s, notes=notes, prints=_first_prints(printed))
         result = replace(result, unreached=branches.unreached(folder))
         if run.fault and not manifest.has_report(folder):

@@ -3,9 +3,7 @@
 
 #include <string.h>
 
-#include "observers.h"
-
-#include "../include/calls/ordering.h"
+#include "engine.h"
 #include "fractals.h"
 
 namespace npubench_cpu::ascend {
@@ -246,6 +244,12 @@ void reset_loop_mode(bool is_inward) { (is_inward ? state->inward : state->outwa
 void set_dma_atomic(const char* call, Instruction instruction, Type type) {
   require_type(call, type, kHalfAndFloat | set_of(Type::int8, Type::int16, Type::int32, Type::bfloat16));
   *dma_atomic = {instruction, type};
+}
+
+void end_atomics() {
+  if (dma_atomic->instruction != Instruction::none)
+    note("%s ends with its copies still atomic, which the next kernel on that core inherits. Call DisableDmaAtomic",
+         grid.kernel);
 }
 
 Use global_store() { return dma_atomic->instruction == Instruction::none ? Use::write : Use::update; }

@@ -43,6 +43,7 @@ uint32_t last_started;
   end_queues();
   end_flags();
   end_mutexes();
+  end_atomics();
   tell(&Observer::core_ended);
   fiber.is_live = false;
   --(fiber.core.is_cube ? live_cubes : live_vectors);
@@ -182,9 +183,9 @@ void run_launch(const Launch& launch) {
   start_observing();
   describe(launch);
   present_launch = &launch;
-  start_meetings();
   tell(&Observer::launch_started);
   run_cores();
+  end_meetings();
   tell(&Observer::launch_ended);
   first_serial += cores_in_launch();
   present_launch = nullptr;

@@ -27,6 +27,7 @@ struct Counts {
 
 struct Round {
   uint32_t senders = 0, receivers = 0;
+  Site flag_set_at = nullptr;
 };
 
 std::map<uint64_t, Round> rounds;  // by their signal's id
@@ -38,6 +39,7 @@ uint64_t id_of(const Channel& channel, uint64_t round) { return kMeeting | chann
 void arrive(const Channel& channel, Pipe pipe) {
   const uint64_t id = id_of(channel, (*counts)[channel.key()].sets++);
   ++rounds[id].senders;
+  if (channel.mode >= 0) rounds[id].flag_set_at = site_here();
   tell(&Observer::released, pipe, Signal{id, true});
 }
 
@@ -75,7 +77,16 @@ Channel channel_of(const char* call, int mode, int id, bool is_set) {
 
 }  // namespace
 
-void start_meetings() {
+void end_meetings() {
+  for (const auto& [id, round] : rounds) {
+    if (!round.flag_set_at || round.receivers) continue;
+    const Text text = format(
+        "the kernel ends with the cross-core flag%s still set, so the next kernel may pass a wait too early. Wait for "
+        "it once for each set",
+        place(round.flag_set_at).text);
+    if (has_harness()) fault("%s", text.text);
+    note("%s", text.text);
+  }
   rounds.clear();
   posts.clear();
 }

@@ -34,9 +34,10 @@ void detach_local_memory();  // in a replay, which would share it with other pro
 void end_flags();
 void end_mutexes();
 void end_queues();
+void end_atomics();  // only a note
 
 // cross_core.cpp
-void start_meetings();
+void end_meetings();  // of a launch
 
 // global_memory.cpp
 Role role_of(const Allocation& allocation);

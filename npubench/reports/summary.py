@@ -27,6 +27,7 @@ ENVIRONMENT = {
 }
 _SEVERITY = {status: place for place, status in enumerate(Status)}
 _MOST_NAMED, _MOST_VALUES = 3, 10
+_MOST_SKIPS = 3  # reasons for one operator and side: in a sweep, each refused size may have its own
 
 
 def worst_first(records: Iterable[Record]) -> List[Record]:
@@ -71,11 +72,16 @@ def messages(records: Sequence[Record], is_brief: bool = False) -> List[str]:
     said_by: Dict[str, List[Tuple[Record, str]]] = {}
     logs: Dict[str, str] = {}
     failures = set()
+    skips: Dict[Tuple[str, str], Dict[str, int]] = {}
     of_all_cases = _unreached_notes(records)
     for record in records:
         for side in SIDES:
             result = record.side(side)
             texts = [f"{result.status.value}: {result.reason}"] if result.reason else []
+            if texts and is_brief and result.status is Status.SKIPPED:
+                seen = skips.setdefault((record.case.op, side), {})
+                if seen.setdefault(texts[0], len(seen)) >= _MOST_SKIPS:
+                    texts = ["SKIPPED for other reasons, which `report` lists"]
             if texts and result.status.is_bad:
                 failures.add(texts[0])
                 if result.log and not (is_brief and result.status is Status.FAIL):

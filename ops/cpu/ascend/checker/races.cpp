@@ -64,12 +64,15 @@ bool is_finished_load(const Actor& earlier, const Actor& later) {
   return true;
 }
 
-// Huawei's samples fill a buffer of L1 and then copy a short matrix over it, with no barrier.
-bool is_copy_over_a_fill(const Actor& earlier, const Actor& later) {
-  if (earlier.pipe != Pipe::MTE2 || later.pipe != Pipe::MTE2 || strcmp(earlier.name, "Fill") != 0) return false;
+// With no barrier, Huawei's samples copy a short matrix over a Fill of L1, and use scales that they have just copied to
+// the Fixpipe buffer.
+bool is_taken_as_ordered(const Actor& earlier, const Actor& later) {
+  const bool is_fill = earlier.pipe == Pipe::MTE2 && strcmp(earlier.name, "Fill") == 0;
+  const bool is_of_scales = earlier.pipe == Pipe::FIX && earlier.use == Use::write && later.use == Use::read;
+  if (earlier.pipe != later.pipe || !(is_fill || is_of_scales)) return false;
   note_once([&] {
-    return format("%s overwrites what %s wrote. PipeBarrier<PIPE_MTE2>() makes their order certain",
-                  describe(later).text, describe(earlier).text);
+    return format("%s uses the bytes that %s wrote. PipeBarrier<PIPE_%s>() makes their order certain",
+                  describe(later).text, describe(earlier).text, name_of(later.pipe));
   });
   return true;
 }
@@ -81,7 +84,7 @@ bool races(Stamp stamp, const Actor& later) {
   if (earlier.is_thread && later.is_thread && may_follow_a_fence(stamp.core_serial)) return false;
   if (!is_own(stamp)) return true;
   if (!is_ordered_by_compiler(earlier, later))
-    return !is_finished_load(earlier, later) && !is_copy_over_a_fill(earlier, later);
+    return !is_finished_load(earlier, later) && !is_taken_as_ordered(earlier, later);
   order(earlier.pipe, later.pipe);
   return false;
 }

@@ -1,6 +1,8 @@
 // Copies out of L0C, which may scale, cast and rearrange the product on its way.
 #include <string.h>
 
+#include <vector>
+
 #include "copies.h"
 #include "fractals.h"
 
@@ -185,6 +187,12 @@ void copy_results(ResultCopy copy) {
     if (part.to) part.describe(operation);
   follow_unit_flags(operation, copy.unit_flag);
   operation.issue();
+  // The hardware takes the scales to the Fixpipe buffer first, so the result may overwrite them in L1.
+  std::vector<uint64_t> scales;
+  if (copy.scales) {
+    scales.assign((const uint64_t*)copy.scales, (const uint64_t*)copy.scales + columns);
+    copy.scales = (const char*)scales.data();
+  }
   for (const Part& part : parts)
     if (part.to) part.move();
 }

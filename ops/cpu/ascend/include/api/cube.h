@@ -243,8 +243,9 @@ void Fixpipe(const engine::Elements<T>& dst, const LocalTensor<U>& src, const Lo
                   engine::place(engine::site_here()).text);
   // A 910B leaves a copy to L1 in NZ.
   const bool keeps_nz = __NPU_ARCH__ == 2201 && engine::is_local(dst.data);
-  engine::ResultCopy copy = engine::result_copy(engine::matrix_of(dst), engine::matrix_of(src),
-                                                keeps_nz ? CO2Layout::NZ : kConfig.format, params, scales.data);
+  engine::ResultCopy copy =
+      engine::result_copy(engine::matrix_of(dst), engine::matrix_of(src), keeps_nz ? CO2Layout::NZ : kConfig.format,
+                          params, scales.data ? scales.data : engine::cube_state->scales);
   engine::add_form(copy, params);
   engine::copy_results(copy);
 }

@@ -54,7 +54,14 @@ inline void npubench_kernel_type(unsigned /*cubes*/, unsigned /*vectors*/) {}
 #define ASC_IS_AIC ASCEND_IS_AIC
 #define ASC_IS_AIV ASCEND_IS_AIV
 
+// For the same reason this is no constant, so it cannot be a template's argument.
+inline constexpr struct {
+  operator int32_t() const { return ASCEND_IS_AIC ? 1 : 2; }
+} g_coreType{};
+
 namespace AscendC {
+constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+
 // The compiled engine, as the headers of the API call it.
 namespace engine = ::npubench_cpu::ascend;
 }  // namespace AscendC

@@ -1,7 +1,7 @@
 // What the copies of rows share with those that change a tensor's shape.
 #pragma once
 
-#include "../include/calls/copies.h"
+#include "../include/calls/cube.h"
 
 namespace npubench_cpu::ascend {
 
@@ -12,7 +12,7 @@ constexpr int64_t kMostRows = 4095, kMostRowBytes = (1 << 21) - 1, kMostGlobalGa
 bool start_copy(Operation& operation, Ends ends);
 
 // Into NZ from rows, or with `is_transposed` from columns.
-void copy_to_nz(Ends ends, const AscendC::Nd2NzParams& matrices, bool is_transposed);
+void copy_to_nz(Ends ends, const AscendC::Nd2NzParams& matrices, bool is_transposed, Caller caller = {"DataCopy"});
 
 // A vector core reaches its cube core's L1, and a cube core the UB of its vector core `sub_block`. This gives the same
 // address in that memory, once that core has started. It is null if that core has ended.

@@ -32,12 +32,12 @@ void transpose(const FractalMove& move, char* to, const char* from) {
   }
 }
 
-void move_fractals(const FractalMove& move) {
+void move_fractals(const FractalMove& move, Form form = Form::tensor) {
   if (!running_core(move.call).is_cube || !move.down || !move.across || !move.repeats) return;
   const Ends ends = move.ends;
   const bool is_from_global = ends.from && !is_local(ends.from);
   const Space target = ends.to && space_of(ends.to) == Space::l0b ? Space::l0b : Space::l0a;
-  Operation operation(move.call, is_from_global ? Pipe::MTE2 : Pipe::MTE1, Form::tensor);
+  Operation operation(move.call, is_from_global ? Pipe::MTE2 : Pipe::MTE1, form);
   if (is_from_global && (!is_910b() || space_of(ends.to) == Space::l1)) operation.needs("dst", ends.to, Space::l1);
   else operation.needs("dst", ends.to, target, kFractalBytes);
   if (!is_from_global) operation.needs("src", ends.from, Space::l1);
@@ -101,8 +101,8 @@ void load_fractals(Ends ends, const AscendC::LoadData2DParams& fractals) {
                  fractals.dstGap.bounded().checked(call, "dstGap") + 1});
 }
 
-void load_fractals(Ends ends, const AscendC::LoadData2DParamsV2& fractals) {
-  const char* call = "LoadData";
+void load_fractals(Ends ends, const AscendC::LoadData2DParamsV2& fractals, Caller caller) {
+  const char* call = caller.name;
   if (is_910b()) error("LoadData%s has LoadData2DParamsV2, which a 910B does not take", place(site_here()).text);
   const int64_t stride = fractals.srcStride.given;
   require_range(call, "srcStride", stride, INT32_MIN, INT32_MAX);
@@ -111,20 +111,23 @@ void load_fractals(Ends ends, const AscendC::LoadData2DParamsV2& fractals) {
                kFractalBytes;
   move_fractals({call, ends, fractals.mStep.bounded().checked(call, "mStep", 255),
                  fractals.kStep.bounded().checked(call, "kStep", 255), stride, 1,
-                 fractals.dstStride.bounded().checked(call, "dstStride"), fractals.ifTranspose && is_local(ends.from)});
+                 fractals.dstStride.bounded().checked(call, "dstStride"), fractals.ifTranspose && is_local(ends.from)},
+                caller.form);
 }
 
-void load_squares(Ends ends, const AscendC::LoadData2dTransposeParams& squares) {
-  const char* call = "LoadDataWithTranspose";
+void load_squares(Ends ends, const AscendC::LoadData2dTransposeParams& squares, Caller caller) {
+  const char* call = caller.name;
   if (!is_910b() && ends.to && space_of(ends.to) == Space::l0a)
     error("%s%s loads only L0B on a 950. Use LoadData with LoadData2DParamsV2", call, place(site_here()).text);
   const int64_t down = bytes_of(ends.type) == 1 ? 2 : 1, across = bytes_of(ends.type) == 4 ? 2 : 1;
   const int64_t within = squares.dstFracGap.bounded().checked(call, "dstFracGap") + 1;
-  const int64_t stride = squares.srcStride.bounded().checked(call, "srcStride") * down * across;
-  ends.from += squares.startIndex.bounded().checked(call, "startIndex") * down * across * kFractalBytes;
-  move_fractals({call, ends, down, across, 1, within, within, true,
-                 squares.repeatTimes.bounded().checked(call, "repeatTimes"), squares.addrMode ? -stride : stride,
-                 squares.dstGap.bounded().checked(call, "dstGap") + 1});
+  const int64_t unit = caller.form == Form::pointer ? 1 : down * across;
+  const int64_t stride = squares.srcStride.bounded().checked(call, "srcStride") * unit;
+  ends.from += squares.startIndex.bounded().checked(call, "startIndex") * unit * kFractalBytes;
+  move_fractals(
+      {call, ends, down, across, 1, within, within, true, squares.repeatTimes.bounded().checked(call, "repeatTimes"),
+       squares.addrMode ? -stride : stride, squares.dstGap.bounded().checked(call, "dstGap") + 1},
+      caller.form);
 }
 
 void copy_dn_to_nz(Ends ends, const AscendC::Dn2NzParams& shape) {
@@ -135,8 +138,8 @@ void copy_dn_to_nz(Ends ends, const AscendC::Dn2NzParams& shape) {
              true);
 }
 
-void copy_to_table(Ends ends, Type to_type, const AscendC::DataCopyParams& blocks) {
-  const char* call = "DataCopy";
+void copy_to_table(Ends ends, Type to_type, const AscendC::DataCopyParams& blocks, Caller caller) {
+  const char* call = caller.name;
   if (!running_core(call).is_cube) return;
   const bool is_bias = !ends.to || space_of(ends.to) != Space::fixpipe;
   if (is_bias) {
@@ -151,7 +154,7 @@ void copy_to_table(Ends ends, Type to_type, const AscendC::DataCopyParams& block
   const int64_t to_bytes = bytes / bytes_of(ends.type) * bytes_of(to_type);
   const int64_t from_pitch = bytes + blocks.srcGap.bounded().checked(call, "srcGap") * kBlockBytes;
   const int64_t to_pitch = to_bytes + blocks.dstGap.bounded().checked(call, "dstGap") * unit;
-  Operation operation(call, is_bias ? Pipe::MTE1 : Pipe::FIX, Form::tensor);
+  Operation operation(call, is_bias ? Pipe::MTE1 : Pipe::FIX, caller.form);
   operation.needs("dst", ends.to, is_bias ? Space::bias : Space::fixpipe, is_bias ? 64 : 128)
       .needs("src", ends.from, Space::l1);
   operation.reads(ends.from, bytes, rows, from_pitch).writes(ends.to, to_bytes, rows, to_pitch).issue();

@@ -155,7 +155,7 @@ void check_modes(const ResultCopy& copy) {
 
 }  // namespace
 
-void copy_results(ResultCopy copy) {
+void copy_results(ResultCopy copy, Form form) {
   if (!running_core(copy.call).is_cube) return;
   const int64_t columns = copy.columns.checked(copy.call, "nSize", 4095), rows = copy.rows.checked(copy.call, "mSize");
   copy.from_stride.checked(copy.call, "srcStride");
@@ -178,7 +178,7 @@ void copy_results(ResultCopy copy) {
     if (copy.split) parts[1].to = in_partner(copy.call, copy.to.data, 1);
     parts[0].to = in_partner(copy.call, copy.to.data, copy.split ? 0 : copy.sub_block);
   }
-  Operation operation(copy.call, Pipe::FIX, Form::tensor);
+  Operation operation(copy.call, Pipe::FIX, form);
   operation.needs("src", copy.from.data, Space::l0c, kResultRowBytes);
   if (space == Space::global) operation.needs("dst", copy.to.data, space, 1);
   else operation.needs("dst", copy.to.data, space == Space::ub ? space : Space::l1);

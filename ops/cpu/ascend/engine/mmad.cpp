@@ -152,10 +152,11 @@ void follow_unit_flags(const Operation& operation, int64_t unit_flag) {
   order(fills ? Pipe::FIX : Pipe::M, operation.pipe);
 }
 
-void multiply_matrices(Matrix product, Matrix left, Matrix right, Matrix bias, const AscendC::MmadParams& sizes) {
-  const char* call = "Mmad";
+void multiply_matrices(Matrix product, Matrix left, Matrix right, Matrix bias, const AscendC::MmadParams& sizes,
+                       Caller caller) {
+  const char* call = caller.name;
   if (!grid.cubes)
-    error("Mmad%s needs a cube core. Mark the kernel __cube__ or __mix__(1, 2)", place(site_here()).text);
+    error("%s%s needs a cube core. Mark the kernel __cube__ or __mix__(1, 2)", call, place(site_here()).text);
   if (!running_core(call).is_cube) return;
   require_types(product, left, right, bias);
   const int64_t m = sizes.m.bounded().checked(call, "m", kMostSize),
@@ -177,7 +178,7 @@ void multiply_matrices(Matrix product, Matrix left, Matrix right, Matrix bias, c
   const char* const table = !has_table ? nullptr : bias.data ? bias.data : local_pointer(Space::bias, 0);
   const bool adds = !table && (!sizes.cmatrixInitVal || sizes.isBias);
 
-  Operation operation(call, Pipe::M, Form::tensor);
+  Operation operation(call, Pipe::M, caller.form);
   operation.needs("dst", product.data, Space::l0c, kResultFractalBytes);
   operation.needs("fm", left.data, Space::l0a, kFractalBytes).needs("filter", right.data, Space::l0b, kFractalBytes);
   rows.read_in(operation, depth);

@@ -96,8 +96,8 @@ void copy_slices(Ends ends, const AscendC::SliceInfo* to, const AscendC::SliceIn
 
 void copy_nd_to_nz(Ends ends, const AscendC::Nd2NzParams& shape) { copy_to_nz(ends, shape, false); }
 
-void copy_to_nz(Ends ends, const AscendC::Nd2NzParams& shape, bool is_transposed) {
-  const char* call = "DataCopy";
+void copy_to_nz(Ends ends, const AscendC::Nd2NzParams& shape, bool is_transposed, Caller caller) {
+  const char* call = caller.name;
   const int64_t element = bytes_of(ends.type), longest = is_910b() ? UINT16_MAX : (int64_t(1) << 40) - 1;
   const int64_t matrices = shape.ndNum.bounded().checked(call, "ndNum", 4095);
   const int64_t rows = shape.nValue.bounded().checked(call, "nValue", 16384);
@@ -114,7 +114,7 @@ void copy_to_nz(Ends ends, const AscendC::Nd2NzParams& shape, bool is_transposed
   if (!matrices || !rows || !strips) return;
   if (!reach_l1(call, ends, (matrices - 1) * to_matrix + (strips - 1) * to_column + (rows - 1) * to_row + kBlockBytes))
     return;
-  Operation operation(call, Pipe::MTE2, Form::tensor);
+  Operation operation(call, Pipe::MTE2, caller.form);
   if (!start_copy(operation, ends)) return;
   for (int64_t matrix = 0; matrix < matrices; ++matrix) {
     if (is_transposed) operation.reads(ends.from + matrix * from_matrix, rows * element, row_bytes / element, from_row);

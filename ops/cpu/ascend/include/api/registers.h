@@ -6,3 +6,7 @@
 #include "c_api/memory.h"
 #include "c_api/scalars.h"
 #include "registers/old_names.h"
+
+#if __NPU_ARCH__ == 3510
+#include "c_api/cube.h"
+#endif

@@ -132,13 +132,21 @@ struct MmadParams {
 
 namespace npubench_cpu::ascend {
 
+// Who asks for the work: a call on tensors, or its twin in the C API.
+struct Caller {
+  const char* name;
+  Form form = Form::tensor;
+};
+
 // cube_loads.cpp
 void load_fractals(Ends ends, const AscendC::LoadData2DParams& fractals);
-void load_fractals(Ends ends, const AscendC::LoadData2DParamsV2& fractals);
-void load_squares(Ends ends, const AscendC::LoadData2dTransposeParams& squares);
+void load_fractals(Ends ends, const AscendC::LoadData2DParamsV2& fractals, Caller caller = {"LoadData"});
+// In the C API, its index and its stride count fractals.
+void load_squares(Ends ends, const AscendC::LoadData2dTransposeParams& squares,
+                  Caller caller = {"LoadDataWithTranspose"});
 void copy_dn_to_nz(Ends ends, const AscendC::Dn2NzParams& matrices);
 // From L1 to the bias table or to the Fixpipe buffer. `ends.type` is the source's.
-void copy_to_table(Ends ends, Type to_type, const AscendC::DataCopyParams& blocks);
+void copy_to_table(Ends ends, Type to_type, const AscendC::DataCopyParams& blocks, Caller caller = {"DataCopy"});
 void fill_blocks(Type type, char* to, Bounded repeats, Bounded blocks, Bounded gap, const void* value);
 
 // mmad.cpp
@@ -148,7 +156,8 @@ struct Matrix {
 };
 
 // Without a bias, its data is null.
-void multiply_matrices(Matrix product, Matrix left, Matrix right, Matrix bias, const AscendC::MmadParams& sizes);
+void multiply_matrices(Matrix product, Matrix left, Matrix right, Matrix bias, const AscendC::MmadParams& sizes,
+                       Caller caller = {"Mmad"});
 
 // fixpipe.cpp
 struct ResultCopy {
@@ -169,7 +178,7 @@ struct ResultCopy {
   int64_t split = 0, sub_block = 0;
 };
 
-void copy_results(ResultCopy copy);
+void copy_results(ResultCopy copy, Form form = Form::tensor);
 
 struct CubeState {
   bool uses_hf32 = false, rounds_ties_to_zero = false;

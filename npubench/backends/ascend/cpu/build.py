@@ -8,7 +8,7 @@ from typing import Iterable, List, Optional, Sequence
 
 from npubench.backends import build_cache, shared_builds
 from npubench.backends.ascend.cann import CHIPS
-from npubench.backends.ascend.cpu import joined_source, missing, overloads, rewrite, simt
+from npubench.backends.ascend.cpu import bare_templates, joined_source, missing, overloads, rewrite, simt
 from npubench.backends.build_cache import Built, CachedBuild, Compiled
 from npubench.backends.cpu import branches
 from npubench.backends.cpu.build import CHECKED_COPIES, ENGINE_FLAGS, ENGINES, LINES, Rewrite, Steps, sources_in
@@ -126,5 +126,6 @@ class Builder:
             return to_cxx(branches.with_probes(text, self._compiler) if self._probes else text)
 
         read = steps.translate(source, unit, [*options.flags, *flags], rewritten, prelude)
-        steps.run(source, *unit_flags, "-c", unit, "-o", output)
-        return [*read, __file__, rewrite.__file__, overloads.__file__, simt.__file__, branches.__file__]
+        bare_templates.compile_unit(steps, source, unit, *unit_flags, "-o", output)
+        rewriters = (rewrite, overloads, simt, branches, bare_templates)
+        return [*read, __file__, *(str(module.__file__) for module in rewriters)]

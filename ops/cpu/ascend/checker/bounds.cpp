@@ -93,10 +93,15 @@ Touch locate_local(uint32_t number, const Access& access) {
       });
       return;
     }
-    if (actor.use != Use::read)
-      fault("%s writes %s. Check its offset, its count and its mask, or make the buffer larger", describe(actor).text,
-            where().text);
-    suspect_outside(actor, start, bytes, where);
+    if (actor.use == Use::read) return suspect_outside(actor, start, bytes, where);
+    const auto describe_write = [&] {
+      return format("%s writes %s. Check its offset, its count and its mask, or make the buffer larger",
+                    describe(actor).text, where().text);
+    };
+    // They also let whole fractals run past the last tensor in L0.
+    const bool is_in_l0 = buffer.space == Space::l0a || buffer.space == Space::l0b || buffer.space == Space::l0c;
+    if (!is_in_l0 || start < base + own_end || meets_a_buffer(start, bytes)) fault("%s", describe_write().text);
+    fault_or_note(describe_write);
   });
   // A cube core also writes to its vector cores' UB.
   History* history = &local_histories.of(*owner_of(access.start)).of[int(buffer.space)];

@@ -37,3 +37,4 @@
 
 // The cube.
 #include "api/cube.h"
+#include "api/feature_maps.h"

@@ -36,6 +36,7 @@ def load(program, tmp_path):
     "fields, expected",
     [
         ({}, unfolded()[:32, :32]),
+        ({"half_stride": 16}, unfolded()[:32, :32]),  # Fixpipe's srcNdStride counts rows on a 950
         ({"m_start": 8, "k_start": 160, "form": 3}, unfolded()[8:, 160:]),
         ({"m_start": 5, "k_start": 80, "form": 1}, unfolded()[5:37, 80:112]),
         ({"k_start": 48, "transposes": 1}, unfolded()[:32, 48:80].T),

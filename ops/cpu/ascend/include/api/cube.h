@@ -96,7 +96,8 @@ struct FixpipeConfig {
 inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ}, CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR},
     CFG_COLUMN_MAJOR{CO2Layout::COLUMN_MAJOR};
 
-// In NZ, dstStride counts blocks of 32 bytes. srcNdStride counts fractals.
+// In NZ, dstStride counts blocks of 32 bytes. srcNdStride counts fractals on a 910B. On a 950 it counts their rows,
+// as Huawei's batch_matmul sample shows.
 struct FixpipeParamsV220 {
   engine::Field16 nSize = 0, mSize = 0, srcStride = 0;
   engine::Field32 dstStride = 0;
@@ -207,7 +208,9 @@ inline void add_form(ResultCopy& copy, const AscendC::FixpipeParamsV220& params)
   }
   copy.matrices = params.ndNum.bounded().checked(copy.call, "ndNum");
   if (copy.matrices < 2) return;
-  copy.from_matrix = 16 * params.srcNdStride.bounded().checked(copy.call, "srcNdStride", 512);
+  const Bounded stride = params.srcNdStride.bounded();
+  copy.from_matrix = __NPU_ARCH__ == 2201 ? 16 * stride.checked(copy.call, "srcNdStride", 512)
+                                          : stride.checked(copy.call, "srcNdStride");
   copy.to_matrix = params.dstNdStride.bounded().checked(copy.call, "dstNdStride");
 }
 

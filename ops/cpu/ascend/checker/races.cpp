@@ -65,11 +65,12 @@ bool is_finished_load(const Actor& earlier, const Actor& later) {
 }
 
 // With no barrier, Huawei's samples copy a short matrix over a Fill of L1, and use scales that they have just copied to
-// the Fixpipe buffer.
+// the Fixpipe buffer. One, a program with its own main, loads L0 over the spare fractal of its previous load.
 bool is_taken_as_ordered(const Actor& earlier, const Actor& later) {
   const bool is_fill = earlier.pipe == Pipe::MTE2 && strcmp(earlier.name, "Fill") == 0;
   const bool is_of_scales = earlier.pipe == Pipe::FIX && earlier.use == Use::write && later.use == Use::read;
-  if (earlier.pipe != later.pipe || !(is_fill || is_of_scales)) return false;
+  const bool is_reload = earlier.pipe == Pipe::MTE1 && earlier.site == later.site && !has_harness();
+  if (earlier.pipe != later.pipe || !(is_fill || is_of_scales || is_reload)) return false;
   note_once([&] {
     return format("%s uses the bytes that %s wrote. PipeBarrier<PIPE_%s>() makes their order certain",
                   describe(later).text, describe(earlier).text, name_of(later.pipe));

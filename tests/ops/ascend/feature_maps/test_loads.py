@@ -41,6 +41,7 @@ def load(program, tmp_path):
         ({"m_start": 5, "k_start": 80, "form": 1}, unfolded()[5:37, 80:112]),
         ({"k_start": 48, "transposes": 1}, unfolded()[:32, 48:80].T),
         ({"k_start": 48, "to_l0b": 1}, unfolded()[:32, 48:80]),
+        ({"rows": 16, "repeats": 2, "m_start": 2, "step": 1}, unfolded()[2:34, :32]),
         ({"columns": 16, "repeats": 2, "across": 1}, unfolded()[:32, np.r_[:16, 48:64]]),
     ],
 )
@@ -80,3 +81,8 @@ def test_a_load_needs_the_size_of_its_map(load):
 def test_fractals_past_the_last_tensor_in_l0_are_a_note(load):
     result = load({"columns": 48})
     assert result.outcome.code == 0 and "past the end" in result.notes[0], result
+
+
+def test_a_loop_that_loads_over_its_own_fractals_gets_a_note(load):
+    result = load({"loads": 2})
+    assert result.outcome.code == 0 and "PipeBarrier<PIPE_MTE1>" in result.notes[0], result

@@ -83,6 +83,8 @@ void serve(int requests, int answers) {
   _exit(0);
 }
 
+volatile bool is_waiting;  // read by a signal handler
+
 }  // namespace
 
 void keep_snapshot() {
@@ -109,12 +111,16 @@ void drop_snapshot() {
 
 bool has_snapshot() { return snapshot != 0; }
 
+bool waits_for_replays() { return is_waiting; }
+
 Agreement replays_agree(uint64_t digest, bool both_orders, uint64_t a, uint64_t b, uint64_t c) {
   const Request request = {digest, both_orders, {a, b, c}, 2 + 4 * (clock() - started) / CLOCKS_PER_SEC};
   Agreement answer;
+  is_waiting = true;
   if (write(request_pipe, &request, sizeof request) != sizeof request ||
       read(answer_pipe, &answer, sizeof answer) != sizeof answer)
     report_and_exit("ERROR", "the checker lost its copy of the program: use a smaller --size", 1);
+  is_waiting = false;
   return answer;
 }
 

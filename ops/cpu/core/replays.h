@@ -24,6 +24,7 @@ struct Results {
 void keep_snapshot();
 void drop_snapshot();
 bool has_snapshot();
+bool waits_for_replays();
 
 enum class Agreement { agree, differ, undecided };
 

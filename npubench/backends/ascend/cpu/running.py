@@ -29,7 +29,7 @@ class Run:
 
     @property
     def where_it_stopped(self) -> str:
-        return f" ({self.stopped})" if self.stopped and " at " in self.stopped else ""  # a line may be unknown
+        return f" ({self.stopped})" if self.stopped else ""
 
     @property
     def why_it_failed(self) -> str:

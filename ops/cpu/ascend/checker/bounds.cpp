@@ -137,7 +137,7 @@ Touch locate_global(uint32_t number, const Access& access) {
     const bool is_mapped = uintptr_t(start) >= allocation->start && uintptr_t(start) + bytes <= allocation->end;
     if (actor.use == Use::read && is_mapped) return suspect_outside(actor, start, bytes, where);
     if (start < end || start + bytes > base + writable_bytes(*allocation))
-      fault("%s %s %s. Check its offset and its count. For a tail that is not a multiple of 32 bytes, use DataCopyPad",
+      fault("%s %s %s. Check its offset and its count. A tail needs its exact length, which DataCopyPad can copy",
             describe(actor).text, verb_of(actor), where().text);
     note_once(
         [&] { return format("%s writes %s, into the padding that ACL adds", describe(actor).text, where().text); });

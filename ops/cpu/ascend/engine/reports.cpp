@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "../../core/replays.h"
 #include "../checker/suspicions.h"
 #include "engine.h"
 #include "simt_hooks.h"
@@ -48,7 +49,9 @@ void on_crash(const Crash& crash) {
 
 void on_stop(const Crash& crash) {
   const Text who = present_core ? core_name(present_core->index) : format("the host code");
-  report("STOPPED", format("%s was%s", who.text, place_of(crash).text).text);
+  if (waits_for_replays())
+    report("STOPPED", "the kernel had ended, and the checker was replaying it to judge a doubtful read");
+  else report("STOPPED", format("%s was running%s", who.text, place_of(crash).text).text);
   raise(SIGTERM);
 }
 

@@ -277,7 +277,7 @@ WRONG = {
         Kernel("abs", "EACH(fabsf(x)); OUT.set(-1, 0)"),
         Kernel("exp", "EACH(expf(x)); FOR(i, N) X.set(i, OUT[i])"),
     ),
-    "A row of a user's operator that is zero, shifted or masked": (
+    "a row of a user's operator that is zero, shifted or masked": (
         Kernel("row_softmax", softmax(largest="", start="0")),
         Kernel("row_softmax", softmax(start="0")),
         Kernel("row_softmax", online_softmax("-INFINITY")),

@@ -1,3 +1,5 @@
+from typing import Any, Dict, Tuple
+
 from npubench import Input
 
 shape = (32, 76)  # three stretches of the rows, the last with a tail
@@ -5,9 +7,9 @@ attributes = {"kernel": "on_the_cube", "bug": "none"}
 dtypes = ["float32"]
 
 
-def inputs(shape, dtype):
+def inputs(shape: Tuple[int, ...], dtype: str) -> Dict[str, Input]:
     return {"x": Input(shape, dtype, range=(1, 2))}
 
 
-def reference(x):
+def reference(x: Any) -> Any:
     return x @ x.T

@@ -1,6 +1,7 @@
 """The steps that build a kernel's source for the CPU: preprocess, rewrite, compile, and link with an engine."""
 
 import glob
+import codecs
 import os
 import shutil
 import threading
@@ -97,6 +98,8 @@ class Steps:
         self, source: str, unit: str, flags: Sequence[str], to_cxx: Rewrite, prelude: Prelude = _NO_PRELUDE
     ) -> List[str]:
         """Writes the source as preprocessed C++ to `unit`, and returns the files that this depends on."""
+        if Path(source).read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise SideError(f"{source} is saved as UTF-16, which the compiler cannot read: save it as UTF-8")
         read = self.run_listing(source, unit, "-E", "-x", "c++", *flags, *prelude.flags)
         read = [*(path for path in read if os.path.dirname(path) != prelude.folder), *prelude.dependencies]
         Path(unit).write_bytes(to_cxx(Path(unit).read_bytes().decode("latin-1")).encode("latin-1"))

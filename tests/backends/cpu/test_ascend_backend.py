@@ -94,6 +94,12 @@ def test_a_killed_build_harms_no_run_and_two_runs_share_one_build(bench, built, 
     assert (bench.folder / "calls").read_text() == "\n\n"
 
 
+def test_a_file_in_utf_16_is_an_error_that_names_the_encoding(bench, mine):
+    (mine / "plus.asc").write_text(KERNEL, "utf-16")
+    npu = bench.record("plus", "--ops-dir", mine, code=1)["npu"]
+    assert npu["status"] == "ERROR" and "UTF-16" in npu["reason"]
+
+
 def test_a_file_as_windows_saves_it_in_an_odd_folder_keeps_its_lines(bench, mine):
     folder = mine.rename(bench.folder / '我的 $HOME\'s "ops" #1; 100%')
     source = KERNEL.replace("// the sum", "// the sum 求和 功能").replace("\n", "\r\n")

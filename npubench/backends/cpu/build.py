@@ -72,6 +72,8 @@ class Steps:
 
     def run_listing(self, source: str, output: str, *arguments: str) -> List[str]:
         """Runs the compiler on the source, and returns the files that it read."""
+        if os.path.isfile(source) and Path(source).read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise SideError(f"{source} is saved as UTF-16, which the compiler cannot read: save it as UTF-8")
         self.run(source, *arguments, "-MD", "-MF", f"{output}.d", source, "-o", output)
         return read_depfile(f"{output}.d", os.getcwd())
 
@@ -98,8 +100,6 @@ class Steps:
         self, source: str, unit: str, flags: Sequence[str], to_cxx: Rewrite, prelude: Prelude = _NO_PRELUDE
     ) -> List[str]:
         """Writes the source as preprocessed C++ to `unit`, and returns the files that this depends on."""
-        if Path(source).read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise SideError(f"{source} is saved as UTF-16, which the compiler cannot read: save it as UTF-8")
         read = self.run_listing(source, unit, "-E", "-x", "c++", *flags, *prelude.flags)
         read = [*(path for path in read if os.path.dirname(path) != prelude.folder), *prelude.dependencies]
         Path(unit).write_bytes(to_cxx(Path(unit).read_bytes().decode("latin-1")).encode("latin-1"))

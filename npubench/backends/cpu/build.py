@@ -1,7 +1,7 @@
 """The steps that build a kernel's source for the CPU: preprocess, rewrite, compile, and link with an engine."""
 
-import glob
 import codecs
+import glob
 import os
 import shutil
 import threading

@@ -15,7 +15,7 @@ from benchmarks.world import ROOT, Stopwatch, World, show, show_ratio
 from npubench.operators.built_in import ENTRIES
 from tests.terminal import Terminal
 
-_VIEWS = ("Overview", "Values", "Scaling", "Log", "Panes")
+_VIEWS = ("Overview", "Values", "Pipes", "Scaling", "Log", "Panes")
 
 
 @contextlib.contextmanager
